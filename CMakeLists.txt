@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.25)
+project(tconv VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TCONV_BUILD_TESTS "Build the tests" ON)
+option(TCONV_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+set(TCONV_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
+
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${TCONV_WARNINGS_AS_ERRORS})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers
+                    -ffunction-sections -fdata-sections)
+# LLVM's targets name libraries that we never call, and loading those would double start-up time.
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+if(TCONV_SANITIZERS)
+  add_compile_options(-fsanitize=${TCONV_SANITIZERS} -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${TCONV_SANITIZERS})
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld HAVE_LLD)
+if(HAVE_LLD)
+  add_link_options(-fuse-ld=lld)
+endif()
+
+find_package(Threads REQUIRED)
+# The shared Boost.Iostreams would load the library of every filter that it has.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.81 REQUIRED COMPONENTS iostreams program_options)
+find_package(fmt REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# Each layer's folder is the include root of that layer and those above it, so an include against
+# the flow does not compile.
+add_subdirectory(formats)
+add_subdirectory(symbolizer)
+add_subdirectory(converter)
+
+if(TCONV_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,59 @@
+#include "analysis/quality.h"
+
+#include <algorithm>
+
+namespace tconv {
+namespace {
+
+// A recorded chain does not say whether it is whole, and start-up code often has no unwind data.
+// So the functions in which programs, threads and kernel threads begin are known by name.
+bool is_entry_point(std::string_view name) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"main", "_start", "__start", "__libc_start_main", "__libc_start_call_main", "_dl_start",
+       "_dl_start_user", "start_thread", "__pthread_start", "runtime.goexit", "runtime.goexit.abi0",
+       "kthread", "cpu_startup_entry"});
+  return std::ranges::count(kNames, name) > 0;
+}
+
+Column<Stack, bool> stacks_with_entry_point(const Profile& profile) {
+  Column<Function, bool> is_entry;
+  for (const Function& function : profile.functions) {
+    is_entry.add(is_entry_point(profile.strings[function.name]));
+  }
+  Column<Stack, bool> result;
+  for (const auto& [parent, location] : profile.stacks) {
+    const std::span<const Frame> frames = profile.frames_of(location);
+    result.add((parent && result[parent]) || (!frames.empty() && is_entry[frames[0].function]));
+  }
+  return result;
+}
+
+}  // namespace
+
+Quality measure_quality(const Profile& profile) {
+  const Column<Stack, bool> reaches_entry = stacks_with_entry_point(profile);
+  Quality quality;
+  quality.binaries.resize(profile.binaries.size());
+  Column<Binary, SampleGroupId> last_counted(profile.binaries.size());
+  for (const SampleGroupId id : profile.groups.ids()) {
+    const SampleGroup& group = profile.groups[id];
+    const uint64_t samples = profile.totals[id].samples;
+    const bool whole =
+        group.stack && group.end != StackEnd::no_call_graph && reaches_entry[group.stack];
+    quality.samples += samples;
+    quality.by_stack_end[static_cast<size_t>(whole ? StackEnd::whole : group.end)] += samples;
+    for (StackId at = group.stack; at; at = profile.stacks[at].parent) {
+      const LocationId location = profile.stacks[at].location;
+      const BinaryId binary = profile.locations[location].binary;
+      if (at == group.stack && !profile.frames_of(location).empty()) {
+        quality.with_named_leaf += samples;
+      }
+      if (!binary || std::exchange(last_counted[binary], id) == id) continue;
+      quality.binaries[binary].anywhere += samples;
+      if (at == group.stack) quality.binaries[binary].as_leaf += samples;
+    }
+  }
+  return quality;
+}
+
+}  // namespace tconv

@@ -1,0 +1,222 @@
+#include "cli/command_line.h"
+
+#include <fmt/core.h>
+
+#include <boost/program_options.hpp>
+#include <charconv>
+#include <filesystem>
+#include <sstream>
+
+#include "base/text.h"
+
+namespace tconv::cli {
+namespace {
+
+namespace po = boost::program_options;
+using Strings = std::vector<std::string>;
+
+constexpr unsigned kMostJobs = 1024;
+constexpr std::string_view kExample = "tconv perf.data -o profile.pb.gz";
+constexpr std::string_view kIntroduction =
+    R"(tconv turns profiler captures into profiles that people can read.
+
+  tconv perf.data -o profile.pb.gz                    for pprof
+  tconv perf.data -o profile.json -o profile.folded   for the Firefox Profiler and flame graphs
+  tconv board.data --sysroot rootfs -o profile.json   a capture from another machine
+  perf record -g -o - ./app | tconv - -o profile.pb.gz
+
+Usage: tconv INPUT... -o OUTPUT [-o OUTPUT]... [options]
+)";
+
+po::typed_value<std::string>* one(const char* name) {
+  return po::value<std::string>()->value_name(name);
+}
+po::typed_value<Strings>* many(const char* name) { return po::value<Strings>()->value_name(name); }
+
+po::options_description documented_options() {
+  constexpr unsigned kWidth = 100;
+  po::options_description output("Output", kWidth);
+  output.add_options()  //
+      ("output,o", many("FILE"),
+       "a profile to write: .pb.gz, .pprof or .pb for pprof; .json or .json.gz for the Firefox "
+       "Profiler; .folded, .collapsed or .txt for folded stacks; - for standard output")    //
+      ("format", one("NAME"), "pprof, firefox or folded, whatever the outputs are called")  //
+      ("names", one("STYLE"), "short (the default), templates, full or raw")                //
+      ("no-inline", "use symbol tables only: no inline frames, files or lines")             //
+      ("labels", many("LIST"), "tell samples apart by any of pid,tid,cpu")                  //
+      ("weight", one("WHAT"), "folded stacks add up period (the default) or samples")       //
+      ("lines", "folded stacks tell source lines apart")                                    //
+      ("annotate", "folded names end in _[k] (kernel), _[j] (JIT) or _[i] (inlined)");
+  po::options_description files("The target's files", kWidth);
+  files.add_options()                                                                   //
+      ("sysroot", many("DIR"), "the target's root; repeatable")                         //
+      ("debug-dir", many("DIR"), "binaries and debug files in any layout; repeatable")  //
+      ("kallsyms", one("FILE"), "a copy of the target's /proc/kallsyms")                //
+      ("vdso", many("FILE"), "the target's vdso; repeatable");
+  po::options_description general("General", kWidth);
+  general.add_options()                                                                          //
+      ("jobs,j", one("N"), "threads to use (default: one for each processor)")                   //
+      ("strict", "write nothing and exit with 3 if anything is damaged, missing or mismatched")  //
+      ("quiet,q", "no summary and no progress bar; warnings stay")                               //
+      ("help,h", "show this text")                                                               //
+      ("version", "show the version");
+  po::options_description all(kWidth);
+  all.add(output).add(files).add(general);
+  return all;
+}
+
+class Values {
+ public:
+  explicit Values(const Strings& arguments) {
+    po::options_description options = documented_options();
+    options.add_options()("input", many("FILE"));
+    // An abbreviation that works today could become ambiguous with the next option.
+    const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+    try {
+      po::store(po::command_line_parser(arguments)
+                    .options(options)
+                    .positional(po::positional_options_description().add("input", -1))
+                    .style(style)
+                    .run(),
+                values_);
+    } catch (const po::error& error) {
+      throw UsageError(fmt::format("{}; see tconv --help", error.what()));
+    }
+  }
+
+  bool has(const char* name) const { return values_.count(name) > 0; }
+  std::string text(const char* name) const {
+    return has(name) ? values_[name].as<std::string>() : "";
+  }
+  Strings list(const char* name) const {
+    return has(name) ? values_[name].as<Strings>() : Strings{};
+  }
+
+ private:
+  po::variables_map values_;
+};
+
+template <class T>
+T choose(std::string_view option, std::string_view word,
+         std::initializer_list<std::pair<std::string_view, T>> choices) {
+  std::string words;
+  for (const auto& [name, value] : choices) {
+    if (name == lower_case(word)) return value;
+    words += fmt::format("{}{}", words.empty() ? "" : ", ", name);
+  }
+  throw UsageError(fmt::format("--{} takes one of {}; not '{}'", option, words, word));
+}
+
+Labels parse_labels(const Strings& lists) {
+  Labels labels;
+  for (const std::string& list : lists) {
+    std::istringstream words(list);
+    for (std::string word; std::getline(words >> std::ws, word, ',');) {
+      *choose<bool*>("labels", word,
+                     {{"pid", &labels.pid}, {"tid", &labels.tid}, {"cpu", &labels.cpu}}) = true;
+    }
+  }
+  return labels;
+}
+
+unsigned parse_jobs(std::string_view text) {
+  unsigned jobs = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), jobs);
+  if (error != std::errc() || end != text.end() || jobs < 1 || jobs > kMostJobs) {
+    throw UsageError(fmt::format("--jobs takes a number from 1 to {}; not '{}'", kMostJobs, text));
+  }
+  return jobs;
+}
+
+const OutputFormat* choose_format(const Values& values, const std::string& path) {
+  std::string names;
+  for (const OutputFormat& format : output_formats()) {
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", format.name);
+  }
+  if (values.has("format")) {
+    if (const OutputFormat* format = format_named(values.text("format"))) return format;
+    throw UsageError(
+        fmt::format("--format takes one of {}; not '{}'", names, values.text("format")));
+  }
+  if (const OutputFormat* format = format_of_path(path)) return format;
+  if (path == "-") return format_named("folded");
+  throw UsageError(fmt::format(
+      "{}: its name does not tell the format; end it in .pb.gz, .json or .folded, or give --format "
+      "({})",
+      path, names));
+}
+
+bool same_file(const std::string& left, const std::string& right) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  return fs::equivalent(left, right, error) || fs::absolute(left, error).lexically_normal() ==
+                                                   fs::absolute(right, error).lexically_normal();
+}
+
+void add_output(const Values& values, const std::string& path, CommandLine& line) {
+  for (const std::string& input : line.inputs) {
+    if (path != "-" && same_file(path, input == "-" ? "/dev/stdin" : input)) {
+      throw UsageError(
+          fmt::format("{}: is an input too; choose another name for the output", path));
+    }
+  }
+  for (const OutputSpec& other : line.outputs) {
+    if (same_file(path, other.path)) {
+      throw UsageError(fmt::format("{}: is given as an output twice", path));
+    }
+  }
+  line.outputs.push_back({path, choose_format(values, path)});
+  if (line.outputs.back().format->needs_timeline) line.load.keeps_timeline = true;
+}
+
+void read_options(const Values& values, CommandLine& line) {
+  line.load.search = {values.list("sysroot"), values.list("debug-dir"), values.list("vdso"),
+                      values.text("kallsyms")};
+  line.load.naming.inline_frames = !values.has("no-inline");
+  if (values.has("names")) {
+    line.load.naming.style = choose<NameStyle>("names", values.text("names"),
+                                               {{"short", NameStyle::brief},
+                                                {"templates", NameStyle::templates},
+                                                {"full", NameStyle::full},
+                                                {"raw", NameStyle::raw}});
+  }
+  if (values.has("weight")) {
+    line.write.weight = choose<Weight>("weight", values.text("weight"),
+                                       {{"period", Weight::period}, {"samples", Weight::samples}});
+  }
+  line.write.labels = parse_labels(values.list("labels"));
+  line.load.keeps_cpu = line.write.labels.cpu;
+  line.write.lines = values.has("lines");
+  line.write.annotate = values.has("annotate");
+  line.jobs =
+      values.has("jobs") ? parse_jobs(values.text("jobs")) : ThreadPool::available_processors();
+  line.strict = values.has("strict");
+  line.quiet = values.has("quiet");
+}
+
+}  // namespace
+
+CommandLine parse_command_line(const Strings& arguments) {
+  const Values values(arguments);
+  CommandLine line;
+  if (values.has("help") || values.has("version")) {
+    line.command = values.has("help") ? CommandLine::Command::help : CommandLine::Command::version;
+    return line;
+  }
+  read_options(values, line);
+  line.inputs = values.list("input");
+  if (line.inputs.empty()) {
+    throw UsageError(fmt::format("no capture given; try: {} (or tconv --help)", kExample));
+  }
+  if (!values.has("output")) throw UsageError(fmt::format("no output given; try: {}", kExample));
+  for (const std::string& path : values.list("output")) add_output(values, path, line);
+  return line;
+}
+
+std::string help_text() {
+  std::ostringstream text;
+  text << kIntroduction << documented_options();
+  return text.str();
+}
+
+}  // namespace tconv::cli

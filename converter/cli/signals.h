@@ -1,0 +1,18 @@
+#pragma once
+
+namespace tconv::cli {
+
+// Makes the signals that end the program remove its temporary files first.
+void install_signal_handlers();
+
+// Ctrl-C is how people stop `perf record | tconv -`, and it reaches both programs. While one of
+// these exists, the first is left to the recorder, whose stream then ends.
+class RecorderInterrupt {
+ public:
+  RecorderInterrupt();
+  RecorderInterrupt(const RecorderInterrupt&) = delete;
+  RecorderInterrupt& operator=(const RecorderInterrupt&) = delete;
+  ~RecorderInterrupt();
+};
+
+}  // namespace tconv::cli

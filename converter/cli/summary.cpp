@@ -1,0 +1,73 @@
+#include "cli/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace tconv::cli {
+namespace {
+
+constexpr size_t kMostFilesShown = 3;
+
+std::string headline(const Profile& profile, const Quality& quality) {
+  const std::string samples = count_of(quality.samples, "sample");
+  if (quality.samples == 0) return samples;
+  const std::string stacks =
+      quality.ending(StackEnd::no_call_graph) == quality.samples
+          ? "no stacks (record with -g or --call-graph dwarf)"
+          : percent(quality.ending(StackEnd::whole), quality.samples) + " with whole stacks";
+  return fmt::format("{} in {}, {} with names, {}", samples,
+                     count_of(profile.threads.size(), "thread"),
+                     percent(quality.with_named_leaf, quality.samples), stacks);
+}
+
+}  // namespace
+
+std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Quality& quality) {
+  std::vector<BinaryId> lacking = loaded.binaries.ids();
+  std::erase_if(lacking, [&](BinaryId id) { return !loaded.binaries[id].is_lacking(); });
+  std::ranges::stable_sort(lacking, std::greater{},
+                           [&](BinaryId id) { return quality.binaries[id].anywhere; });
+  return lacking;
+}
+
+std::string_view option_for(BinaryKind kind) {
+  if (kind == BinaryKind::file) return "--sysroot or --debug-dir";
+  return kind == BinaryKind::vdso ? "--vdso" : "--kallsyms";
+}
+
+std::vector<std::string> summarize(const LoadedProfile& loaded, bool shows_one_event) {
+  const Profile& profile = loaded.profile;
+  const Quality quality = measure_quality(profile);
+  std::vector<std::string> lines = {headline(profile, quality)};
+
+  const EventId main = profile.main_event();
+  if (shows_one_event && main && profile.events[main].samples < quality.samples) {
+    lines.push_back(fmt::format("showing only the {} of {}; pprof output keeps every event",
+                                count_of(profile.events[main].samples, "sample"),
+                                profile.events[main].name));
+  }
+  const std::vector<BinaryId> lacking = lacking_binaries(loaded, quality);
+  for (const BinaryId id : std::span(lacking).first(std::min(lacking.size(), kMostFilesShown))) {
+    const Binary& binary = profile.binaries[id];
+    lines.push_back(fmt::format("missing: {}, in {} of samples; give it with {}", binary.path,
+                                percent(quality.binaries[id].anywhere, quality.samples),
+                                option_for(binary.kind)));
+  }
+  if (lacking.size() > kMostFilesShown) {
+    lines.push_back(
+        fmt::format("missing: {}", count_of(lacking.size() - kMostFilesShown, "more file")));
+  }
+  const auto unverified =
+      std::ranges::count(loaded.binaries, BinaryReport::Status::unverified, &BinaryReport::status);
+  if (unverified > 0) {
+    lines.push_back(fmt::format(
+        "{} matched by path alone; record with --buildid-all or --buildid-mmap to have it checked",
+        count_of(static_cast<uint64_t>(unverified), "file")));
+  }
+  return lines;
+}
+
+}  // namespace tconv::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tconv {
+
+// What there is to say about a capture besides its samples.
+struct CaptureFacts {
+  std::string name;
+  std::string architecture;
+  std::string hostname;
+  std::string kernel_release;
+
+  // While recording.
+  uint64_t lost_records = 0;
+  uint64_t lost_samples = 0;
+  uint64_t throttlings = 0;
+
+  // While reading.
+  bool unfinished = false;
+  uint64_t missing_bytes = 0;
+  uint64_t unreadable_bytes = 0;
+  uint64_t damaged_features = 0;
+  uint64_t damaged_samples = 0;
+  uint64_t damaged_records = 0;
+  uint64_t late_records = 0;
+
+  // One message for each kind of loss or damage, with its cause and what to do.
+  std::vector<std::string> warnings() const;
+};
+
+}  // namespace tconv

@@ -1,0 +1,100 @@
+#include "import/perf_mappings.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tconv {
+namespace {
+
+constexpr std::string_view kKernelName = "[kernel.kallsyms]";
+constexpr std::string_view kDeleted = " (deleted)";
+
+bool is_anonymous(std::string_view path) {
+  static constexpr std::array<std::string_view, 6> kPrefixes = {
+      "//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:", "/dev/ashmem"};
+  return !path.starts_with('/') ||
+         std::ranges::any_of(kPrefixes, [&](auto prefix) { return path.starts_with(prefix); });
+}
+
+}  // namespace
+
+PerfMappings::PerfMappings(const perf::Metadata& metadata, const RecordingMachine& machine,
+                           ImageTable& images)
+    : metadata_(metadata), machine_(machine), images_(images) {
+  set_kernel(nullptr);
+}
+
+ImageKey PerfMappings::key_for(BinaryKind kind, std::string_view path,
+                               const BuildId& recorded) const {
+  ImageKey key;
+  key.kind = kind;
+  key.path = path.ends_with(kDeleted) ? path.substr(0, path.size() - kDeleted.size()) : path;
+  key.machine = &machine_;
+  key.build_id = recorded;
+  const auto listed = metadata_.build_ids.find(path);
+  if (recorded.empty() && listed != metadata_.build_ids.end()) key.build_id = listed->second;
+  return key;
+}
+
+Mapping PerfMappings::range_of(const perf::Mmap& mmap) const {
+  // Some 32-bit kernels extend the sign of their addresses.
+  const uint64_t start =
+      mmap.start & (machine_.architecture != nullptr ? machine_.architecture->word_mask() : ~0ULL);
+  const uint64_t size = std::min(mmap.size, UINT64_MAX - start);
+  return {start, start + size, std::min(mmap.file_offset, UINT64_MAX - size), nullptr};
+}
+
+Mapping PerfMappings::user_mapping(const perf::Mmap& mmap) {
+  Mapping mapping = range_of(mmap);
+  if (!mmap.executable) return mapping;
+  if (mmap.path == "[vdso]") {
+    // A 32-bit process has a vdso of its own, which a 64-bit kernel lists under another name.
+    const unsigned word_size = mapping.start <= UINT32_MAX ? 4 : 8;
+    const bool compatible =
+        word_size == 4 && machine_.architecture != nullptr && machine_.architecture->word_size == 8;
+    ImageKey key = key_for(BinaryKind::vdso, compatible ? "[vdso32]" : mmap.path, mmap.build_id);
+    key.path = mmap.path;
+    key.word_size = word_size;
+    mapping.offset = 0;
+    mapping.image = &images_.intern(std::move(key));
+  } else if (is_anonymous(mmap.path)) {
+    mapping.offset = mapping.start;
+    mapping.image = &images_.intern(key_for(BinaryKind::anonymous, mmap.path, {}));
+  } else {
+    mapping.image = &images_.intern(key_for(BinaryKind::file, mmap.path, mmap.build_id));
+  }
+  return mapping;
+}
+
+void PerfMappings::set_kernel(Image* kernel) {
+  ImageKey key = key_for(BinaryKind::kernel, "[kernel]", {});
+  if (kernel == nullptr) key.build_id = key_for(BinaryKind::kernel, kKernelName, {}).build_id;
+  key.kernel = kernel;
+  key.base_address = kernel != nullptr ? kernel->key().base_address : 0;
+  kernel_space_.elsewhere = {0, UINT64_MAX, 0, &images_.intern(std::move(key))};
+  kernel_space_.kernel.image = kernel != nullptr ? kernel : kernel_space_.elsewhere.image;
+}
+
+void PerfMappings::add_kernel_mapping(const perf::Mmap& mmap) {
+  Mapping mapping = range_of(mmap);
+  if (mmap.path.starts_with(kKernelName)) {
+    ImageKey key = key_for(BinaryKind::kernel, kKernelName, mmap.build_id);
+    key.base_symbol = mmap.path.substr(kKernelName.size());
+    // The offset is the base symbol's address. Old versions of perf start the mapping at zero.
+    key.base_address = mmap.file_offset;
+    if (machine_.architecture != nullptr) key.base_address &= machine_.architecture->word_mask();
+    if (mapping.contains(key.base_address)) mapping.start = key.base_address;
+    mapping.offset = mapping.start;
+    kernel_space_.kernel = mapping;
+    set_kernel(&images_.intern(std::move(key)));
+    return;
+  }
+  ImageKey key = key_for(BinaryKind::kernel_module, mmap.path, mmap.build_id);
+  key.base_address = mapping.start;
+  key.kernel = kernel_space_.kernel.image;
+  mapping.offset = 0;
+  mapping.image = &images_.intern(std::move(key));
+  kernel_space_.modules.map(mapping);
+}
+
+}  // namespace tconv

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "perf/metadata.h"
+#include "perf/side_band.h"
+#include "process/address_space.h"
+#include "process/image_table.h"
+
+namespace tconv {
+
+// Where the kernel's code is.
+struct KernelSpace {
+  AddressSpace modules;  // They come first: the kernel's own mapping can run to the end of memory.
+  Mapping kernel;
+  Mapping elsewhere;  // All other addresses: start-up code, generated code, unrecorded modules.
+};
+
+// Interprets the names and numbers in a capture's mapping records.
+class PerfMappings {
+ public:
+  PerfMappings(const perf::Metadata& metadata, const RecordingMachine& machine, ImageTable& images);
+
+  // Has no image if it is not code.
+  Mapping user_mapping(const perf::Mmap& mmap);
+
+  void add_kernel_mapping(const perf::Mmap& mmap);
+  const KernelSpace& kernel_space() const { return kernel_space_; }
+
+ private:
+  ImageKey key_for(BinaryKind kind, std::string_view path, const BuildId& recorded) const;
+  Mapping range_of(const perf::Mmap& mmap) const;
+  void set_kernel(Image* kernel);
+
+  const perf::Metadata& metadata_;
+  const RecordingMachine& machine_;
+  ImageTable& images_;
+  KernelSpace kernel_space_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "import/perf_mappings.h"
+#include "perf/sample.h"
+#include "process/stack_interner.h"
+#include "unwind/unwinder.h"
+
+namespace tconv {
+
+// What was where when a sample was taken.
+struct SampleSurroundings {
+  const Architecture* architecture;  // The kernel's. Null if unknown.
+  const KernelSpace& kernel;
+  const AddressSpace& user;
+};
+
+// Works out a sample's frames, from its recorded chain and its copied stack. It has an unwinder, so
+// one thread uses it at a time.
+class StackWalker {
+ public:
+  // Appends the frames, leaf first.
+  StackEnd walk(const perf::Sample& sample, const SampleSurroundings& surroundings,
+                std::vector<MappedFrame>& frames);
+
+ private:
+  Unwinder unwinder_;
+  std::vector<uint64_t> user_addresses_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+
+#include "base/input.h"
+#include "import/capture_facts.h"
+#include "module/code_names.h"
+#include "pipeline/binary_report.h"
+#include "profile/profile.h"
+
+namespace tconv {
+
+struct LoadOptions {
+  SearchOptions search;
+  NamingOptions naming;
+  bool keeps_timeline = false;
+  bool keeps_cpu = false;
+  // Given what is being done, and the share of it that is done if that is known.
+  std::function<void(const char* stage, std::optional<double> share)> on_progress;
+};
+
+struct LoadedProfile {
+  Profile profile;
+  std::vector<CaptureFacts> captures;
+  Column<Binary, BinaryReport> binaries;
+  std::vector<std::string> warnings;
+};
+
+// Reads, unwinds and symbolizes captures into one profile. Throws Error if a file is unusable.
+LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& options,
+                           ThreadPool& pool);
+
+}  // namespace tconv

@@ -1,0 +1,70 @@
+#include "pipeline/output_formats.h"
+
+#include <array>
+
+#include "base/gzip_sink.h"
+#include "base/text.h"
+#include "firefox/firefox_writer.h"
+#include "folded/folded_writer.h"
+#include "pprof/pprof_writer.h"
+
+namespace tconv {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kGzipEnding = ".gz";
+constexpr std::array kPprofEndings = {".pb"sv, ".pprof"sv};
+constexpr std::array kFirefoxEndings = {".json"sv};
+constexpr std::array kFoldedEndings = {".folded"sv, ".collapsed"sv, ".txt"sv};
+
+constexpr std::array kFormats = {
+    OutputFormat{.name = "pprof",
+                 .endings = kPprofEndings,
+                 .write = write_pprof,
+                 .shows_every_event = true,
+                 .plain_ending = ".pb"},
+    OutputFormat{.name = "firefox",
+                 .endings = kFirefoxEndings,
+                 .write = write_firefox,
+                 .needs_timeline = true},
+    OutputFormat{.name = "folded", .endings = kFoldedEndings, .write = write_folded},
+};
+
+}  // namespace
+
+std::span<const OutputFormat> output_formats() { return kFormats; }
+
+const OutputFormat* format_named(std::string_view name) {
+  for (const OutputFormat& format : kFormats) {
+    if (format.name == lower_case(name)) return &format;
+  }
+  return nullptr;
+}
+
+const OutputFormat* format_of_path(std::string_view path) {
+  std::string name = lower_case(path);
+  if (name.ends_with(kGzipEnding)) name.resize(name.size() - kGzipEnding.size());
+  for (const OutputFormat& format : kFormats) {
+    for (const std::string_view ending : format.endings) {
+      if (name.ends_with(ending)) return &format;
+    }
+  }
+  return nullptr;
+}
+
+bool OutputSpec::is_gzipped() const {
+  const std::string name = lower_case(path);
+  return name.ends_with(kGzipEnding) ||
+         (!format->plain_ending.empty() && !name.ends_with(format->plain_ending));
+}
+
+void write_output(const Profile& profile, const OutputSpec& spec, const WriteOptions& options,
+                  Sink& destination, ThreadPool& pool) {
+  std::optional<GzipSink> gzip;
+  Sink& sink = spec.is_gzipped() ? gzip.emplace(destination, pool) : destination;
+  spec.format->write(profile, options, sink);
+  sink.finish();
+}
+
+}  // namespace tconv

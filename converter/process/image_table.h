@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <tuple>
+
+#include "base/thread_pool.h"
+#include "process/image.h"
+#include "profile/profile.h"
+
+namespace tconv {
+
+// The images of all captures, and which of the profile's binaries each became.
+class ImageTable {
+ public:
+  ImageTable(const FileFinder& finder, ThreadPool& pool, bool reads_dwarf)
+      : finder_(finder), pool_(pool), reads_dwarf_(reads_dwarf) {}
+
+  RecordingMachine& add_machine() { return machines_.emplace_back(); }
+
+  // Captures share a file if its build id says that it is the same.
+  Image& intern(ImageKey key);
+
+  // Makes an image a binary of the profile, and starts loading its files in the background.
+  void add_to_profile(Image& image, Profile& profile);
+
+  const Image& image_of(BinaryId binary) const { return *by_binary_[binary]; }
+
+ private:
+  using Identity =
+      std::tuple<std::string, std::string, unsigned, uint64_t, const RecordingMachine*>;
+
+  void preload(const Image& image) const;
+
+  const FileFinder& finder_;
+  ThreadPool& pool_;
+  bool reads_dwarf_;
+  std::deque<RecordingMachine> machines_;
+  std::map<Identity, Image> images_;
+  Column<Binary, const Image*> by_binary_;
+  std::vector<ThreadPool::Task> preloads_;  // Last, so that they end before the images go.
+};
+
+}  // namespace tconv

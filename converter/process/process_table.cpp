@@ -1,0 +1,111 @@
+#include "process/process_table.h"
+
+#include <algorithm>
+
+#include "process/image.h"
+
+namespace tconv {
+namespace {
+
+// As perf names them. The idle thread never gets a name of its own.
+std::string name_or_number(const std::string& name, int32_t number) {
+  if (!name.empty()) return name;
+  return number == 0 ? "swapper" : ":" + std::to_string(number);
+}
+
+}  // namespace
+
+ProcessTable::ProcessTable(Profile& profile) : profile_(profile) {
+  for (const Thread& thread : profile.threads) {
+    next_serial_ = std::max(next_serial_, thread.process + 1);
+  }
+}
+
+const std::shared_ptr<ProcessTable::Process>& ProcessTable::process(int32_t pid) {
+  std::shared_ptr<Process>& process = processes_[pid];
+  if (!process) {
+    process = std::make_shared<Process>();
+    process->pid = pid;
+    process->serial = next_serial_++;
+  }
+  return process;
+}
+
+ProcessTable::LiveThread& ProcessTable::thread(int32_t pid, int32_t tid) {
+  LiveThread& thread = threads_[tid];
+  // The number can have been reused while its fork record was lost. A thread that is exiting has
+  // no pid any more.
+  if (!thread.process || (thread.process->pid != pid && pid != -1)) {
+    thread = {};
+    thread.process = process(pid);
+  }
+  return thread;
+}
+
+void ProcessTable::fork(int32_t pid, int32_t tid, int32_t parent_pid, int32_t parent_tid,
+                        bool inherit) {
+  if (!inherit) {
+    thread(pid, tid);
+    return;
+  }
+  LiveThread child;
+  child.name = thread(parent_pid, parent_tid).name;
+  if (pid != parent_pid) {
+    const Process parent = *process(parent_pid);
+    processes_.erase(pid);
+    Process& copy = *process(pid);
+    copy.name = child.name;
+    copy.space = parent.space;
+    copy.has_program = parent.has_program;
+  }
+  child.process = process(pid);
+  threads_[tid] = std::move(child);
+}
+
+void ProcessTable::exec(int32_t pid, int32_t tid, std::string_view name) {
+  Process& replaced = *thread(pid, tid).process;
+  replaced.space = {};
+  replaced.has_program = false;
+  rename(pid, tid, name);
+}
+
+void ProcessTable::rename(int32_t pid, int32_t tid, std::string_view name) {
+  LiveThread& renamed = thread(pid, tid);
+  renamed.name = name;
+  renamed.task = {};
+  if (pid == tid) {
+    renamed.process->name = name;
+    ++renamed.process->renames;
+  }
+}
+
+void ProcessTable::map(int32_t pid, const Mapping& mapping) {
+  Process& mapper = *process(pid);
+  mapper.space.map(mapping);
+  if (!mapper.has_program && mapping.image != nullptr &&
+      mapping.image->key().kind == BinaryKind::file) {
+    mapper.has_program = true;
+    mapping.image->is_program = true;
+  }
+}
+
+void ProcessTable::update_task(LiveThread& thread, int32_t tid) {
+  const Process& owner = *thread.process;
+  const Thread row{owner.pid, tid, owner.serial,
+                   profile_.strings.intern(name_or_number(thread.name, tid)),
+                   profile_.strings.intern(name_or_number(owner.name, owner.pid))};
+  if (!thread.id) thread.id = profile_.threads.add(row);
+  profile_.threads[thread.id] = row;
+  thread.task = profile_.tasks.intern({thread.id, row.name, row.process_name});
+  thread.process_renames = owner.renames;
+}
+
+ProcessTable::Sampled ProcessTable::sample(int32_t pid, int32_t tid) {
+  LiveThread& sampled = thread(pid, tid);
+  if (!sampled.task || sampled.process_renames != sampled.process->renames) {
+    update_task(sampled, tid);
+  }
+  return {sampled.task, sampled.process->space};
+}
+
+}  // namespace tconv

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+
+#include "process/address_space.h"
+#include "profile/profile.h"
+
+namespace tconv {
+
+// Follows one machine's processes and threads through time. Nothing is forgotten when a thread
+// exits, since late samples still need it; a fork that reuses its number replaces it.
+class ProcessTable {
+ public:
+  explicit ProcessTable(Profile& profile);
+
+  // With `inherit` false, the child's maps and name are yet to be told.
+  void fork(int32_t pid, int32_t tid, int32_t parent_pid, int32_t parent_tid, bool inherit);
+  void exec(int32_t pid, int32_t tid, std::string_view name);
+  void rename(int32_t pid, int32_t tid, std::string_view name);
+  void map(int32_t pid, const Mapping& mapping);
+
+  struct Sampled {
+    TaskId task;
+    const AddressSpace& space;
+  };
+  // Gives the thread a row in the profile if it has none yet.
+  Sampled sample(int32_t pid, int32_t tid);
+
+ private:
+  struct Process {
+    int32_t pid = 0;
+    uint32_t serial = 0;
+    std::string name;
+    uint32_t renames = 0;
+    AddressSpace space;
+    bool has_program = false;
+  };
+  struct LiveThread {
+    std::shared_ptr<Process> process;
+    std::string name;
+    ThreadId id;
+    TaskId task;                   // None once the thread has been renamed.
+    uint32_t process_renames = 0;  // When `task` was made.
+  };
+
+  const std::shared_ptr<Process>& process(int32_t pid);
+  LiveThread& thread(int32_t pid, int32_t tid);
+  void update_task(LiveThread& thread, int32_t tid);
+
+  Profile& profile_;
+  uint32_t next_serial_ = 0;
+  boost::unordered_flat_map<int32_t, std::shared_ptr<Process>> processes_;
+  boost::unordered_flat_map<int32_t, LiveThread> threads_;
+};
+
+}  // namespace tconv

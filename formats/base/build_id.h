@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "base/bytes.h"
+
+namespace tconv {
+
+// The identity that a linker gives a binary. Empty means "not known".
+class BuildId {
+ public:
+  BuildId() = default;
+  explicit BuildId(Bytes bytes);
+
+  // The GNU build id among a run of ELF notes.
+  static BuildId from_notes(Bytes notes, ByteOrder order);
+
+  bool empty() const { return hex_.empty(); }
+  const std::string& hex() const { return hex_; }
+
+  // Recorders keep 20 bytes, cutting longer ids and padding shorter ones with zeros, so ids are
+  // compared in that form.
+  std::string comparable() const;
+  bool matches(const BuildId& other) const { return comparable() == other.comparable(); }
+
+ private:
+  std::string hex_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,67 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "base/error.h"
+
+namespace tconv {
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(name_, other.name_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+File File::open_to_read(const std::string& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) throw_system_error(path, "open it");
+  return {descriptor, path};
+}
+
+size_t File::read(std::span<char> into) {
+  while (true) {
+    const ssize_t size = ::read(descriptor_, into.data(), into.size());
+    if (size >= 0) return static_cast<size_t>(size);
+    if (errno != EINTR) throw_system_error(name_, "read it");
+  }
+}
+
+void File::read_at(uint64_t offset, std::span<std::byte> into) const {
+  while (!into.empty()) {
+    const ssize_t size = ::pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+    if (size < 0) throw_system_error(name_, "read it");
+    if (size == 0) throw Error(name_, "ends too early");
+    into = into.subspan(static_cast<size_t>(size));
+    offset += static_cast<uint64_t>(size);
+  }
+}
+
+void File::write(std::string_view data) {
+  while (!data.empty()) {
+    const ssize_t size = ::write(descriptor_, data.data(), data.size());
+    if (size < 0 && errno != EINTR) throw_system_error(name_, "write it");
+    if (size > 0) data.remove_prefix(static_cast<size_t>(size));
+  }
+}
+
+void File::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0) throw_system_error(name_, "write it");
+}
+
+std::string read_file(const std::string& path) {
+  File file = File::open_to_read(path);
+  std::string text;
+  std::array<char, 1 << 16> block;
+  while (const size_t size = file.read(block)) text.append(block.data(), size);
+  return text;
+}
+
+}  // namespace tconv

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/bytes.h"
+
+namespace boost::iostreams {
+class mapped_file_source;
+}
+
+namespace tconv {
+
+// A regular file, mapped read-only. Copies share the mapping.
+class MappedFile {
+ public:
+  MappedFile() = default;
+
+  // Throws Error for anything but a readable regular file: it never blocks on a FIFO or device.
+  explicit MappedFile(const std::string& path);
+
+  Bytes bytes() const { return bytes_; }
+
+  // Gives the pages of [begin, end) back to the system. Reading them again still works.
+  void release(size_t begin, size_t end) const;
+
+ private:
+  std::shared_ptr<boost::iostreams::mapped_file_source> source_;
+  Bytes bytes_;
+};
+
+}  // namespace tconv

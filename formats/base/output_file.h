@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "base/sink.h"
+#include "base/temporary_file.h"
+
+namespace tconv {
+
+// A file that appears under its name only on commit(), so a failed run leaves an older one whole.
+// "-" (standard output), devices and pipes are written in place.
+class OutputFile final : public Sink {
+ public:
+  explicit OutputFile(const std::string& path);
+
+  bool is_terminal() const;
+
+  void finish() override;
+  void commit();
+
+ private:
+  void consume(std::string block) override { file().write(block); }
+  File& file() { return temporary_ ? temporary_->file() : in_place_; }
+
+  std::string final_path_;
+  std::optional<TemporaryFile> temporary_;
+  File in_place_;
+};
+
+}  // namespace tconv

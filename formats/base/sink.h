@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace tconv {
+
+// Where a writer puts its bytes. They are passed on in blocks whose sizes depend only on what
+// was written.
+class Sink {
+ public:
+  Sink() = default;
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  virtual ~Sink() = default;
+
+  void write(std::string_view data) {
+    block_.append(data);
+    if (block_.size() >= kBlockSize) pass_on();
+  }
+
+  // Call once, after the last write.
+  virtual void finish() { pass_on(); }
+
+ protected:
+  virtual void consume(std::string block) = 0;
+
+ private:
+  static constexpr size_t kBlockSize = size_t{256} << 10;
+
+  void pass_on() { consume(std::exchange(block_, {})); }
+
+  std::string block_;
+};
+
+class StringSink final : public Sink {
+ public:
+  // Complete after finish().
+  const std::string& text() const { return text_; }
+
+ private:
+  void consume(std::string block) override { text_ += block; }
+
+  std::string text_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,69 @@
+#include "base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/nowide/utf/utf.hpp>
+
+namespace tconv {
+
+bool is_ascii(std::string_view text) {
+  unsigned all_bits = 0;
+  for (const char each : text) all_bits |= static_cast<unsigned char>(each);
+  return all_bits < 0x80;
+}
+
+std::string valid_utf8(std::string_view text) {
+  namespace utf = boost::nowide::utf;
+  if (is_ascii(text)) return std::string(text);
+  std::string result;
+  for (const auto* at = text.begin(); at != text.end();) {
+    const auto* next = at;
+    if (utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, text.end()))) {
+      result.append(at, next);
+      at = next;
+    } else {
+      result += "\uFFFD";
+      ++at;
+    }
+  }
+  return result;
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char each : valid_utf8(text)) {
+    const auto byte = static_cast<unsigned char>(each);
+    const bool c1_control = byte >= 0x80 && byte < 0xa0 && result.ends_with('\xc2');
+    if (c1_control) result.pop_back();
+    if (byte < 0x20 || byte == 0x7f || c1_control) {
+      result += fmt::format("\\x{:02x}", byte);
+    } else {
+      result += each;
+    }
+  }
+  return result;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& each : result) {
+    if (each >= 'A' && each <= 'Z') each = static_cast<char>(each - 'A' + 'a');
+  }
+  return result;
+}
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string count_of(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string percent(uint64_t part, uint64_t whole) {
+  if (part == 0) return "0%";
+  if (part >= whole) return "100%";
+  const double share = 100.0 * static_cast<double>(part) / static_cast<double>(whole);
+  return share < 0.1 ? "<0.1%" : fmt::format("{:.1f}%", std::min(share, 99.9));
+}
+
+}  // namespace tconv

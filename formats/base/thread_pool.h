@@ -1,0 +1,67 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace tconv {
+
+// Runs work on `jobs` threads, of which the caller is one: a thread that waits runs queued work
+// meanwhile. So one job means no extra thread, and work may wait for other work. Never wait while
+// holding a lock that queued work could need.
+class ThreadPool {
+  struct Work;
+
+ public:
+  // A handle on submitted work. Dropping it cancels the work, or waits for it if it has begun.
+  class Task {
+   public:
+    Task() = default;
+    Task(Task&&) noexcept = default;
+    Task& operator=(Task&& other) noexcept;
+    ~Task();
+
+    // Returns when the work is done, and throws what it threw.
+    void wait();
+
+   private:
+    friend ThreadPool;
+    Task(ThreadPool& pool, std::shared_ptr<Work> work) : pool_(&pool), work_(std::move(work)) {}
+
+    ThreadPool* pool_ = nullptr;
+    std::shared_ptr<Work> work_;
+  };
+
+  explicit ThreadPool(unsigned jobs);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  // The number of processors that this process may use.
+  static unsigned available_processors();
+
+  unsigned jobs() const { return static_cast<unsigned>(workers_.size()) + 1; }
+
+  [[nodiscard]] Task submit(std::function<void()> function);
+
+  // Calls body(index, lane) for each index below `count`. Calls with the same lane, a number
+  // below jobs(), never overlap, so a lane can own scratch state.
+  void for_each(size_t count, const std::function<void(size_t index, unsigned lane)>& body);
+
+ private:
+  void run(Work& work, std::unique_lock<std::mutex>& lock);
+  void run_next_or_sleep(std::unique_lock<std::mutex>& lock);
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::shared_ptr<Work>> queue_;
+  bool closing_ = false;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/sink.h"
+#include "profile/profile.h"
+#include "profile/write_options.h"
+
+namespace tconv {
+
+// Writes the main event in the Firefox Profiler's processed format. Needs the profile's timeline.
+void write_firefox(const Profile& profile, const WriteOptions& options, Sink& sink);
+
+}  // namespace tconv

@@ -1,0 +1,184 @@
+#include "firefox/shared_tables.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace tconv::firefox {
+namespace {
+
+// Writes a table: an object with its length and an array for each column.
+template <class Rows>
+class TableWriter {
+ public:
+  TableWriter(JsonWriter& json, const Rows& rows) : json_(json), rows_(rows) {
+    json_.member("length", rows.size());
+  }
+
+  template <class Cell>
+  TableWriter& column(std::string_view name, const Cell& cell) {
+    json_.key(name).array([&] {
+      for (const auto& row : rows_) json_.value(std::invoke(cell, row));
+    });
+    return *this;
+  }
+
+  template <class Value>
+  TableWriter& constant(std::string_view name, const Value& value) {
+    return column(name, [&](const auto& /*row*/) { return value; });
+  }
+
+ private:
+  JsonWriter& json_;
+  const Rows& rows_;
+};
+
+template <class Row>
+std::optional<uint32_t> or_null(Id<Row> id) {
+  return id ? std::optional(id.index) : std::nullopt;
+}
+
+std::optional<uint32_t> or_null(uint32_t number) {
+  return number != 0 ? std::optional(number) : std::nullopt;
+}
+
+Category category_of(const Binary& binary) {
+  if (binary.in_kernel()) return Category::kernel;
+  return binary.kind == BinaryKind::anonymous ? Category::jit : Category::user;
+}
+
+}  // namespace
+
+SharedTables::SharedTables(const Profile& profile) : profile_(profile) {
+  for (const BinaryId binary : profile.binaries.ids()) {
+    library_names_.add(strings_.intern(base_name(profile.binaries[binary].path)));
+    placeholders_.add(strings_.intern(profile.placeholder_name(binary)));
+  }
+  for (const Function& function : profile.functions) {
+    const std::string_view file = profile.strings[function.file];
+    function_names_.add({strings_.intern(profile.strings[function.name]),
+                         file.empty() ? Id<Source>{} : sources_.intern({strings_.intern(file)})});
+  }
+  for (const LocationId location : profile.locations.ids()) add_frames(location);
+  for (const Stack& stack : profile.stacks) {
+    stack_rows_ += depth_of(stack.location);
+    last_row_.add(stack_rows_ - 1);
+  }
+}
+
+void SharedTables::add_frames(LocationId location) {
+  first_frame_.add(static_cast<uint32_t>(frames_.size()));
+  const BinaryId binary = profile_.locations[location].binary;
+  const LocationSymbols symbols =
+      location.index < profile_.symbols.size() ? profile_.symbols[location] : LocationSymbols{};
+  const bool has_address = binary && symbols.relative_address <= INT32_MAX;
+  FrameRow row{.address = has_address ? static_cast<int32_t>(symbols.relative_address) : -1,
+               .inline_depth = 0,
+               .category = binary ? category_of(profile_.binaries[binary]) : Category::other,
+               .func = {},
+               .symbol = {},
+               .line = 0};
+  const std::span<const Frame> chain = profile_.frames_of(location);
+  if (chain.empty()) {
+    const StringId name =
+        binary ? placeholders_[binary] : strings_.intern(profile_.placeholder_name(binary));
+    row.func = funcs_.intern({binary, name, {}});
+    frames_.push_back(row);
+    return;
+  }
+  if (has_address && symbols.function_size != 0) {
+    row.symbol = symbols_.intern({binary, symbols.function_address, symbols.function_size,
+                                  function_names_[chain.front().function].first});
+  }
+  for (const Frame& frame : chain) {
+    const auto [name, source] = function_names_[frame.function];
+    row.func = funcs_.intern({binary, name, source});
+    row.line = frame.line;
+    frames_.push_back(row);
+    ++row.inline_depth;
+  }
+}
+
+uint32_t SharedTables::depth_of(LocationId location) const {
+  return std::max(1U, static_cast<uint32_t>(profile_.frames_of(location).size()));
+}
+
+void SharedTables::write(JsonWriter& json) const {
+  json.key("stringArray").array([&] {
+    for (const std::string_view text : strings_) json.value(text);
+  });
+  json.key("stackTable").object([&] { write_stacks(json); });
+  json.key("frameTable").object([&] { write_frames(json); });
+  json.key("funcTable").object([&] { write_funcs(json); });
+  json.key("sources").object([&] {
+    TableWriter(json, sources_)
+        .column("filename", [](const Source& source) { return source.file.index; })
+        .constant("uuid", std::nullopt);
+  });
+  write_libraries(json);
+}
+
+void SharedTables::write_stacks(JsonWriter& json) const {
+  json.member("length", stack_rows_);
+  json.key("frame").array([&] {
+    for (const Stack& stack : profile_.stacks) {
+      for (uint32_t level = 0; level < depth_of(stack.location); ++level) {
+        json.value(first_frame_[stack.location] + level);
+      }
+    }
+  });
+  json.key("prefix").array([&] {
+    uint32_t row = 0;
+    for (const Stack& stack : profile_.stacks) {
+      for (uint32_t level = 0; level < depth_of(stack.location); ++level, ++row) {
+        json.value(level == 0 ? stack_row(stack.parent) : row - 1);
+      }
+    }
+  });
+}
+
+void SharedTables::write_frames(JsonWriter& json) const {
+  TableWriter(json, frames_)
+      .column("address", &FrameRow::address)
+      .column("inlineDepth", &FrameRow::inline_depth)
+      .column("category", [](const FrameRow& row) { return static_cast<int>(row.category); })
+      .constant("subcategory", 0)
+      .column("func", [](const FrameRow& row) { return row.func.index; })
+      .column("nativeSymbol", [](const FrameRow& row) { return or_null(row.symbol); })
+      .constant("innerWindowID", 0)
+      .column("line", [](const FrameRow& row) { return or_null(row.line); })
+      .constant("column", std::nullopt);
+}
+
+void SharedTables::write_funcs(JsonWriter& json) const {
+  TableWriter(json, funcs_)
+      .column("name", [](const Func& func) { return func.name.index; })
+      .constant("isJS", false)
+      .constant("relevantForJS", false)
+      .column("resource",
+              [](const Func& func) { return func.binary ? int64_t{func.binary.index} : -1; })
+      .column("source", [](const Func& func) { return or_null(func.source); })
+      .constant("lineNumber", std::nullopt)
+      .constant("columnNumber", std::nullopt);
+}
+
+void SharedTables::write_libraries(JsonWriter& json) const {
+  constexpr int kLibraryResource = 1;
+  const std::vector<BinaryId> binaries = profile_.binaries.ids();
+  json.key("resourceTable").object([&] {
+    TableWriter(json, binaries)
+        .column("lib", &BinaryId::index)
+        .column("name", [this](BinaryId binary) { return library_names_[binary].index; })
+        .constant("host", std::nullopt)
+        .constant("type", kLibraryResource);
+  });
+  json.key("nativeSymbols").object([&] {
+    TableWriter(json, symbols_)
+        .column("libIndex", [](const NativeSymbol& symbol) { return symbol.binary.index; })
+        .column("address", &NativeSymbol::address)
+        .column("name", [](const NativeSymbol& symbol) { return symbol.name.index; })
+        .column("functionSize", &NativeSymbol::size);
+  });
+}
+
+}  // namespace tconv::firefox

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "base/json_writer.h"
+#include "profile/profile.h"
+
+namespace tconv::firefox {
+
+// Positions in meta.categories.
+enum class Category : uint8_t { other, user, kernel, jit };
+
+// The tables that all threads share. Here an inline chain is one frame and one stack node for each
+// level, so every location and every stack of the model becomes a run of adjacent rows.
+class SharedTables {
+ public:
+  explicit SharedTables(const Profile& profile);
+
+  // Writes the members of "shared". A library's number is its binary's.
+  void write(JsonWriter& json) const;
+
+  // The row of the stack table that ends the stack.
+  std::optional<uint32_t> stack_row(StackId stack) const {
+    return stack ? std::optional(last_row_[stack]) : std::nullopt;
+  }
+
+ private:
+  struct Source {
+    StringId file;
+
+    bool operator==(const Source&) const = default;
+    uint64_t hash() const { return file.hash(); }
+  };
+  // The call tree merges by func, and takes the library from it.
+  struct Func {
+    BinaryId binary;
+    StringId name;
+    Id<Source> source;
+
+    bool operator==(const Func&) const = default;
+    uint64_t hash() const { return hash_of(binary.index, name.index, source.index); }
+  };
+  struct NativeSymbol {
+    BinaryId binary;
+    uint32_t address;
+    uint32_t size;
+    StringId name;
+
+    bool operator==(const NativeSymbol&) const = default;
+    uint64_t hash() const { return hash_of(binary.index, address, name.index); }
+  };
+  struct FrameRow {
+    int32_t address;
+    uint32_t inline_depth;
+    Category category;
+    Id<Func> func;
+    Id<NativeSymbol> symbol;
+    uint32_t line;
+  };
+
+  void add_frames(LocationId location);
+  uint32_t depth_of(LocationId location) const;
+  void write_stacks(JsonWriter& json) const;
+  void write_frames(JsonWriter& json) const;
+  void write_funcs(JsonWriter& json) const;
+  void write_libraries(JsonWriter& json) const;
+
+  const Profile& profile_;
+  StringTable strings_;
+  Column<Binary, StringId> library_names_;
+  Column<Binary, StringId> placeholders_;
+  Column<Function, std::pair<StringId, Id<Source>>> function_names_;
+  InternTable<Source> sources_;
+  InternTable<Func> funcs_;
+  InternTable<NativeSymbol> symbols_;
+  std::vector<FrameRow> frames_;
+  Column<Location, uint32_t> first_frame_;
+  Column<Stack, uint32_t> last_row_;
+  uint32_t stack_rows_ = 0;
+};
+
+}  // namespace tconv::firefox

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/sink.h"
+#include "profile/profile.h"
+#include "profile/write_options.h"
+
+namespace tconv {
+
+// Writes the main event as sorted lines of "thread;root;...;leaf WEIGHT".
+void write_folded(const Profile& profile, const WriteOptions& options, Sink& sink);
+
+}  // namespace tconv

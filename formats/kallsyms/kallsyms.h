@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tconv {
+
+// A copy of /proc/kallsyms: lines of "address type name [module]".
+class Kallsyms {
+ public:
+  struct Symbol {
+    uint64_t address = 0;
+    std::string_view name;
+    std::string_view module;  // Empty in the kernel proper.
+    char type = 0;
+
+    bool is_code() const { return type == 't' || type == 'T' || type == 'w' || type == 'W'; }
+  };
+
+  explicit Kallsyms(std::string text);
+
+  // In the file's order.
+  const std::vector<Symbol>& symbols() const { return symbols_; }
+  std::string_view text() const { return *text_; }
+
+  // Lines that are neither blank nor a symbol.
+  size_t bad_lines() const { return bad_lines_; }
+
+  // Without privileges, the kernel shows every address as zero.
+  bool addresses_hidden() const;
+
+  std::optional<uint64_t> address_of(std::string_view name) const;
+
+ private:
+  std::unique_ptr<const std::string> text_;  // On the heap, so that the views survive a move.
+  std::vector<Symbol> symbols_;
+  size_t bad_lines_ = 0;
+};
+
+}  // namespace tconv

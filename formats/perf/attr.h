@@ -1,0 +1,64 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+
+namespace tconv::perf {
+
+// The bits of perf_event_attr.sample_type that come no later in a sample than the user stack.
+// Later fields are never needed, and the record's size steps over them.
+namespace field {
+inline constexpr uint64_t kIp = 1 << 0;
+inline constexpr uint64_t kTid = 1 << 1;
+inline constexpr uint64_t kTime = 1 << 2;
+inline constexpr uint64_t kAddress = 1 << 3;
+inline constexpr uint64_t kRead = 1 << 4;
+inline constexpr uint64_t kCallchain = 1 << 5;
+inline constexpr uint64_t kId = 1 << 6;
+inline constexpr uint64_t kCpu = 1 << 7;
+inline constexpr uint64_t kPeriod = 1 << 8;
+inline constexpr uint64_t kStreamId = 1 << 9;
+inline constexpr uint64_t kRaw = 1 << 10;
+inline constexpr uint64_t kBranchStack = 1 << 11;
+inline constexpr uint64_t kUserRegisters = 1 << 12;
+inline constexpr uint64_t kUserStack = 1 << 13;
+inline constexpr uint64_t kIdentifier = 1 << 16;
+inline constexpr uint64_t kAllKnown = (1 << 25) - 1;
+}  // namespace field
+
+// One recorded event: what it counts, and how its records are laid out.
+struct Attr {
+  static constexpr size_t kSmallestSize = 64;
+
+  // Takes a perf_event_attr of any version; fields that it lacks are zero.
+  static Attr parse(Bytes bytes, ByteOrder order);
+
+  uint32_t type = 0;
+  uint64_t config = 0;
+  uint64_t period_or_frequency = 0;
+  uint64_t sample_type = 0;
+  uint64_t read_format = 0;
+  uint64_t branch_sample_type = 0;
+  uint64_t user_register_mask = 0;
+  uint32_t user_stack_size = 0;
+  bool uses_frequency = false;
+  bool sample_id_all = false;
+  bool write_backward = false;
+  std::string name;  // A generic one until the capture gives its own.
+  std::vector<uint64_t> ids;
+
+  bool has(uint64_t fields) const { return (sample_type & fields) != 0; }
+  // How many bytes those of `fields` take that are present. Each is eight bytes.
+  unsigned size_of(uint64_t fields) const {
+    return 8 * static_cast<unsigned>(std::popcount(sample_type & fields));
+  }
+
+  bool is_clock() const;
+  bool is_cycles() const;
+  // The weight of a sample that has no period of its own.
+  uint64_t default_period() const;
+};
+
+}  // namespace tconv::perf

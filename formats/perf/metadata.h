@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/build_id.h"
+#include "perf/attr.h"
+#include "perf/record.h"
+
+namespace tconv::perf {
+
+// What a capture says about its events and its machine. Only the attrs are sure to be there.
+struct Metadata {
+  std::vector<Attr> attrs;
+  std::map<std::string, BuildId, std::less<>> build_ids;  // By path.
+  std::string hostname;
+  std::string kernel_release;
+  std::string architecture;  // As `uname -m` prints it.
+  uint32_t elf_machine = 0;
+  std::vector<std::string> command_line;
+  std::optional<uint64_t> wall_clock_offset;  // Added to a sample's time, gives time since 1970.
+
+  // Takes one of the header's optional sections. Returns false if it is damaged.
+  bool add_feature(uint64_t feature, Cursor section);
+
+  // Takes a record of a piped stream, which has no header sections. Returns false if it is damaged.
+  bool add_record(const Record& record);
+};
+
+}  // namespace tconv::perf

@@ -1,0 +1,156 @@
+#include "perf/perf_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bitset>
+#include <utility>
+
+#include "base/error.h"
+
+namespace tconv::perf {
+namespace {
+
+constexpr std::string_view kLittleEndianMagic = "PERFILE2";
+constexpr std::string_view kBigEndianMagic = "2ELIFREP";
+constexpr uint64_t kPipeHeaderSize = 16;
+constexpr uint64_t kHeaderSizeWithoutFeatures = 72;
+constexpr uint64_t kHeaderSize = 104;
+constexpr uint64_t kSectionSize = 16;
+constexpr size_t kMostEvents = 1 << 16;
+constexpr size_t kDirectoryFeature = 24;
+
+using FeatureSet = std::bitset<256>;
+
+// A section is given as an offset and a size.
+std::optional<Bytes> read_section(Cursor& cursor, Bytes file) {
+  const uint64_t offset = cursor.u64();
+  const uint64_t size = cursor.u64();
+  return cursor.ok() ? slice(file, offset, size) : std::nullopt;
+}
+
+FeatureSet read_feature_set(Bytes bitmap, ByteOrder order, unsigned word_size) {
+  FeatureSet features;
+  Cursor cursor(bitmap, order);
+  for (size_t bit = 0; !cursor.at_end(); bit += size_t{8} * word_size) {
+    features |= FeatureSet(cursor.word(word_size)) << bit;
+  }
+  return features;
+}
+
+// The bitmap is made of the target's `long`s, whose size the file does not give. It matters only
+// on big-endian targets; there the right size is the one that shows the host name, always present.
+FeatureSet read_feature_set(Bytes bitmap, ByteOrder order) {
+  constexpr size_t kHostnameFeature = 3;
+  const FeatureSet narrow = read_feature_set(bitmap, order, 4);
+  const FeatureSet wide = read_feature_set(bitmap, order, 8);
+  return narrow[kHostnameFeature] && !wide[kHostnameFeature] ? narrow : wide;
+}
+
+void read_attrs(Cursor& header, PerfFile& file) {
+  const Bytes bytes = file.input.file.bytes();
+  const uint64_t entry_size = header.u64();
+  const std::optional<Bytes> table = read_section(header, bytes);
+  if (!table || entry_size < Attr::kSmallestSize + kSectionSize) {
+    throw Error(file.input.name, "its table of events is cut short or damaged");
+  }
+  uint64_t id_bytes = 0;
+  for (Cursor entries(*table, file.order); entries.remaining() >= entry_size;) {
+    Attr attr = Attr::parse(entries.take(entry_size - kSectionSize), file.order);
+    const Words ids{read_section(entries, bytes).value_or(Bytes{}), file.order};
+    id_bytes += ids.bytes.size();  // Real lists do not overlap, so they fit in the file together.
+    if (id_bytes > bytes.size() || file.metadata.attrs.size() == kMostEvents) {
+      throw Error(file.input.name, "its table of events is damaged");
+    }
+    for (size_t index = 0; index < ids.size(); ++index) attr.ids.push_back(ids[index]);
+    file.metadata.attrs.push_back(std::move(attr));
+  }
+}
+
+void read_features(const FeatureSet& features, Cursor table, PerfFile& file) {
+  for (size_t feature = 0; feature < features.size(); ++feature) {
+    if (!features[feature]) continue;
+    const std::optional<Bytes> section = read_section(table, file.input.file.bytes());
+    if (!section || !file.metadata.add_feature(feature, {*section, file.order})) {
+      ++file.damaged_features;
+    }
+  }
+}
+
+void read_sections(Cursor header, uint64_t header_size, PerfFile& file) {
+  const Bytes bytes = file.input.file.bytes();
+  if (bytes.size() < kHeaderSize) throw Error(file.input.name, "is cut short inside its header");
+  read_attrs(header, file);
+  const uint64_t records_offset = header.u64();
+  const uint64_t records_size = header.u64();
+  header.skip(kSectionSize);  // Event types, long unused.
+  const FeatureSet features =
+      header_size >= kHeaderSize ? read_feature_set(header.take(32), file.order) : FeatureSet{};
+  if (features[kDirectoryFeature]) {
+    throw Error(file.input.name,
+                "is part of a `perf record --threads` directory, which tconv does not read; "
+                "join it with `perf inject -i DIRECTORY -o perf.data`");
+  }
+  file.records = tail(bytes, records_offset);
+  if (records_size == 0) {
+    file.unfinished = true;
+  } else if (records_size > file.records.size()) {
+    file.missing_bytes = records_size - file.records.size();
+  } else {
+    read_features(features, {file.records.subspan(records_size), file.order}, file);
+    file.records = file.records.first(records_size);
+  }
+}
+
+// Build ids can come anywhere in a stream, so it is skimmed once before any sample is looked at.
+void skim_stream(PerfFile& file) {
+  constexpr size_t kReleaseStep = size_t{32} << 20;
+  const Bytes bytes = file.input.file.bytes();
+  file.records = bytes.subspan(kPipeHeaderSize);
+  size_t released = 0;
+  Bytes rest = file.records;
+  while (const std::optional<Record> record = Record::at(rest, file.order)) {
+    if (!file.metadata.add_record(*record)) ++file.damaged_features;
+    rest = record->skip_in(rest);
+    const size_t position = bytes.size() - rest.size();
+    if (position - released >= kReleaseStep) {
+      file.input.file.release(std::exchange(released, position), position);
+    }
+  }
+}
+
+}  // namespace
+
+bool PerfFile::recognises(Bytes bytes) {
+  const std::string_view text = as_text(bytes);
+  return text.starts_with(kLittleEndianMagic) || text.starts_with(kBigEndianMagic);
+}
+
+PerfFile::PerfFile(Input source) : input(std::move(source)) {
+  const Bytes bytes = input.file.bytes();
+  order = as_text(bytes).starts_with(kBigEndianMagic) ? ByteOrder::big : ByteOrder::little;
+  Cursor header(bytes, order);
+  header.skip(kLittleEndianMagic.size());
+  const uint64_t header_size = header.u64();
+  if (!header.ok()) throw Error(input.name, "is cut short inside its header");
+  if (header_size == kPipeHeaderSize) {
+    skim_stream(*this);
+  } else if (header_size >= kHeaderSizeWithoutFeatures) {
+    read_sections(header, header_size, *this);
+  } else {
+    throw Error(input.name, fmt::format("its header is damaged (size {})", header_size));
+  }
+  if (metadata.attrs.empty()) {
+    throw Error(input.name, "describes no event, so its records cannot be read");
+  }
+  for (const Attr& attr : metadata.attrs) {
+    if (const uint64_t unknown = attr.sample_type & ~field::kAllKnown) {
+      throw Error(input.name,
+                  fmt::format("event {} has sample fields that tconv does not know ({:#x}); the "
+                              "file is damaged, or from a newer kernel",
+                              attr.name, unknown));
+    }
+  }
+}
+
+}  // namespace tconv::perf

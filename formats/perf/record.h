@@ -1,0 +1,77 @@
+#pragma once
+
+#include "base/cursor.h"
+
+namespace tconv::perf {
+
+enum class RecordType : uint32_t {  // NOLINT(performance-enum-size): holds any type from a file.
+  mmap = 1,
+  lost = 2,
+  comm = 3,
+  exit = 4,
+  throttle = 5,
+  fork = 7,
+  sample = 9,
+  mmap2 = 10,
+  lost_samples = 13,
+  ksymbol = 17,
+  // The rest are written by the perf tool, not the kernel, and carry no time.
+  header_attr = 64,
+  tracing_data = 66,
+  build_id = 67,
+  finished_round = 68,
+  auxtrace = 71,
+  event_update = 78,
+  feature = 80,
+  compressed = 81,
+  compressed2 = 83,
+};
+
+enum class CpuMode : uint8_t { unknown, kernel, user, hypervisor, guest_kernel, guest_user };
+
+// A view of one record.
+struct Record {
+  static constexpr size_t kHeaderSize = 8;
+
+  // The record that `bytes` start with, if all of it is there and its size is possible.
+  static std::optional<Record> at(Bytes bytes, ByteOrder order) {
+    if (bytes.size() < kHeaderSize) return std::nullopt;
+    const size_t size = load<uint16_t>(&bytes[6], order);
+    if (size < kHeaderSize || size > bytes.size()) return std::nullopt;
+    return Record{static_cast<RecordType>(load<uint32_t>(bytes.data(), order)),
+                  load<uint16_t>(&bytes[4], order), order,
+                  bytes.subspan(kHeaderSize, size - kHeaderSize)};
+  }
+
+  RecordType type{};
+  uint16_t misc = 0;
+  ByteOrder order = ByteOrder::little;
+  Bytes body;
+
+  size_t size() const { return kHeaderSize + body.size(); }
+  Cursor cursor() const { return {body, order}; }
+  CpuMode cpu_mode() const { return static_cast<CpuMode>(misc & 7); }
+  bool misc_bit(unsigned bit) const { return (misc >> bit & 1) != 0; }
+  bool from_kernel() const { return type < RecordType::header_attr; }
+
+  // Steps `stream` over this record, which it starts with. Two kinds are followed by a payload
+  // that their size does not cover.
+  Bytes skip_in(Bytes stream) const {
+    uint64_t payload = 0;
+    if (type == RecordType::auxtrace) payload = cursor().u64();
+    if (type == RecordType::tracing_data) payload = cursor().u32();
+    return tail(stream.subspan(size()), payload);
+  }
+};
+
+// An array of 64-bit numbers inside a record.
+struct Words {
+  Bytes bytes;
+  ByteOrder order = ByteOrder::little;
+
+  size_t size() const { return bytes.size() / 8; }
+  bool empty() const { return bytes.empty(); }
+  uint64_t operator[](size_t index) const { return load<uint64_t>(&bytes[8 * index], order); }
+};
+
+}  // namespace tconv::perf

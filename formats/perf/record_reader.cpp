@@ -1,0 +1,142 @@
+#include "perf/record_reader.h"
+
+#include <algorithm>
+
+namespace tconv::perf {
+namespace {
+
+// Past these, waiting records are given out although older ones may still come.
+constexpr size_t kMostWaitingRuns = size_t{1} << 21;
+constexpr size_t kMostUnpackedBytes = size_t{1} << 30;
+
+constexpr size_t kLongestRun = size_t{4} << 20;
+constexpr size_t kReleaseStep = size_t{16} << 20;
+// Waiting records that span more of the file than this are paged in a second time.
+constexpr size_t kMostResidentBytes = size_t{96} << 20;
+
+// Linux numbers its records from one up, a few more each year.
+constexpr uint32_t kFirstImplausibleType = 32;
+
+// Overwritten rings come newest first, and their maps can follow the last round.
+bool rounds_hold(const Metadata& metadata) {
+  return std::ranges::none_of(metadata.attrs, &Attr::write_backward) &&
+         std::ranges::count(metadata.command_line, "--tail-synthesize") == 0;
+}
+
+}  // namespace
+
+RecordReader::RecordReader(const PerfFile& file, const AttrTable& attrs)
+    : file_(file),
+      attrs_(attrs),
+      trusts_rounds_(rounds_hold(file.metadata)),
+      unread_(file.records) {}
+
+bool RecordReader::Run::advance() {
+  const std::optional<Record> following = Record::at(rest, record.order);
+  if (!following) return false;
+  record = *following;
+  rest = rest.subspan(record.size());
+  time = attrs->time_of(record).value_or(time);
+  return true;
+}
+
+const Record* RecordReader::next() {
+  if (taken_ != nullptr) merger_.advance();
+  while ((taken_ = merger_.next()) == nullptr) {
+    if (read_more()) continue;
+    if (merger_.size() == 0) return nullptr;
+    merger_.flush();
+  }
+  // Records that perf makes up have time zero wherever they are.
+  if (taken_->time < last_time_given_ && taken_->time != 0) ++late_records_;
+  last_time_given_ = std::max(last_time_given_, taken_->time);
+  const auto type = static_cast<uint32_t>(taken_->record.type);
+  if (type == 0 || type >= kFirstImplausibleType) ++unknown_records_;
+  touched_bytes_ += taken_->record.size();
+  if (touched_bytes_ >= kReleaseStep) release_pages();
+  return &taken_->record;
+}
+
+// Reads one run or one of the tool's records, from the file or from inside compressed records.
+bool RecordReader::read_more() {
+  if (unpacking_ && unpacked_.empty()) {
+    unpacked_ = unpacker_->unpack();
+    unpacking_ = !unpacked_.empty();
+  }
+  Bytes& stream = unpacking_ ? unpacked_ : unread_;
+  const std::optional<Record> record = Record::at(stream, file_.order);
+  if (!record) return false;
+  if (record->from_kernel()) {
+    stream = read_run(stream, *record, unpacking_ ? unpacker_->owner() : nullptr);
+  } else {
+    stream = unpacking_ ? stream.subspan(record->size()) : record->skip_in(stream);
+    read_tool_record(*record);
+  }
+  if (merger_.size() > kMostWaitingRuns ||
+      (unpacker_ && unpacker_->bytes_in_use() > kMostUnpackedBytes)) {
+    merger_.flush();
+  }
+  if (touched_bytes_ >= kReleaseStep) release_pages();
+  return true;
+}
+
+Bytes RecordReader::read_run(Bytes stream, const Record& first, BytesOwner owner) {
+  const uint64_t first_time = attrs_.time_of(first).value_or(last_time_read_);
+  last_time_read_ = first_time;
+  size_t size = first.size();
+  while (size < kLongestRun) {
+    const std::optional<Record> record = Record::at(stream.subspan(size), file_.order);
+    if (!record || !record->from_kernel()) break;
+    const uint64_t time = attrs_.time_of(*record).value_or(last_time_read_);
+    if (time < last_time_read_) break;
+    last_time_read_ = time;
+    size += record->size();
+  }
+  touched_bytes_ += size;
+  const Bytes rest = stream.subspan(first.size(), size - first.size());
+  merger_.add({first_time, first, rest, &attrs_, std::move(owner)}, last_time_read_);
+  return stream.subspan(size);
+}
+
+void RecordReader::read_tool_record(const Record& record) {
+  constexpr uint32_t kFirstImplausibleToolType = 128;
+  if (record.type == RecordType::finished_round && trusts_rounds_) merger_.end_round();
+  if (static_cast<uint32_t>(record.type) >= kFirstImplausibleToolType) ++unknown_records_;
+  const bool packed =
+      record.type == RecordType::compressed || record.type == RecordType::compressed2;
+  if (packed && !unpacking_) {
+    if (!unpacker_) unpacker_.emplace();
+    unpacker_->feed(record);
+    unpacking_ = true;
+  }
+}
+
+size_t RecordReader::offset_of(const uint8_t* at) const {
+  return static_cast<size_t>(at - file_.input.file.bytes().data());
+}
+
+void RecordReader::release_pages() {
+  touched_bytes_ = 0;
+  const size_t position = offset_of(file_.records.data()) + file_.records.size() - unread_.size();
+  size_t oldest_waiting = position;
+  merger_.for_each_run([&](const Run& run) {
+    if (!run.owner) oldest_waiting = std::min(oldest_waiting, offset_of(run.record.body.data()));
+  });
+  if (position - oldest_waiting > kMostResidentBytes) {
+    file_.input.file.release(0, position);
+  } else if (oldest_waiting > kReleaseStep) {
+    // The margin spares records that were given out but are still being worked on.
+    file_.input.file.release(0, oldest_waiting - kReleaseStep);
+  }
+}
+
+double RecordReader::fraction_read() const {
+  if (file_.records.empty()) return 1;
+  return 1 - static_cast<double>(unread_.size()) / static_cast<double>(file_.records.size());
+}
+
+uint64_t RecordReader::unreadable_bytes() const {
+  return unread_.size() + (unpacker_ ? unpacker_->unreadable_bytes() : 0);
+}
+
+}  // namespace tconv::perf

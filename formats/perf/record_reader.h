@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+
+#include "perf/attr_table.h"
+#include "perf/perf_file.h"
+#include "perf/record_unpacker.h"
+#include "perf/run_merger.h"
+
+namespace tconv::perf {
+
+// Gives a capture's kernel records in time order, as views, in bounded memory.
+//
+//   for (RecordReader reader(file, attrs); const Record* record = reader.next();) ...
+class RecordReader {
+ public:
+  RecordReader(const PerfFile& file, const AttrTable& attrs);
+
+  // Null at the end. The record's bytes last until the next call, or as long as owner() is held.
+  const Record* next();
+  const BytesOwner& owner() const { return taken_->owner; }
+
+  double fraction_read() const;
+
+  // These are complete at the end.
+  uint64_t unreadable_bytes() const;
+  uint64_t late_records() const { return late_records_; }
+  uint64_t unknown_records() const { return unknown_records_; }
+
+ private:
+  // Adjacent records whose times do not fall.
+  struct Run {
+    uint64_t time = 0;
+    Record record;
+    Bytes rest;
+    const AttrTable* attrs = nullptr;
+    BytesOwner owner;
+
+    bool advance();
+  };
+
+  bool read_more();
+  Bytes read_run(Bytes stream, const Record& first, BytesOwner owner);
+  void read_tool_record(const Record& record);
+  void release_pages();
+  size_t offset_of(const uint8_t* at) const;
+
+  const PerfFile& file_;
+  const AttrTable& attrs_;
+  bool trusts_rounds_;
+  Bytes unread_;
+  std::optional<RecordUnpacker> unpacker_;
+  bool unpacking_ = false;
+  Bytes unpacked_;
+  RunMerger<Run> merger_;
+  const Run* taken_ = nullptr;
+  uint64_t last_time_read_ = 0;
+  uint64_t last_time_given_ = 0;
+  uint64_t late_records_ = 0;
+  uint64_t unknown_records_ = 0;
+  size_t touched_bytes_ = 0;
+};
+
+}  // namespace tconv::perf

@@ -1,0 +1,79 @@
+#include "perf/sample.h"
+
+#include <algorithm>
+
+namespace tconv::perf {
+namespace {
+
+using namespace field;
+
+void skip_counter_values(Cursor& cursor, uint64_t read_format) {
+  constexpr uint64_t kTimes = 1 << 0 | 1 << 1;
+  constexpr uint64_t kIdAndLost = 1 << 2 | 1 << 4;
+  constexpr uint64_t kGroup = 1 << 3;
+  const auto words = [&](uint64_t bits) {
+    return static_cast<uint64_t>(std::popcount(read_format & bits));
+  };
+  const uint64_t counters = (read_format & kGroup) != 0 ? cursor.u64() : 1;
+  cursor.skip(8 * words(kTimes));
+  cursor.take_array(counters, 8 * (1 + words(kIdAndLost)));
+}
+
+void skip_branches(Cursor& cursor, uint64_t branch_sample_type) {
+  constexpr uint64_t kHardwareIndex = 1 << 17;
+  constexpr uint64_t kCounters = 1 << 19;
+  const uint64_t branches = cursor.u64();
+  if ((branch_sample_type & kHardwareIndex) != 0) cursor.skip(8);
+  cursor.take_array(branches, (branch_sample_type & kCounters) != 0 ? 32 : 24);
+}
+
+void read_user_registers(Cursor& cursor, uint64_t mask, Sample& sample) {
+  const uint64_t abi = cursor.u64();  // None, 32-bit or 64-bit.
+  if (abi > 2) cursor.fail();
+  if (abi == 0) return;
+  sample.user_word_size = abi == 1 ? 4 : 8;
+  sample.user_register_mask = mask;
+  sample.user_registers = {cursor.take_array(static_cast<uint64_t>(std::popcount(mask)), 8),
+                           cursor.order()};
+}
+
+Bytes read_user_stack(Cursor& cursor) {
+  const Bytes room = cursor.take(cursor.u64());
+  if (room.empty()) return {};
+  return room.first(std::min<uint64_t>(cursor.u64(), room.size()));
+}
+
+}  // namespace
+
+std::optional<Sample> Sample::parse(const Record& record, const Attr& attr) {
+  Cursor cursor = record.cursor();
+  Sample sample;
+  sample.mode = record.cpu_mode();
+  if (attr.has(kIdentifier)) cursor.skip(8);
+  if (attr.has(kIp)) sample.ip = cursor.u64();
+  if (attr.has(kTid)) {
+    sample.pid = static_cast<int32_t>(cursor.u32());
+    sample.tid = static_cast<int32_t>(cursor.u32());
+  }
+  if (attr.has(kTime)) sample.time = cursor.u64();
+  for (const uint64_t unused : {kAddress, kId, kStreamId}) {
+    if (attr.has(unused)) cursor.skip(8);
+  }
+  if (attr.has(kCpu)) {
+    sample.cpu = cursor.u32();
+    cursor.skip(4);
+  }
+  sample.period = attr.has(kPeriod) ? cursor.u64() : attr.default_period();
+  if (attr.has(kRead)) skip_counter_values(cursor, attr.read_format);
+  sample.has_callchain = attr.has(kCallchain);
+  if (sample.has_callchain) sample.callchain = {cursor.take_array(cursor.u64(), 8), record.order};
+  if (attr.has(kRaw)) cursor.skip(cursor.u32());
+  if (attr.has(kBranchStack)) skip_branches(cursor, attr.branch_sample_type);
+  if (attr.has(kUserRegisters)) read_user_registers(cursor, attr.user_register_mask, sample);
+  sample.copies_stack = attr.has(kUserStack);
+  if (sample.copies_stack) sample.user_stack = read_user_stack(cursor);
+  if (!cursor.ok()) return std::nullopt;
+  return sample;
+}
+
+}  // namespace tconv::perf

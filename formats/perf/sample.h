@@ -1,0 +1,44 @@
+#pragma once
+
+#include "perf/attr.h"
+#include "perf/record.h"
+
+namespace tconv::perf {
+
+// A decoded sample record. Its arrays still point into the record.
+struct Sample {
+  // Nothing if the record is shorter than its event's layout, or has a layout that we do not know.
+  static std::optional<Sample> parse(const Record& record, const Attr& attr);
+
+  CpuMode mode = CpuMode::unknown;
+  std::optional<uint64_t> ip;
+  int32_t pid = -1;
+  int32_t tid = -1;
+  uint64_t time = 0;
+  std::optional<uint32_t> cpu;
+  uint64_t period = 0;
+  bool has_callchain = false;
+  Words callchain;              // Leaf first, with context markers.
+  unsigned user_word_size = 0;  // Zero if the thread has no user side.
+  uint64_t user_register_mask = 0;
+  Words user_registers;  // One for each bit of the mask, lowest first.
+  bool copies_stack = false;
+  Bytes user_stack;  // From the stack pointer up.
+};
+
+// If a call chain's entry is a context marker, the mode of the entries after it.
+inline std::optional<CpuMode> context_marker(uint64_t entry) {
+  const auto marker = static_cast<int64_t>(entry);
+  if (marker >= 0 || marker < -4095) return std::nullopt;
+  switch (marker) {
+    case -32: return CpuMode::hypervisor;
+    case -128: return CpuMode::kernel;
+    case -512: return CpuMode::user;
+    case -2176: return CpuMode::guest_kernel;
+    case -2048:
+    case -2560: return CpuMode::guest_user;
+    default: return CpuMode::unknown;
+  }
+}
+
+}  // namespace tconv::perf

@@ -1,0 +1,62 @@
+#include "perf/side_band.h"
+
+#include <algorithm>
+
+namespace tconv::perf {
+namespace {
+
+// What this bit of `misc` means depends on the record's type.
+constexpr unsigned kVariantBit = 13;
+
+int32_t read_id(Cursor& cursor) { return static_cast<int32_t>(cursor.u32()); }
+
+template <class Parsed>
+std::optional<Parsed> if_whole(const Cursor& cursor, Parsed parsed) {
+  if (!cursor.ok()) return std::nullopt;
+  return parsed;
+}
+
+}  // namespace
+
+std::optional<Mmap> Mmap::parse(const Record& record) {
+  constexpr unsigned kHasBuildIdBit = 14;
+  Cursor cursor = record.cursor();
+  Mmap mmap;
+  mmap.pid = read_id(cursor);
+  cursor.skip(4);
+  mmap.start = cursor.u64();
+  mmap.size = cursor.u64();
+  mmap.file_offset = cursor.u64();
+  mmap.executable = !record.misc_bit(kVariantBit);
+  if (record.type == RecordType::mmap2) {
+    const Bytes identity = cursor.take(24);  // A device and inode, or a sized build id.
+    if (cursor.ok() && record.misc_bit(kHasBuildIdBit)) {
+      mmap.build_id = BuildId(identity.subspan(4, std::min<size_t>(identity[0], 20)));
+    }
+    cursor.skip(8);  // Protection and flags.
+  }
+  mmap.path = cursor.string();
+  return if_whole(cursor, std::move(mmap));
+}
+
+std::optional<Comm> Comm::parse(const Record& record) {
+  Cursor cursor = record.cursor();
+  const Comm comm{read_id(cursor), read_id(cursor), record.misc_bit(kVariantBit), cursor.string()};
+  return if_whole(cursor, comm);
+}
+
+std::optional<Fork> Fork::parse(const Record& record) {
+  Cursor cursor = record.cursor();
+  const Fork fork{read_id(cursor), read_id(cursor), read_id(cursor), read_id(cursor),
+                  record.misc_bit(kVariantBit)};
+  return if_whole(cursor, fork);
+}
+
+std::optional<Lost> Lost::parse(const Record& record) {
+  Cursor cursor = record.cursor();
+  if (record.type == RecordType::lost) cursor.skip(8);  // The event's id.
+  const Lost lost{cursor.u64()};
+  return if_whole(cursor, lost);
+}
+
+}  // namespace tconv::perf

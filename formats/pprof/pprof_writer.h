@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/sink.h"
+#include "profile/profile.h"
+#include "profile/write_options.h"
+
+namespace tconv {
+
+// Writes pprof's protocol buffer, not compressed.
+void write_pprof(const Profile& profile, const WriteOptions& options, Sink& sink);
+
+}  // namespace tconv

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "profile/rows.h"
+#include "profile/timeline.h"
+
+namespace tconv {
+
+// The one model: every reader fills it, and every writer and report reads it.
+//
+//   sample group -> stack -> location -> binary
+//        |            `-> parent   `-> frames -> function
+//        `-> task -> thread
+//
+// Stacks are made of locations, not frames, so that names can be looked up last and once for each
+// location. Writers expand a location into its inline chain.
+struct Profile {
+  StringTable strings;
+  Table<Binary> binaries;
+  InternTable<Location> locations;
+  InternTable<Stack> stacks;
+  Table<Thread> threads;
+  InternTable<Task> tasks;
+  Table<Event> events;
+  InternTable<SampleGroup> groups;
+  Column<SampleGroup, SampleTotals> totals;
+  std::optional<Timeline> timeline;  // Kept only for outputs that show time.
+
+  InternTable<Function> functions;
+  std::vector<Frame> frames;
+  Column<Location, LocationSymbols> symbols;
+
+  std::string architecture;  // Empty if unknown.
+  int64_t start_time = 0;    // Of the first sample, in nanoseconds since 1970; zero if unknown.
+  int64_t duration = 0;      // Nanoseconds.
+
+  void add_sample(const SampleGroup& group, uint64_t period, int64_t time);
+
+  // Sets a location's inline chain, outermost first.
+  void set_frames(LocationId location, std::span<const Frame> chain);
+
+  // The function that holds the location, then those inlined into it. Empty if it has no name.
+  std::span<const Frame> frames_of(LocationId location) const {
+    if (location.index >= symbols.size()) return {};
+    return std::span(frames).subspan(symbols[location].first_frame, symbols[location].frame_count);
+  }
+
+  // What stands for a location without a name: "[libc.so.6]" or "[unknown]".
+  std::string placeholder_name(BinaryId binary) const;
+
+  // The event shown by outputs that can show only one. None if there are no events.
+  EventId main_event() const;
+
+  uint64_t sample_count() const;
+};
+
+}  // namespace tconv

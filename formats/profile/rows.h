@@ -1,0 +1,149 @@
+// The rows of a profile's tables. profile.h says how they hang together.
+#pragma once
+
+#include <string>
+
+#include "base/build_id.h"
+#include "profile/string_table.h"
+#include "profile/table.h"
+
+namespace tconv {
+
+enum class BinaryKind : uint8_t {
+  file,           // A program or library. Offsets are file offsets.
+  vdso,           // Likewise, but the kernel supplies it.
+  anonymous,      // Code without a file, such as a JIT's. Offsets are addresses.
+  kernel,         // Offsets are addresses.
+  kernel_module,  // Offsets count from where it was loaded.
+};
+
+struct Binary {
+  std::string path;  // On the target.
+  BuildId build_id;
+  BinaryKind kind = BinaryKind::file;
+  // Every location's offset lies in [first_offset, end_offset). Adding `bias` gives its address
+  // in the first process that was seen to run this binary.
+  uint64_t first_offset = UINT64_MAX;
+  uint64_t end_offset = 0;
+  uint64_t bias = 0;
+  std::string base_symbol;  // What a kernel starts with: _text or _stext.
+  bool is_program = false;  // A process's executable, as opposed to its libraries.
+  bool has_source_lines = false;
+
+  bool in_kernel() const { return kind == BinaryKind::kernel || kind == BinaryKind::kernel_module; }
+};
+using BinaryId = Id<Binary>;
+
+// A place in the code, shared by all processes. For a caller it is the return address less one.
+struct Location {
+  uint64_t offset = 0;  // The plain address if there is no binary.
+  BinaryId binary;
+
+  bool operator==(const Location&) const = default;
+  uint64_t hash() const { return hash_of(offset, binary.index); }
+};
+using LocationId = Id<Location>;
+
+struct Function {
+  StringId name;
+  StringId system_name;  // The linkage name or symbol, verbatim.
+  StringId file;         // Of the lines that refer to this row, so a function can have several.
+  uint32_t start_line = 0;
+
+  bool operator==(const Function&) const = default;
+  uint64_t hash() const { return hash_of(name.index, system_name.index, file.index, start_line); }
+};
+using FunctionId = Id<Function>;
+
+struct Frame {
+  FunctionId function;
+  uint32_t line = 0;  // Zero if unknown.
+};
+
+// What symbolizing found out about a location.
+struct LocationSymbols {
+  uint32_t first_frame = 0;
+  uint32_t frame_count = 0;
+  // Counted from the binary's lowest address, as a disassembler shows them.
+  uint32_t relative_address = 0;
+  uint32_t function_address = 0;
+  uint32_t function_size = 0;  // Zero if unknown.
+};
+
+// A location and the stack of its callers. A parent always has a lower id than its children.
+struct Stack {
+  Id<Stack> parent;
+  LocationId location;
+
+  bool operator==(const Stack&) const = default;
+  uint64_t hash() const { return hash_of(uint64_t{parent.index} << 32 | location.index); }
+};
+using StackId = Id<Stack>;
+
+// Why a stack has no further callers.
+enum class StackEnd : uint8_t {
+  whole,
+  no_call_graph,   // None was recorded.
+  recorded_chain,  // The recorder's own chain ends here, for a reason that it does not give.
+  copy_too_short,
+  file_missing,
+  no_unwind_rule,
+  unmapped_address,
+  too_deep,
+};
+inline constexpr size_t kStackEndCount = static_cast<size_t>(StackEnd::too_deep) + 1;
+
+// One life of a thread: a reused tid is another row.
+struct Thread {
+  int32_t pid = 0;
+  int32_t tid = 0;
+  uint32_t process = 0;  // Tells apart processes that had the same pid.
+  StringId name;         // As of its last sample, like the next.
+  StringId process_name;
+};
+using ThreadId = Id<Thread>;
+
+// A thread under the names that it had for a while.
+struct Task {
+  ThreadId thread;
+  StringId name;
+  StringId process_name;
+
+  bool operator==(const Task&) const = default;
+  uint64_t hash() const { return hash_of(thread.index, name.index, process_name.index); }
+};
+using TaskId = Id<Task>;
+
+struct Event {
+  std::string name;
+  bool is_clock = false;       // Periods are nanoseconds of CPU time.
+  bool measures_time = false;  // A clock, or processor cycles.
+  uint64_t samples = 0;
+  uint64_t period_sum = 0;
+};
+using EventId = Id<Event>;
+
+// What samples must share to be added up.
+struct SampleGroup {
+  static constexpr uint32_t kNoCpu = UINT32_MAX;
+
+  StackId stack;  // None if the sample has no address at all.
+  TaskId task;
+  EventId event;
+  uint32_t cpu = kNoCpu;
+  StackEnd end = StackEnd::whole;
+
+  bool operator==(const SampleGroup&) const = default;
+  uint64_t hash() const {
+    return hash_of(uint64_t{stack.index} << 32 | task.index,
+                   (uint64_t{cpu} << 32 | event.index << 8) + static_cast<uint64_t>(end));
+  }
+};
+using SampleGroupId = Id<SampleGroup>;
+
+struct SampleTotals {
+  uint64_t samples = 0;
+  uint64_t period_sum = 0;
+};
+
+}  // namespace tconv

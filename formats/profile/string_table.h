@@ -1,0 +1,35 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <string_view>
+
+#include "profile/table.h"
+
+namespace tconv {
+
+using StringId = Id<std::string>;
+
+// Distinct strings, all valid UTF-8. The first is the empty string.
+class StringTable {
+ public:
+  static constexpr StringId kEmpty{0};
+
+  StringTable() { intern(""); }
+  StringTable(StringTable&&) = default;
+  StringTable& operator=(StringTable&&) = default;
+  ~StringTable() = default;
+
+  StringId intern(std::string_view text);
+
+  std::string_view operator[](StringId id) const { return strings_[id.index]; }
+  uint32_t size() const { return static_cast<uint32_t>(strings_.size()); }
+  auto begin() const { return strings_.begin(); }
+  auto end() const { return strings_.end(); }
+
+ private:
+  std::deque<std::string> strings_;  // A deque never moves what the keys below point into.
+  boost::unordered_flat_map<std::string_view, StringId, std::hash<std::string_view>> ids_;
+};
+
+}  // namespace tconv

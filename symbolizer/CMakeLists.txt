@@ -1,0 +1,11 @@
+# Static components: loading the shared LLVM takes ten times as long as all the rest of start-up.
+add_library(tconv_llvm INTERFACE)
+target_include_directories(tconv_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(tconv_llvm INTERFACE LLVMDebugInfoDWARF LLVMObject LLVMDemangle)
+
+file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.cpp)
+add_library(tconv_symbolizer STATIC ${SOURCES})
+target_include_directories(tconv_symbolizer PUBLIC .)
+target_link_libraries(tconv_symbolizer
+  PUBLIC tconv_formats
+  PRIVATE tconv_llvm PkgConfig::deflate PkgConfig::zstd)

@@ -1,0 +1,124 @@
+#include <elf.h>
+
+#include <array>
+
+#include "arch/architecture.h"
+
+namespace tconv {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Mode {
+  int64_t word;
+  Register stack_pointer;
+  Register frame_pointer;
+  std::string_view branch_target;  // endbr
+  std::string_view set_frame_pointer;
+};
+constexpr Mode k64Bit{8, 7, 6, "\xf3\x0f\x1e\xfa", "\x48\x89\xe5"};
+
+uint64_t skip(const CodeView& code, uint64_t address, std::string_view instruction) {
+  return code.matches(address, instruction) ? address + instruction.size() : address;
+}
+
+std::optional<uint64_t> plt_slot_64(const CodeView& code, uint64_t address, uint64_t /*got*/) {
+  address = skip(code, address, k64Bit.branch_target);
+  if (code.matches(address, "\x41\xbb")) address += 6;  // mold: mov $index, %r11d
+  address = skip(code, address, "\xf2");                // bnd
+  if (!code.matches(address, "\xff\x25")) return std::nullopt;
+  return address + 6 + static_cast<uint64_t>(sign_extend(code.read<uint32_t>(address + 2), 32));
+}
+
+// The length of `call *operand` at `address`, or zero.
+uint64_t indirect_call_size(const CodeView& code, uint64_t address) {
+  const unsigned operand = code.read<uint8_t>(address + 1);
+  if (code.read<uint8_t>(address) != 0xff || (operand >> 3 & 7) != 2) return 0;
+  const unsigned mode = operand >> 6;
+  if (mode == 3) return 2;
+  const bool indexed = (operand & 7) == 4;
+  const unsigned base = (indexed ? code.read<uint8_t>(address + 2) : operand) & 7;
+  const uint64_t size = indexed ? 3 : 2;
+  if (mode == 1) return size + 1;
+  return mode == 2 || base == 5 ? size + 4 : size;
+}
+
+bool follows_call(const CodeView& code, uint64_t address) {
+  for (uint64_t size = 2; size <= 7; ++size) {
+    if (indirect_call_size(code, address - size) == size) return true;
+  }
+  return code.read<uint8_t>(address - 5) == 0xe8;
+}
+
+// The return address lies `words` - 1 words above where `base` points.
+FrameRule rule_from(const Mode& mode, Register base, int64_t words) {
+  FrameRule rule;
+  rule.cfa_register = base;
+  rule.cfa_offset = words * mode.word;
+  rule.return_register = kProgramCounter;
+  rule.add_saved(kProgramCounter, -mode.word);
+  return rule;
+}
+
+// A stub pushes one word just before it jumps to the PLT's header, which pushes another.
+std::optional<FrameRule> plt_rule(const Mode& mode, const CodeView& code, uint64_t plt_start,
+                                  uint64_t pc) {
+  const uint64_t jump = skip(code, pc, "\xf2");
+  if (code.matches(jump, "\xe9")) return rule_from(mode, mode.stack_pointer, 2);
+  const uint64_t first = skip(code, plt_start, mode.branch_target);
+  const bool has_header = code.matches(first, "\xff\x35") || code.matches(first, "\xff\xb3");
+  if (has_header && pc - plt_start < 16) {
+    return rule_from(mode, mode.stack_pointer, pc <= first ? 2 : 3);
+  }
+  return rule_from(mode, mode.stack_pointer, 1);
+}
+
+// Trusts the frame pointer only in a function that is seen to set it up.
+std::optional<FrameRule> infer_rule(const Mode& mode, const UndescribedFrame& frame) {
+  const CodeView& code = frame.code;
+  if (frame.plt_start) return plt_rule(mode, code, *frame.plt_start, frame.pc);
+  if (!frame.function_start) return std::nullopt;
+  const uint64_t push = skip(code, *frame.function_start, mode.branch_target);
+  if (!code.matches(push, "\x55") || !code.matches(push + 1, mode.set_frame_pointer)) {
+    return std::nullopt;
+  }
+  if (!frame.is_caller) {
+    if (frame.pc <= push || code.matches(frame.pc, "\xc3")) {
+      return rule_from(mode, mode.stack_pointer, 1);
+    }
+    if (frame.pc == push + 1) return rule_from(mode, mode.stack_pointer, 2);
+    // After what may be `pop %rbp` or `leave`, the frame pointer could be the caller's again.
+    for (uint64_t at = std::max(push + 1, frame.pc - 8); at < frame.pc; ++at) {
+      if (code.matches(at, "\x5d") || code.matches(at, "\xc9")) return std::nullopt;
+    }
+  }
+  FrameRule rule = rule_from(mode, mode.frame_pointer, 2);
+  rule.add_saved(mode.frame_pointer, -2 * mode.word);
+  return rule;
+}
+
+constexpr Register kNo = kNoRegister;
+constexpr std::array k64BitNames = {"x86_64"sv, "amd64"sv};
+// ax bx cx dx si di bp sp ip, the flags and segment registers, r8 to r15.
+constexpr std::array<Register, 24> k64BitRegisters = {
+    0, 3, 2,  1,  4,  5,  6,  7, kProgramCounter, kNo, kNo, kNo, kNo, kNo, kNo, kNo,
+    8, 9, 10, 11, 12, 13, 14, 15};
+
+}  // namespace
+
+extern const Architecture kX86_64 = {
+    .name = "x86_64",
+    .uname_prefixes = k64BitNames,
+    .elf_machine = EM_X86_64,
+    .word_size = 8,
+    .sampled_registers = k64BitRegisters,
+    .stack_pointer = k64Bit.stack_pointer,
+    .return_column = 16,
+    .return_register = kProgramCounter,
+    .plt_slot = plt_slot_64,
+    .plt_alignment = 8,
+    .follows_call = follows_call,
+    .infer_rule = [](const UndescribedFrame& frame) { return infer_rule(k64Bit, frame); },
+};
+
+}  // namespace tconv

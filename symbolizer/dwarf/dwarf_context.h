@@ -1,0 +1,37 @@
+#pragma once
+
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+
+#include "elf/elf_file.h"
+
+namespace tconv::dwarf {
+
+// LLVM's view of a debug file. Its units are not safe to share, so each thread makes its own
+// context over the same section bytes.
+class Context {
+ public:
+  explicit Context(const ElfFile& file);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context() = default;
+
+  llvm::DWARFContext& llvm() { return *context_; }
+
+  // The unit that holds `offset` of .debug_info, if it can be read.
+  llvm::DWARFUnit* unit_at(uint64_t offset);
+
+  // Linkers move the ranges of discarded functions to zero or thereabouts, where there is no code.
+  bool is_live(uint64_t range_start) const { return range_start >= first_code_address_; }
+
+  void note_damage(llvm::Error error);
+  void note_damage() { damaged_ = true; }
+  bool damaged() const { return damaged_; }
+
+ private:
+  llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> sections_;
+  std::unique_ptr<llvm::DWARFContext> context_;
+  uint64_t first_code_address_;
+  bool damaged_ = false;
+};
+
+}  // namespace tconv::dwarf

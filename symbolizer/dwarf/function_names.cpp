@@ -1,0 +1,136 @@
+#include "dwarf/function_names.h"
+
+namespace tconv::dwarf {
+namespace {
+
+using namespace llvm::dwarf;
+
+// Damaged DWARF can refer in circles.
+constexpr int kMostReferences = 16;
+constexpr int kDeepestNesting = 16;
+constexpr size_t kMostKeptScopes = 200'000;
+
+}  // namespace
+
+uint64_t FunctionNames::Place::hash() const {
+  return hash_of(reinterpret_cast<uintptr_t>(unit), offset);
+}
+
+const UnitScopes& FunctionNames::enter(llvm::DWARFUnit& unit) {
+  if (kept_scopes_ > kMostKeptScopes) {
+    scopes_.clear();
+    kept_scopes_ = 0;
+  }
+  functions_.clear();
+  const auto language =
+      static_cast<SourceLanguage>(toUnsigned(unit.getUnitDIE().find(DW_AT_language), 0));
+  names_need_scopes_ = isCPlusPlus(language) || language == DW_LANG_Rust;
+  return scopes_of(unit);
+}
+
+const UnitScopes& FunctionNames::scopes_of(llvm::DWARFUnit& unit) {
+  std::unique_ptr<UnitScopes>& scopes = scopes_[&unit];
+  if (!scopes) {
+    scopes = std::make_unique<UnitScopes>(unit);
+    kept_scopes_ += scopes->size();
+  }
+  return *scopes;
+}
+
+std::string_view FunctionNames::text(const std::optional<llvm::DWARFFormValue>& value) {
+  return toStringRef(value);
+}
+
+FunctionNames::Place FunctionNames::target_of(const llvm::DWARFFormValue& reference,
+                                              llvm::DWARFUnit& from) {
+  if (const std::optional<uint64_t> offset = reference.getAsRelativeReference()) {
+    return {&from, from.getOffset() + *offset};
+  }
+  if (const std::optional<uint64_t> offset = reference.getAsDebugInfoReference()) {
+    return {context_.unit_at(*offset), *offset};
+  }
+  return {};
+}
+
+// Fills in what `function` still lacks, and returns the entry that this one elaborates on.
+FunctionNames::Place FunctionNames::read_entry(Place place, SourceFunction& function) {
+  llvm::DWARFDebugInfoEntry entry;
+  if (!entry.extractFast(*place.unit, &place.offset, place.unit->getDebugInfoExtractor(),
+                         place.unit->getNextUnitOffset(), UnitScopes::kNone) ||
+      entry.getAbbreviationDeclarationPtr() == nullptr) {
+    return {};
+  }
+  Place next;
+  for (const llvm::DWARFAttribute& attribute : llvm::DWARFDie(place.unit, &entry).attributes()) {
+    switch (attribute.Attr) {
+      case DW_AT_name:
+        if (function.name.empty()) function.name = text(attribute.Value);
+        break;
+      case DW_AT_linkage_name:
+      case DW_AT_MIPS_linkage_name:
+        if (function.linkage_name.empty()) function.linkage_name = text(attribute.Value);
+        break;
+      case DW_AT_decl_line:
+        if (function.start_line == 0) {
+          function.start_line = static_cast<uint32_t>(toUnsigned(attribute.Value, 0));
+        }
+        break;
+      case DW_AT_abstract_origin:
+      case DW_AT_specification: next = target_of(attribute.Value, *place.unit); break;
+      default: break;
+    }
+  }
+  return next;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestNesting.
+SourceFunction FunctionNames::describe(Place place, int depth) {
+  SourceFunction function;
+  for (int hops = 0; hops < kMostReferences; ++hops) {
+    const Place next = read_entry(place, function);
+    if (next.unit == nullptr) break;
+    place = next;
+  }
+  if (function.linkage_name.empty() && names_need_scopes_ && depth < kDeepestNesting) {
+    add_scopes(place, function, depth);
+  }
+  return function;
+}
+
+// GCC gives no linkage name to what other files cannot call, such as lambdas.
+// NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestNesting.
+void FunctionNames::add_scopes(Place declaration, SourceFunction& function, int depth) {
+  const UnitScopes& scopes = scopes_of(*declaration.unit);
+  uint32_t index = scopes.index_at(declaration.offset);
+  if (index == UnitScopes::kNone) return;
+  const bool in_lambda = function.name.starts_with("operator()") || function.name == "_FUN";
+  while ((index = scopes.parent(index)) != UnitScopes::kNone) {
+    const llvm::DWARFDie scope = scopes.die(index);
+    if (scope.isSubroutineDIE()) {
+      const SourceFunction outer = describe({declaration.unit, scope.getOffset()}, depth + 1);
+      const bool linked = !outer.linkage_name.empty();
+      function.outer_linkage_name = linked ? outer.linkage_name : outer.outer_linkage_name;
+      if (!linked) function.scopes.insert(0, outer.scopes + std::string(outer.name) + "::");
+      return;
+    }
+    std::string_view name = text(scope.find(DW_AT_name));
+    if (name.empty() && scope.getTag() == DW_TAG_namespace) name = "(anonymous namespace)";
+    if (name.empty()) name = in_lambda ? "{lambda}" : "{unnamed type}";
+    function.scopes.insert(0, "::").insert(0, name);
+  }
+}
+
+const SourceFunction& FunctionNames::function_of(const llvm::DWARFDie& die) {
+  Place place{die.getDwarfUnit(), die.getOffset()};
+  // All calls of one function share its origin, and so one description.
+  if (die.getTag() == DW_TAG_inlined_subroutine) {
+    const std::optional<llvm::DWARFFormValue> origin = die.find(DW_AT_abstract_origin);
+    const Place target = origin ? target_of(*origin, *place.unit) : Place{};
+    if (target.unit != nullptr) place = target;
+  }
+  const SourceFunction*& function = functions_[place];
+  if (function == nullptr) function = &storage_.functions.emplace_back(describe(place, 0));
+  return *function;
+}
+
+}  // namespace tconv::dwarf

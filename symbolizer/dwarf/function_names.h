@@ -1,0 +1,49 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <memory>
+
+#include "base/hash.h"
+#include "dwarf/dwarf_context.h"
+#include "dwarf/inline_chains.h"
+#include "dwarf/unit_scopes.h"
+
+namespace tconv::dwarf {
+
+// Names functions and inlined calls, following references from entry to entry and across units.
+// LLVM's own lookup would keep every entry of every unit that it touches.
+class FunctionNames {
+ public:
+  FunctionNames(Context& context, SourceStorage& storage) : context_(context), storage_(storage) {}
+
+  // Begins work on a unit. The result lasts until the next call.
+  const UnitScopes& enter(llvm::DWARFUnit& unit);
+
+  const SourceFunction& function_of(const llvm::DWARFDie& die);
+
+  std::string_view text(const std::optional<llvm::DWARFFormValue>& value);
+
+ private:
+  struct Place {
+    llvm::DWARFUnit* unit = nullptr;
+    uint64_t offset = 0;
+
+    bool operator==(const Place&) const = default;
+    uint64_t hash() const;
+  };
+
+  Place target_of(const llvm::DWARFFormValue& reference, llvm::DWARFUnit& from);
+  Place read_entry(Place place, SourceFunction& function);
+  SourceFunction describe(Place place, int depth);
+  void add_scopes(Place declaration, SourceFunction& function, int depth);
+  const UnitScopes& scopes_of(llvm::DWARFUnit& unit);
+
+  Context& context_;
+  SourceStorage& storage_;
+  bool names_need_scopes_ = false;
+  boost::unordered_flat_map<Place, const SourceFunction*, MemberHash> functions_;
+  boost::unordered_flat_map<const llvm::DWARFUnit*, std::unique_ptr<UnitScopes>> scopes_;
+  size_t kept_scopes_ = 0;
+};
+
+}  // namespace tconv::dwarf

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/thread_pool.h"
+#include "elf/elf_file.h"
+
+namespace tconv {
+
+// A function as DWARF describes it.
+struct SourceFunction {
+  std::string_view linkage_name;
+  std::string_view name;
+  // Without a linkage name, the full name is made of that of the function around it, if there is
+  // one, then `scopes` ("{lambda}::", "ns::Class::"), then `name`.
+  std::string_view outer_linkage_name;
+  std::string scopes;
+  uint32_t start_line = 0;
+};
+
+struct SourceFrame {
+  const SourceFunction* function = nullptr;  // Null if only the line is known.
+  std::string_view file;
+  uint32_t line = 0;
+};
+
+// What frames point to, besides the debug file itself.
+struct SourceStorage {
+  std::deque<SourceFunction> functions;
+  std::deque<std::string> files;
+};
+
+struct InlineChains {
+  // For each address: the function that holds it, then those inlined into it. Empty if unknown.
+  std::vector<std::vector<SourceFrame>> chains;
+  std::vector<SourceStorage> storage;
+  bool damaged = false;  // Some of the DWARF could not be read.
+};
+
+// The sections that find_inline_chains() reads, the largest first.
+std::span<const std::string_view> dwarf_section_names();
+
+// Looks up sorted link addresses. Each unit that holds one is read once, units in parallel.
+InlineChains find_inline_chains(const ElfFile& file, std::span<const uint64_t> addresses,
+                                ThreadPool& pool);
+
+}  // namespace tconv

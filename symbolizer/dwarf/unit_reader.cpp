@@ -1,0 +1,89 @@
+#include "dwarf/unit_reader.h"
+
+#include <algorithm>
+
+#include "dwarf/unit_lines.h"
+
+namespace tconv::dwarf {
+namespace {
+
+using namespace llvm::dwarf;
+
+// Most functions in a unit are mere declarations, which their abbreviation shows.
+bool has_code(const llvm::DWARFDie& die) {
+  const llvm::DWARFAbbreviationDeclaration& layout = *die.getAbbreviationDeclarationPtr();
+  return layout.findAttributeIndex(DW_AT_low_pc) || layout.findAttributeIndex(DW_AT_ranges);
+}
+
+}  // namespace
+
+std::vector<uint32_t> UnitReader::innermost_scopes(const UnitScopes& scopes,
+                                                   std::span<const uint64_t> addresses) {
+  std::vector<uint32_t> innermost(addresses.size(), UnitScopes::kNone);
+  std::vector<bool> in_wanted_function(scopes.size());
+  for (uint32_t index = 0; index < scopes.size(); ++index) {
+    const llvm::DWARFDie die = scopes.die(index);
+    if (!die.isSubprogramDIE()) {
+      const uint32_t parent = scopes.parent(index);
+      if (parent == UnitScopes::kNone || !in_wanted_function[parent]) continue;
+      in_wanted_function[index] = true;
+    }
+    if (!die.isSubroutineDIE() || !has_code(die)) continue;
+    llvm::Expected<llvm::DWARFAddressRangesVector> ranges = die.getAddressRanges();
+    if (!ranges) {
+      context_.note_damage(ranges.takeError());
+      continue;
+    }
+    for (const llvm::DWARFAddressRange& range : *ranges) {
+      if (!context_.is_live(range.LowPC)) continue;
+      for (auto at = std::ranges::lower_bound(addresses, range.LowPC);
+           at != addresses.end() && *at < range.HighPC; ++at) {
+        innermost[static_cast<size_t>(at - addresses.begin())] = index;
+        in_wanted_function[index] = true;
+      }
+    }
+  }
+  return innermost;
+}
+
+std::vector<std::vector<SourceFrame>> UnitReader::read(uint64_t unit_offset,
+                                                       std::span<const uint64_t> addresses) {
+  std::vector<std::vector<SourceFrame>> chains(addresses.size());
+  llvm::DWARFUnit* unit = context_.unit_at(unit_offset);
+  if (unit == nullptr) return chains;
+  UnitLines lines(context_, *unit, names_.text(unit->getUnitDIE().find(DW_AT_comp_dir)), storage_);
+  const UnitScopes& scopes = names_.enter(*unit);
+
+  // What a scope says: its function, and for an inlined call the place of that call.
+  boost::unordered_flat_map<uint32_t, SourceFrame> calls;
+  const auto call_of = [&](uint32_t index) {
+    const auto [entry, is_new] = calls.try_emplace(index);
+    if (is_new) {
+      const llvm::DWARFDie die = scopes.die(index);
+      const std::optional<uint64_t> file = toUnsigned(die.find(DW_AT_call_file));
+      entry->second = {&names_.function_of(die), file ? lines.file(*file) : "",
+                       static_cast<uint32_t>(toUnsigned(die.find(DW_AT_call_line), 0))};
+    }
+    return entry->second;
+  };
+
+  const std::vector<uint32_t> innermost = innermost_scopes(scopes, addresses);
+  for (size_t at = 0; at < addresses.size(); ++at) {
+    const std::optional<SourceFrame> line = lines.line_at(addresses[at]);
+    std::vector<SourceFrame>& chain = chains[at];
+    // The innermost frame is at the line table's line, and each other one at the call inside it.
+    SourceFrame place = line.value_or(SourceFrame{});
+    for (uint32_t index = innermost[at]; index != UnitScopes::kNone; index = scopes.parent(index)) {
+      if (!scopes.die(index).isSubroutineDIE()) continue;
+      const SourceFrame call = call_of(index);
+      chain.push_back({call.function, place.file, place.line});
+      if (scopes.die(index).isSubprogramDIE()) break;
+      place = call;
+    }
+    if (chain.empty() && line) chain.push_back(*line);
+    std::ranges::reverse(chain);
+  }
+  return chains;
+}
+
+}  // namespace tconv::dwarf

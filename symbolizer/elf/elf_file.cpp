@@ -1,0 +1,221 @@
+#include "elf/elf_file.h"
+
+#include <llvm/Object/ELF.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/lazy.h"
+#include "elf/section_unpacking.h"
+
+namespace tconv {
+namespace {
+
+namespace elf = llvm::ELF;
+namespace object = llvm::object;
+
+template <class T>
+T value_or_empty(llvm::Expected<T> expected) {
+  if (expected) return std::move(*expected);
+  llvm::consumeError(expected.takeError());
+  return {};
+}
+
+// Calls `visit` with a value of LLVM's type for the target's layout.
+template <class Visit>
+auto with_layout(const ElfTarget& target, const Visit& visit) {
+  const bool little = target.order == ByteOrder::little;
+  if (target.word_size == 8) return little ? visit(object::ELF64LE{}) : visit(object::ELF64BE{});
+  return little ? visit(object::ELF32LE{}) : visit(object::ELF32BE{});
+}
+
+template <class Layout>
+object::ELFFile<Layout> parse(const ElfFile& file) {
+  auto parsed = object::ELFFile<Layout>::create(as_text(file.bytes()));
+  if (parsed) return std::move(*parsed);
+  llvm::consumeError(parsed.takeError());
+  throw Error(file.path(), "its ELF header is cut short");
+}
+
+// Reads one symbol table's entries and names.
+template <class Layout>
+struct SymbolReader {
+  SymbolReader(const object::ELFFile<Layout>& parsed, const typename Layout::Shdr& header)
+      : entries(value_or_empty(parsed.symbols(&header))),
+        names(as_bytes(value_or_empty(parsed.getStringTableForSymtab(header)))) {}
+
+  std::string_view name(size_t index) const {
+    return index < entries.size() ? c_string(tail(names, entries[index].st_name)) : "";
+  }
+
+  typename Layout::SymRange entries;
+  Bytes names;
+};
+
+template <class Layout>
+std::vector<ElfSymbol> read_symbols(const ElfFile& file, uint32_t table_type) {
+  const auto parsed = parse<Layout>(file);
+  const auto headers = value_or_empty(parsed.sections());
+  const auto* header = std::find_if(headers.begin(), headers.end(),
+                                    [&](const auto& each) { return each.sh_type == table_type; });
+  if (header == headers.end()) return {};
+  const SymbolReader<Layout> reader(parsed, *header);
+  std::vector<ElfSymbol> symbols;
+  for (size_t index = 0; index < reader.entries.size(); ++index) {
+    const auto& entry = reader.entries[index];
+    const bool is_function =
+        entry.getType() == elf::STT_FUNC || entry.getType() == elf::STT_GNU_IFUNC;
+    if (!is_function && entry.getType() != elf::STT_NOTYPE) continue;
+    if (entry.st_shndx >= std::min<size_t>(file.sections().size(), elf::SHN_LORESERVE)) continue;
+    const ElfSection& section = file.sections()[entry.st_shndx];
+    if (!section.is_code()) continue;
+    symbols.push_back({reader.name(index), entry.st_value, entry.st_size, &section, is_function,
+                       entry.getBinding() == elf::STB_LOCAL});
+  }
+  return symbols;
+}
+
+template <class Layout>
+std::vector<ElfImport> read_imports(const ElfFile& file) {
+  const auto parsed = parse<Layout>(file);
+  const auto headers = value_or_empty(parsed.sections());
+  std::vector<ElfImport> imports;
+  for (const auto& header : headers) {
+    const bool has_addends = header.sh_type == elf::SHT_RELA;
+    if (!has_addends && header.sh_type != elf::SHT_REL) continue;
+    if ((header.sh_flags & elf::SHF_ALLOC) == 0 || header.sh_link >= headers.size()) continue;
+    const SymbolReader<Layout> reader(parsed, headers[header.sh_link]);
+    const auto add = [&](const auto& entry, int64_t addend) {
+      if (entry.getType(parsed.isMips64EL()) == parsed.getRelativeRelocationType()) return;
+      imports.push_back({entry.r_offset, reader.name(entry.getSymbol(parsed.isMips64EL())),
+                         static_cast<uint64_t>(addend)});
+    };
+    if (has_addends) {
+      for (const auto& entry : value_or_empty(parsed.relas(header))) add(entry, entry.r_addend);
+    } else {
+      for (const auto& entry : value_or_empty(parsed.rels(header))) add(entry, 0);
+    }
+  }
+  return imports;
+}
+
+}  // namespace
+
+struct ElfFile::Unpacked : Lazy<UnpackedSection> {};
+
+bool ElfSection::is_code() const { return (flags & elf::SHF_EXECINSTR) != 0; }
+
+bool ElfSegment::is_loaded() const { return type == elf::PT_LOAD; }
+
+ElfFilePtr ElfFile::open(const std::string& path) {
+  return std::make_shared<ElfFile>(path, MappedFile(path), "");
+}
+
+ElfFilePtr ElfFile::from_memory(std::string name, std::string bytes) {
+  return std::make_shared<ElfFile>(std::move(name), MappedFile(), std::move(bytes));
+}
+
+ElfFile::ElfFile(std::string path, MappedFile file, std::string memory)
+    : path_(std::move(path)),
+      file_(std::move(file)),
+      memory_(std::move(memory)),
+      bytes_(memory_.empty() ? file_.bytes() : as_bytes(memory_)) {
+  if (!recognises(bytes_) || bytes_.size() < elf::EI_NIDENT) {
+    throw Error(path_, "is not an ELF file");
+  }
+  target_.word_size = bytes_[elf::EI_CLASS] == elf::ELFCLASS64 ? 8 : 4;
+  target_.order = bytes_[elf::EI_DATA] == elf::ELFDATA2MSB ? ByteOrder::big : ByteOrder::little;
+  with_layout(target_, [this]<class Layout>(Layout) { read_headers<Layout>(); });
+  unpacked_ = std::vector<Unpacked>(sections_.size());
+}
+
+ElfFile::~ElfFile() = default;
+
+template <class Layout>
+void ElfFile::read_headers() {
+  const auto parsed = parse<Layout>(*this);
+  // LLVM reads the tables in place, as aligned structures.
+  if ((parsed.getHeader().e_phoff | parsed.getHeader().e_shoff) % target_.word_size != 0) {
+    throw Error(path_, "its ELF header is damaged");
+  }
+  target_.machine = parsed.getHeader().e_machine;
+  entry_point_ = parsed.getHeader().e_entry;
+  const auto stored = [this](uint64_t offset, uint64_t size) {
+    return slice(bytes_, offset, size).value_or(Bytes{});
+  };
+  const auto look_for_build_id = [this](Bytes notes) {
+    if (build_id_.empty()) build_id_ = BuildId::from_notes(notes, target_.order);
+  };
+  const auto headers = value_or_empty(parsed.sections());
+  const Bytes names = as_bytes(value_or_empty(parsed.getSectionStringTable(headers)));
+  for (const auto& header : headers) {
+    sections_.push_back(
+        {c_string(tail(names, header.sh_name)), header.sh_type, header.sh_flags, header.sh_addr,
+         header.sh_size, header.sh_addralign,
+         header.sh_type == elf::SHT_NOBITS ? Bytes{} : stored(header.sh_offset, header.sh_size)});
+    if (header.sh_type == elf::SHT_NOTE) look_for_build_id(sections_.back().stored);
+  }
+  for (const auto& header : value_or_empty(parsed.program_headers())) {
+    segments_.push_back({header.p_type, (header.p_flags & elf::PF_X) != 0, header.p_offset,
+                         header.p_vaddr, header.p_filesz, header.p_memsz, header.p_align});
+    if (header.p_type == elf::PT_NOTE) look_for_build_id(stored(header.p_offset, header.p_filesz));
+  }
+}
+
+const ElfSection* ElfFile::section(std::string_view name) const {
+  const auto found = std::ranges::find_if(sections_, [name](const ElfSection& each) {
+    if (each.stored.empty()) return false;
+    return each.name == name ||
+           (each.name.starts_with(".zdebug_") && each.name.substr(2) == name.substr(1));
+  });
+  return found == sections_.end() ? nullptr : &*found;
+}
+
+Bytes ElfFile::contents(std::string_view name) const {
+  const ElfSection* found = section(name);
+  if (found == nullptr) return {};
+  if (!is_packed(*found)) return found->stored;
+  const auto unpack = [&] {
+    UnpackedSection unpacked = unpack_section(*found, target_);
+    const auto offset = static_cast<size_t>(found->stored.data() - bytes_.data());
+    file_.release(offset, offset + found->stored.size());
+    return unpacked;
+  };
+  return unpacked_[static_cast<size_t>(found - sections_.data())].get(unpack).bytes();
+}
+
+Bytes ElfFile::bytes_at(uint64_t address) const {
+  for (const ElfSegment& segment : segments_) {
+    if (segment.is_loaded() && address - segment.address < segment.file_size) {
+      const Bytes whole = slice(bytes_, segment.offset, segment.file_size).value_or(Bytes{});
+      return tail(whole, address - segment.address);
+    }
+  }
+  return {};
+}
+
+bool ElfFile::has_code() const {
+  if (sections_.empty()) return !segments_.empty();
+  return std::ranges::any_of(
+      sections_, [](const ElfSection& each) { return each.is_code() && !each.stored.empty(); });
+}
+
+uint64_t ElfFile::first_code_address() const {
+  uint64_t first = UINT64_MAX;
+  for (const ElfSection& each : sections_) {
+    if (each.is_code()) first = std::min(first, each.address);
+  }
+  return first == UINT64_MAX ? 0 : first;
+}
+
+std::vector<ElfSymbol> ElfFile::symbols(ElfSymbol::Table table) const {
+  const uint32_t type = table == ElfSymbol::Table::full ? elf::SHT_SYMTAB : elf::SHT_DYNSYM;
+  return with_layout(target_,
+                     [&]<class Layout>(Layout) { return read_symbols<Layout>(*this, type); });
+}
+
+std::vector<ElfImport> ElfFile::imports() const {
+  return with_layout(target_, [&]<class Layout>(Layout) { return read_imports<Layout>(*this); });
+}
+
+}  // namespace tconv

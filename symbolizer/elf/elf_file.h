@@ -1,0 +1,121 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/build_id.h"
+#include "base/mapped_file.h"
+
+namespace tconv {
+
+struct ElfTarget {
+  uint16_t machine = 0;
+  uint8_t word_size = 0;
+  ByteOrder order = ByteOrder::little;
+};
+
+struct ElfSection {
+  std::string_view name;
+  uint32_t type = 0;
+  uint64_t flags = 0;
+  uint64_t address = 0;
+  uint64_t size = 0;
+  uint64_t alignment = 0;
+  Bytes stored;  // As in the file: perhaps compressed, and empty if the file leaves it out.
+
+  bool is_code() const;
+};
+
+struct ElfSegment {
+  uint32_t type = 0;
+  bool executable = false;
+  uint64_t offset = 0;
+  uint64_t address = 0;
+  uint64_t file_size = 0;
+  uint64_t memory_size = 0;
+  uint64_t alignment = 0;
+
+  bool is_loaded() const;
+};
+
+struct ElfSymbol {
+  enum class Table : uint8_t { full, dynamic };
+
+  std::string_view name;
+  uint64_t address = 0;
+  uint64_t size = 0;
+  const ElfSection* section = nullptr;
+  bool is_function = false;  // Otherwise it is a plain label.
+  bool is_local = false;
+};
+
+// A slot that the dynamic linker fills with a function's address.
+struct ElfImport {
+  uint64_t slot = 0;
+  std::string_view name;
+  uint64_t resolver = 0;  // For a slot without a name: the function that chooses its target.
+};
+
+// An ELF file of any word size and byte order. All methods may be called from any thread.
+class ElfFile {
+ public:
+  // Both throw Error unless the headers can be read.
+  static std::shared_ptr<const ElfFile> open(const std::string& path);
+  static std::shared_ptr<const ElfFile> from_memory(std::string name, std::string bytes);
+
+  static bool recognises(Bytes bytes) { return as_text(bytes).starts_with("\177ELF"); }
+
+  ElfFile(std::string path, MappedFile file, std::string memory);
+  ElfFile(const ElfFile&) = delete;
+  ElfFile& operator=(const ElfFile&) = delete;
+  ~ElfFile();
+
+  const std::string& path() const { return path_; }
+  Bytes bytes() const { return bytes_; }
+  const ElfTarget& target() const { return target_; }
+  const BuildId& build_id() const { return build_id_; }
+  uint64_t entry_point() const { return entry_point_; }
+  const std::vector<ElfSegment>& segments() const { return segments_; }
+  const std::vector<ElfSection>& sections() const { return sections_; }
+
+  // Null unless the section is there with its bytes. ".debug_x" also finds ".zdebug_x".
+  const ElfSection* section(std::string_view name) const;
+
+  // A section's bytes, unpacked on first use. Empty if it is absent or damaged.
+  Bytes contents(std::string_view name) const;
+
+  // The loaded bytes from `address` to the end of its segment.
+  Bytes bytes_at(uint64_t address) const;
+
+  // False for a debug file that was split from its binary.
+  bool has_code() const;
+  bool has_dwarf() const { return section(".debug_info") != nullptr; }
+
+  uint64_t first_code_address() const;
+
+  // The functions and labels in code sections.
+  std::vector<ElfSymbol> symbols(ElfSymbol::Table table) const;
+  std::vector<ElfImport> imports() const;
+
+ private:
+  struct Unpacked;
+
+  template <class Layout>
+  void read_headers();
+
+  std::string path_;
+  MappedFile file_;
+  std::string memory_;
+  Bytes bytes_;
+  ElfTarget target_;
+  BuildId build_id_;
+  uint64_t entry_point_ = 0;
+  std::vector<ElfSegment> segments_;
+  std::vector<ElfSection> sections_;
+  std::vector<Unpacked> unpacked_;  // One for each section.
+};
+
+using ElfFilePtr = std::shared_ptr<const ElfFile>;
+
+}  // namespace tconv

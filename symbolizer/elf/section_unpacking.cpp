@@ -1,0 +1,57 @@
+#include "elf/section_unpacking.h"
+
+#include <libdeflate.h>
+#include <llvm/BinaryFormat/ELF.h>
+#include <zstd.h>
+
+#include "base/cursor.h"
+
+namespace tconv {
+namespace {
+
+namespace elf = llvm::ELF;
+
+constexpr uint64_t kLargestSection = uint64_t{16} << 30;
+
+// libdeflate takes half the time of the zlib that LLVM would use.
+bool inflate(Bytes packed, uint8_t* into, size_t size) {
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  return inflater && libdeflate_zlib_decompress(inflater.get(), packed.data(), packed.size(), into,
+                                                size, nullptr) == LIBDEFLATE_SUCCESS;
+}
+
+UnpackedSection unpack(uint32_t method, uint64_t size, Bytes packed) {
+  if (size == 0 || size > kLargestSection) return {};
+  UnpackedSection section(size);
+  if (section.bytes().empty()) return {};
+  if (method == elf::ELFCOMPRESS_ZLIB && inflate(packed, section.data(), size)) return section;
+  if (method == elf::ELFCOMPRESS_ZSTD &&
+      ZSTD_decompress(section.data(), size, packed.data(), packed.size()) == size) {
+    return section;
+  }
+  return {};
+}
+
+}  // namespace
+
+bool is_packed(const ElfSection& section) {
+  return (section.flags & elf::SHF_COMPRESSED) != 0 || section.name.starts_with(".zdebug_");
+}
+
+UnpackedSection unpack_section(const ElfSection& section, const ElfTarget& target) {
+  if ((section.flags & elf::SHF_COMPRESSED) == 0) {
+    Cursor header(section.stored, ByteOrder::big);
+    if (as_text(header.take(4)) != "ZLIB") return {};
+    const uint64_t size = header.u64();
+    return unpack(elf::ELFCOMPRESS_ZLIB, size, header.rest());
+  }
+  Cursor header(section.stored, target.order);
+  const uint32_t method = header.u32();
+  header.skip(target.word_size - 4U);
+  const uint64_t size = header.word(target.word_size);
+  header.skip(target.word_size);  // The alignment.
+  return unpack(method, size, header.rest());
+}
+
+}  // namespace tconv

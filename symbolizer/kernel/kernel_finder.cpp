@@ -1,0 +1,90 @@
+#include "kernel/kernel_finder.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "kernel/kernel_symbols.h"
+#include "locate/this_machine.h"
+
+namespace tconv {
+namespace {
+
+using Outcome = SearchAttempt::Outcome;
+
+// What vouches for a list being the recorded kernel's.
+enum class Evidence : uint8_t { build_id, users_word, machine_name };
+
+void try_list(const std::string& path, Evidence evidence, const KernelQuery& query,
+              KernelSymbols& result) {
+  Kallsyms list(read_file(path));
+  if (list.symbols().empty()) {
+    throw Error(path, "holds no kernel symbols; it should be a copy of /proc/kallsyms");
+  }
+  if (list.addresses_hidden()) {
+    result.attempts.push_back({path, Outcome::unusable, "shows every address as zero"});
+    result.warnings.push_back(fmt::format(
+        "{}: every address is zero, so kernel frames have no names; read it as root, or after "
+        "`sysctl kernel.kptr_restrict=0`",
+        path));
+    return;
+  }
+  const std::optional<uint64_t> base = list.address_of(query.base_symbol);
+  const uint64_t slide = base && query.base_address != 0 ? query.base_address - *base : 0;
+  if (slide != 0 && evidence == Evidence::machine_name) {
+    result.attempts.push_back({path, Outcome::unusable, "is from another boot"});
+    return;
+  }
+  if (slide != 0 && evidence == Evidence::users_word) {
+    result.warnings.push_back(fmt::format(
+        "{}: is from another boot ({} is at {:#x}, but was at {:#x}), so modules have no names, "
+        "and "
+        "the kernel's are right only if it is the same build; copy it again while recording",
+        path, query.base_symbol, query.base_address - slide, query.base_address));
+  }
+  if (list.bad_lines() > 0) {
+    result.warnings.push_back(fmt::format("{}: skipped {} that did not read \"ADDRESS TYPE NAME\"",
+                                          path, count_of(list.bad_lines(), "line")));
+  }
+  result.path = path;
+  result.table = kernel_symbol_table(list, slide);
+  result.kallsyms = std::move(list);
+}
+
+void try_found_list(const std::string& path, Evidence evidence, const KernelQuery& query,
+                    KernelSymbols& result) {
+  try {
+    if (result.path.empty()) try_list(path, evidence, query, result);
+  } catch (const Error& failure) {
+    result.attempts.push_back({path, Outcome::unusable, failure.cause()});
+  }
+}
+
+void try_running_kernel(const KernelQuery& query, KernelSymbols& result) {
+  const std::string path = "/proc/kallsyms";
+  const BuildId running = this_machine::kernel_build_id();
+  const bool can_compare = !running.empty() && !query.build_id.empty();
+  const bool same = can_compare ? running.matches(query.build_id)
+                                : query.machine.kernel_release == this_machine::kernel_release() &&
+                                      query.machine.hostname == this_machine::hostname();
+  if (same) {
+    try_found_list(path, can_compare ? Evidence::build_id : Evidence::machine_name, query, result);
+  } else {
+    result.attempts.push_back({path, Outcome::unusable, "is not the recorded kernel's"});
+  }
+}
+
+}  // namespace
+
+KernelSymbols find_kernel_symbols(const KernelQuery& query, const FileFinder& finder) {
+  KernelSymbols result;
+  if (!finder.options().kallsyms.empty()) {
+    try_list(finder.options().kallsyms, Evidence::users_word, query, result);
+    return result;
+  }
+  try_running_kernel(query, result);
+  return result;
+}
+
+}  // namespace tconv

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "elf/symbol_table.h"
+#include "kallsyms/kallsyms.h"
+#include "locate/file_finder.h"
+
+namespace tconv {
+
+struct KernelQuery {
+  RecordingMachine machine;
+  BuildId build_id;
+  std::string base_symbol;    // _text or _stext.
+  uint64_t base_address = 0;  // Where that was during the recording. Zero if unknown.
+};
+
+struct KernelSymbols {
+  std::string path;  // Empty if no list was found.
+  std::optional<Kallsyms> kallsyms;
+  SymbolTable table;
+  std::vector<SearchAttempt> attempts;
+  std::vector<std::string> warnings;
+};
+
+// Finds the recorded kernel's kallsyms. Throws Error if the file that the options name is no such
+// list.
+KernelSymbols find_kernel_symbols(const KernelQuery& query, const FileFinder& finder);
+
+}  // namespace tconv

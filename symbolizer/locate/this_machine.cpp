@@ -1,0 +1,42 @@
+#include "locate/this_machine.h"
+
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+
+#include "base/error.h"
+#include "base/file.h"
+
+namespace tconv::this_machine {
+namespace {
+
+utsname names() {
+  utsname result{};
+  ::uname(&result);
+  return result;
+}
+
+}  // namespace
+
+std::string hostname() { return names().nodename; }
+
+std::string kernel_release() { return names().release; }
+
+BuildId kernel_build_id() {
+  try {
+    return BuildId::from_notes(as_bytes(read_file("/sys/kernel/notes")), ByteOrder::native);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+ElfFilePtr vdso() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number.
+  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(::getauxval(AT_SYSINFO_EHDR));
+  if (header == nullptr) return nullptr;
+  // The section headers come last.
+  const size_t size = header->e_shoff + size_t{header->e_shnum} * header->e_shentsize;
+  return ElfFile::from_memory("this machine's vdso", {reinterpret_cast<const char*>(header), size});
+}
+
+}  // namespace tconv::this_machine

@@ -1,0 +1,87 @@
+#include "module/code_names.h"
+
+namespace tconv {
+namespace {
+
+std::string qualified_name(const SourceFunction& function, NameStyle style) {
+  if (style == NameStyle::raw) return std::string(function.name);
+  std::string name = function.scopes + std::string(function.name);
+  if (style == NameStyle::brief) name = without_template_arguments(name);
+  if (function.outer_linkage_name.empty()) return name;
+  return display_name(function.outer_linkage_name, style) + "::" + name;
+}
+
+// A mangled name in DWARF is exact, and agrees with its lines where a linker has folded equal
+// functions into one. For any other, the symbol says more: it is the public alias, or the mangled
+// name that DWARF leaves out.
+bool symbol_is_better(const SymbolTable::Symbol& symbol, const SourceFunction* function) {
+  if (function == nullptr || (function->name.empty() && function->linkage_name.empty()))
+    return true;
+  return !symbol.size_is_bound && !is_mangled(function->linkage_name);
+}
+
+}  // namespace
+
+CodeNames::CodeNames(const Module& module, std::span<const uint64_t> addresses,
+                     const NamingOptions& options, ThreadPool& pool)
+    : style_(options.style) {
+  const ElfFile* debug = module.debug_file();
+  if (options.inline_frames && debug != nullptr && debug->has_dwarf()) {
+    dwarf_ = find_inline_chains(*debug, addresses, pool);
+  }
+  dwarf_.chains.resize(addresses.size());
+  for (size_t index = 0; index < addresses.size(); ++index) {
+    add(module.symbols().find(addresses[index]), dwarf_.chains[index]);
+  }
+  dwarf_.chains = {};
+}
+
+CodeNames::CodeNames(const SymbolTable& symbols, std::span<const uint64_t> addresses,
+                     NameStyle style)
+    : style_(style) {
+  for (const uint64_t address : addresses) add(symbols.find(address), {});
+}
+
+void CodeNames::add(const SymbolTable::Symbol* symbol, std::span<const SourceFrame> chain) {
+  static constexpr SourceFrame kNoSource;
+  if (chain.empty()) chain = {&kNoSource, 1};
+  Entry& entry = entries_.emplace_back();
+  entry.symbol = symbol;
+  entry.frames.reserve(chain.size());
+  for (const SourceFrame& source : chain) {
+    Frame frame{{},
+                {},
+                source.file,
+                source.line,
+                source.function != nullptr ? source.function->start_line : 0};
+    if (entry.frames.empty() && symbol != nullptr && symbol_is_better(*symbol, source.function)) {
+      name_from_symbol(symbol->name, frame);
+    } else if (source.function != nullptr) {
+      name_from_dwarf(*source.function, frame);
+    }
+    // What was inlined into a function without a name has nothing to hang from.
+    if (frame.name.empty()) break;
+    entry.frames.push_back(frame);
+  }
+}
+
+void CodeNames::name_from_symbol(std::string_view symbol, Frame& frame) {
+  const auto [shown, is_new] = shown_.try_emplace(symbol.data());
+  if (is_new) shown->second = texts_.emplace_back(display_name(symbol, style_));
+  frame.name = shown->second;
+  frame.system_name = symbol;
+}
+
+void CodeNames::name_from_dwarf(const SourceFunction& function, Frame& frame) {
+  // In C, a linkage name is an alias such as glibc's __GI_strlen, which nobody wrote.
+  const bool use_linkage_name =
+      !function.linkage_name.empty() &&
+      (is_mangled(function.linkage_name) || function.name.empty() || style_ == NameStyle::raw);
+  if (use_linkage_name) return name_from_symbol(function.linkage_name, frame);
+  const auto [shown, is_new] = shown_.try_emplace(&function);
+  if (is_new) shown->second = texts_.emplace_back(qualified_name(function, style_));
+  frame.name = shown->second;
+  frame.system_name = function.linkage_name.empty() ? function.name : function.linkage_name;
+}
+
+}  // namespace tconv

@@ -1,0 +1,102 @@
+#include "module/module_symbols.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+namespace tconv {
+namespace {
+
+using Symbol = SymbolTable::Symbol;
+
+// "$x", "$t" and "$d" mark kinds of instructions; ".L" begins a compiler's own labels.
+bool is_marker(std::string_view name) {
+  return name.empty() || name.starts_with('$') || name.starts_with(".L");
+}
+
+// A symbol without a size may reach to the next one only if the table lists every function.
+void add_symbols(const std::vector<ElfSymbol>& from, bool table_is_complete,
+                 std::vector<Symbol>& to) {
+  for (const ElfSymbol& symbol : from) {
+    if (!symbol.is_function && is_marker(symbol.name)) continue;
+    const uint64_t address = symbol.address;
+    const uint64_t offset = address - symbol.section->address;
+    if (symbol.name.empty() || offset >= symbol.section->size) continue;
+    if (symbol.size != 0) {
+      to.push_back({address, symbol.size, symbol.name, symbol.is_local});
+    } else if (table_is_complete) {
+      to.push_back({address, symbol.section->size - offset, symbol.name, symbol.is_local, true});
+    }
+  }
+}
+
+bool is_plt(const ElfSection& section) {
+  return section.is_code() && (section.name.starts_with(".plt") || section.name == ".iplt");
+}
+
+}  // namespace
+
+ModuleSymbols::ModuleSymbols(const ElfFile* binary, const ElfFile* debug,
+                             const Architecture* architecture)
+    : binary_(binary), architecture_(architecture) {
+  std::vector<Symbol> symbols;
+  for (const ElfFile* file : {debug, binary}) {
+    if (file != nullptr && symbols.empty()) {
+      add_symbols(file->symbols(ElfSymbol::Table::full), true, symbols);
+    }
+  }
+  is_complete_ = !symbols.empty();
+  if (binary != nullptr) {
+    if (!is_complete_) add_symbols(binary->symbols(ElfSymbol::Table::dynamic), false, symbols);
+    for (const ElfSection& section : binary->sections()) {
+      if (is_plt(section)) plts_.push_back(&section);
+    }
+  }
+  table_ = SymbolTable(std::move(symbols));
+}
+
+const ElfSection* ModuleSymbols::plt_at(uint64_t address) const {
+  for (const ElfSection* plt : plts_) {
+    if (address - plt->address < plt->size) return plt;
+  }
+  return nullptr;
+}
+
+const Symbol* ModuleSymbols::find(uint64_t address) const {
+  if (plt_at(address) == nullptr) return table_.find(address);
+  return stubs_.get([this] { return name_stubs(); }).table.find(address);
+}
+
+// Stubs are decoded, not counted: their order and size differ from linker to linker.
+ModuleSymbols::Stubs ModuleSymbols::name_stubs() const {
+  if (architecture_ == nullptr || architecture_->plt_slot == nullptr) return {};
+  boost::unordered_flat_map<uint64_t, std::string_view> targets;
+  for (const ElfImport& import : binary_->imports()) {
+    const Symbol* resolver = import.name.empty() ? table_.find(import.resolver) : nullptr;
+    targets[import.slot] = resolver != nullptr ? resolver->name : import.name;
+  }
+  const ElfSection* got = binary_->section(".got.plt");
+  if (got == nullptr) got = binary_->section(".got");
+
+  Stubs stubs;
+  std::vector<Symbol> symbols;
+  for (const ElfSection* plt : plts_) {
+    const CodeView code{plt->stored, plt->address, binary_->target().order};
+    std::optional<uint64_t> last_slot;
+    for (uint64_t at = 0; at < plt->stored.size(); at += architecture_->plt_alignment) {
+      const std::optional<uint64_t> slot =
+          architecture_->plt_slot(code, plt->address + at, got != nullptr ? got->address : 0);
+      if (!slot || slot == last_slot) continue;
+      last_slot = slot;
+      const std::string_view target = targets[*slot];
+      if (target.empty()) {  // It has no name, but it does end the stub before it.
+        symbols.push_back({plt->address + at, 0, "", false, true});
+      } else {
+        const std::string& name = stubs.names.emplace_back(std::string(target) + "@plt");
+        symbols.push_back({plt->address + at, plt->size - at, name, false, true});
+      }
+    }
+  }
+  stubs.table = SymbolTable(std::move(symbols));
+  return stubs;
+}
+
+}  // namespace tconv

@@ -1,0 +1,96 @@
+// LLVM's parser asks its allocator for every node of the name's tree. Ours leaves out the nodes
+// that the style does not show, which is both exact and much faster than printing pages of template
+// arguments to cut them out again.
+#include "names/itanium.h"
+
+#include <llvm/Demangle/ItaniumDemangle.h>
+
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <memory_resource>
+#include <tuple>
+
+namespace tconv {
+namespace {
+
+namespace tree = llvm::itanium_demangle;
+
+// The parser recurses for as little as one character.
+constexpr size_t kLongestName = 16384;
+
+class PruningAllocator {
+ public:
+  void set_style(NameStyle style) { style_ = style; }
+
+  // NOLINTBEGIN(readability-identifier-naming): LLVM chooses these names.
+  void reset() { arena_.release(); }
+
+  void* allocateNodeArray(size_t size) { return arena_.allocate(sizeof(tree::Node*) * size + 1); }
+
+  template <class T, class... Arguments>
+  tree::Node* makeNode(Arguments&&... arguments) {
+    if (style_ != NameStyle::full) {
+      if (tree::Node* simpler = simplify<T>(std::tie(arguments...))) return simpler;
+    }
+    return create<T>(std::forward<Arguments>(arguments)...);
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  template <class T, class... Arguments>
+  T* create(Arguments&&... arguments) {
+    return new (arena_.allocate(sizeof(T), alignof(T))) T(std::forward<Arguments>(arguments)...);
+  }
+
+  template <class T, class Parts>
+  tree::Node* simplify([[maybe_unused]] const Parts& parts) {
+    if constexpr (std::is_same_v<T, tree::FunctionEncoding>) {
+      return std::get<1>(parts);  // The name, without return type and parameters.
+    } else if constexpr (std::is_same_v<T, tree::AbiTagAttr> ||
+                         std::is_same_v<T, tree::DotSuffix>) {
+      return std::get<0>(parts);
+    } else if constexpr (std::is_same_v<T, tree::ClosureTypeName>) {
+      return lambda(std::get<4>(parts));
+    } else if constexpr (std::is_same_v<T, tree::NameWithTemplateArgs>) {
+      return style_ == NameStyle::brief ? std::get<0>(parts) : nullptr;
+    } else if constexpr (std::is_same_v<T, tree::ExpandedSpecialSubstitution>) {
+      if (style_ != NameStyle::brief) return nullptr;
+      const tree::Node* expanded = create<T>(std::get<0>(parts));
+      const std::string_view name = expanded->getBaseName();
+      return create<tree::NestedName>(create<tree::NameType>("std"), create<tree::NameType>(name));
+    }
+    return nullptr;
+  }
+
+  // The mangling numbers a function's lambdas "", "0", "1" and so on.
+  tree::Node* lambda(std::string_view count) {
+    uint32_t number = 0;
+    std::from_chars(count.begin(), count.end(), number);
+    const std::string text =
+        count.empty() ? "{lambda}" : "{lambda#" + std::to_string(uint64_t{number} + 2) + "}";
+    auto* copy = static_cast<char*>(arena_.allocate(text.size()));
+    return create<tree::NameType>(std::string_view(copy, text.copy(copy, text.size())));
+  }
+
+  NameStyle style_ = NameStyle::full;
+  std::array<std::byte, 8192> first_block_;
+  std::pmr::monotonic_buffer_resource arena_{first_block_.data(), first_block_.size()};
+};
+
+}  // namespace
+
+std::optional<std::string> demangle_itanium(std::string_view mangled, NameStyle style) {
+  if (mangled.size() > kLongestName) return std::nullopt;
+  tree::ManglingParser<PruningAllocator> parser(mangled.begin(), mangled.end());
+  parser.ASTAllocator.set_style(style);
+  const tree::Node* root = parser.parse();
+  if (root == nullptr) return std::nullopt;
+  tree::OutputBuffer buffer;
+  root->print(buffer);
+  std::string name{std::string_view(buffer)};
+  std::free(buffer.getBuffer());
+  return name;
+}
+
+}  // namespace tconv

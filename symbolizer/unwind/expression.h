@@ -1,0 +1,18 @@
+#pragma once
+
+#include "arch/architecture.h"
+#include "unwind/stack_copy.h"
+
+namespace tconv {
+
+struct ExpressionResult {
+  std::optional<uint64_t> value;
+  bool left_stack_copy = false;  // It failed because it read memory that was not recorded.
+};
+
+// Evaluates a DWARF expression from call frame information. `cfa` is pushed first, if given.
+ExpressionResult evaluate_expression(Bytes expression, std::optional<uint64_t> cfa,
+                                     const Registers& registers, const StackCopy& memory,
+                                     const Architecture& architecture);
+
+}  // namespace tconv

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "base/bytes.h"
+
+namespace tconv {
+
+// Registers go by their DWARF numbers, as far as those are below 32. No architecture keeps an
+// address that unwinding needs in a higher one, but for these two.
+using Register = uint8_t;
+inline constexpr Register kSpecialLinkRegister = 32;  // One that is not a general register.
+inline constexpr Register kProgramCounter = 33;
+inline constexpr Register kRegisterCount = 34;
+inline constexpr Register kNoRegister = 63;
+
+class Registers {
+ public:
+  bool has(Register which) const { return (known_ >> which & 1) != 0; }
+  uint64_t operator[](Register which) const { return values_[which]; }
+  std::optional<uint64_t> find(Register which) const {
+    return has(which) ? std::optional(values_[which]) : std::nullopt;
+  }
+
+  void set(Register which, uint64_t value) {
+    values_[which] = value;
+    known_ |= uint64_t{1} << which;
+  }
+  void forget(Register which) { known_ &= ~(uint64_t{1} << which); }
+
+ private:
+  std::array<uint64_t, kRegisterCount> values_{};
+  uint64_t known_ = 0;
+};
+
+// How to recover one of the caller's registers.
+struct RegisterRule {
+  enum class Kind : uint8_t {
+    unchanged,
+    lost,
+    saved_at_offset,  // In memory at CFA + operand.
+    is_offset,        // CFA + operand.
+    in_register,      // The operand names it.
+    saved_at_expression,
+    is_expression,
+  };
+
+  Register target = kNoRegister;
+  Kind kind = Kind::unchanged;
+  int64_t operand = 0;
+  Bytes expression = {};
+};
+
+// How to get from a frame at one address to its caller. Every source of unwind information is
+// boiled down to this. The CFA is the address from which the frame's slots are counted.
+struct FrameRule {
+  Register cfa_register = kNoRegister;
+  int64_t cfa_offset = 0;
+  Bytes cfa_expression;  // Replaces the two above.
+  std::vector<RegisterRule> registers;
+  Register return_register = kNoRegister;  // Holds the caller's address once all are recovered.
+  bool is_outermost = false;
+  bool is_signal_frame = false;  // The caller was interrupted: its address is no return address.
+  bool is_inferred = false;      // Read from the code, so its result must be checked.
+
+  void add_saved(Register target, int64_t offset) {
+    registers.push_back({target, RegisterRule::Kind::saved_at_offset, offset});
+  }
+};
+
+}  // namespace tconv
