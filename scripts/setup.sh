@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# What the other scripts share: installing what is missing, and building. Source it.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
+
+BUILD_PACKAGES=(
+  g++ cmake ninja-build ccache lld pkg-config llvm-19-dev libboost-iostreams1.81-dev
+  libboost-program-options1.81-dev libprotobuf-dev protobuf-compiler libfmt-dev libzstd-dev
+  libdeflate-dev zlib1g-dev
+)
+# shellcheck disable=SC2034  # Used by the scripts that source this one.
+TEST_PACKAGES=(libgtest-dev libgmock-dev python3 binutils clang-19 lld-19 libc6-dbg golang-go)
+
+# Installs those of the Debian packages that are missing.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
+    echo "This system has no apt. Going on in the hope that it has its versions of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Run this as root first: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# build PRESET [CMAKE OPTION]...
+build() {
+  install_packages "${BUILD_PACKAGES[@]}"
+  # Lets checkouts in different places share compiled objects.
+  export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+  cmake --preset "$@" --log-level=WARNING
+  cmake --build --preset "$1" --parallel "$(nproc)"
+}

@@ -1,0 +1,131 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "base/error.h"
+#include "support/convert.h"
+#include "support/perf_builder.h"
+#include "support/scratch.h"
+
+namespace tconv::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+PerfBuilder machine(ByteOrder order = ByteOrder::little, std::vector<EventSpec> events = {{}}) {
+  PerfBuilder capture(order, std::move(events));
+  capture.text_feature(3, "board").text_feature(4, "1.0");
+  capture.comm(1, 1, 0, "app").map({.start = 0x1000, .path = "/a"});
+  capture.map(
+      {-1, 0, 0xf000, UINT64_MAX - 0xf000, 0xf000, "[kernel.kallsyms]_text", "", kKernelMode});
+  capture.map({-1, 0, 0x20000, 0x1000, 0, "/lib/zip.ko", "", kKernelMode});
+  return capture;
+}
+
+SampleSpec in_module() {
+  return {.ip = 0x20010,
+          .chain = {kKernelContext, 0x20010, 0xf110, kUserContext, 0x1020, 0x1030},
+          .mode = kKernelMode};
+}
+
+LoadOptions with_kallsyms(const std::string& path) {
+  LoadOptions options;
+  options.search.kallsyms = path;
+  return options;
+}
+
+TEST(Chains, StepBackOnlyFromReturnAddresses) {
+  for (const ByteOrder order : {ByteOrder::little, ByteOrder::big}) {
+    EXPECT_THAT(raw_stacks(load_bytes(machine(order).sample(in_module()).file()).profile),
+                ElementsAre("app;/a+2f;/a+20;[kernel.kallsyms]+f10f;/lib/zip.ko+10 1"));
+  }
+}
+
+TEST(Chains, TakeTheLeafFromTheSampleAndSkipZeros) {
+  PerfBuilder capture = machine();
+  capture.sample({.ip = 0x1010, .chain = {kUserContext, 0x1014, 0, 0x1030}});
+  capture.sample({.ip = 0x1010});
+  EXPECT_THAT(raw_stacks(load_bytes(capture.file()).profile),
+              ElementsAre("app;/a+2f;/a+10 1", "app;/a+10 1"));
+}
+
+TEST(Chains, NeverResolveAGuestAgainstTheHost) {
+  PerfBuilder capture = machine();
+  capture.sample({.ip = 0xf010, .chain = {kGuestKernelContext, 0xf010, 0xf020}, .mode = 4});
+  EXPECT_THAT(raw_stacks(load_bytes(capture.file()).profile), ElementsAre("app;?+f01f;?+f010 1"));
+}
+
+TEST(Kernel, IsNamedFromTheGivenList) {
+  const ScratchDirectory scratch;
+  const auto options = with_kallsyms(
+      scratch.write("k", "f000 T _text\nf100 T sys_read\nf200 T _etext\n20000 t pack\t[zip]\n"));
+  const LoadedProfile loaded = load_bytes(machine().sample(in_module()).file(), options);
+  EXPECT_EQ(folded(loaded.profile), "app;[a];[a];sys_read;pack 1\n");
+  EXPECT_THAT(loaded.warnings, IsEmpty());
+}
+
+TEST(Kernel, OfAnotherMachineIsNeverNamedFromThisOne) {
+  EXPECT_EQ(folded(load_bytes(machine().sample(in_module()).file()).profile),
+            "app;[a];[a];[kernel.kallsyms];[zip.ko] 1\n");
+}
+
+TEST(Kernel, WarnsOfAListWithoutAddressesOrFromAnotherBoot) {
+  const ScratchDirectory scratch;
+  const std::string capture = machine().sample(in_module()).file();
+  EXPECT_THAT(load_bytes(capture, with_kallsyms(scratch.write("k", "0000 T _text\n"))).warnings,
+              ElementsAre(HasSubstr("every address is zero")));
+  EXPECT_THAT(load_bytes(capture, with_kallsyms(scratch.write("k", "7000 T _text\n"))).warnings,
+              ElementsAre(HasSubstr("another boot")));
+  EXPECT_THROW(load_bytes(capture, with_kallsyms(scratch.write("k", "Dear reader\n"))), Error);
+}
+
+TEST(Events, AreKeptApartEvenWithDifferentLayouts) {
+  PerfBuilder capture =
+      machine(ByteOrder::little, {{.config = 2, .has_callchain = false}, {.config = 0}});
+  capture.sample({.ip = 0x1010, .period = 3, .event = 0});
+  capture.sample({.ip = 0x1010, .chain = {0x1010, 0x1020}, .period = 500, .event = 1});
+  const Profile profile = load_bytes(capture.file()).profile;
+  EXPECT_EQ(profile.events[{0}].name, "page-faults");
+  EXPECT_EQ(profile.events[{0}].period_sum, 3U);
+  EXPECT_EQ(folded(profile), "app;[a];[a] 500\n");
+}
+
+TEST(Losses, AreAllReported) {
+  PerfBuilder capture = machine(ByteOrder::little, {{}, {.config = 2}});
+  capture.sample({}).sample({.event = 7}).record(9, kUserMode, capture.packer().u64(100).bytes());
+  capture.side_band(2, 0, capture.packer().words({100, 42}).bytes(), 2);
+  capture.side_band(5, 0, capture.packer().words({3, 100, 100}).bytes(), 3);
+  EXPECT_THAT(load_bytes(capture.file()).warnings,
+              ElementsAre(HasSubstr("skipped 2 samples"), HasSubstr("lost 42 records"),
+                          HasSubstr("throttled sampling 1 time")));
+}
+
+TEST(Losses, AKilledRecordingConvertsWithAWarning) {
+  PerfBuilder capture;
+  std::string bytes = capture.sample({}).sample({}).file();
+  bytes.replace(48, 8, 8, '\0');
+  const LoadedProfile loaded = load_bytes(bytes);
+  EXPECT_EQ(loaded.profile.sample_count(), 2U);
+  EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("did not finish")));
+}
+
+TEST(Losses, ACaptureWithoutSamplesConvertsWithAWarning) {
+  EXPECT_THAT(load_bytes(machine().file()).warnings, Contains(HasSubstr("no samples")));
+}
+
+TEST(Jobs, DoNotChangeTheProfile) {
+  std::mt19937 random(1);
+  PerfBuilder capture = machine();
+  for (uint64_t time = 1; time < 6000; ++time) {
+    if (time % 500 == 0) capture.map({.time = time, .start = 0x1000, .path = std::to_string(time)});
+    capture.sample({.time = time, .ip = 0x1000, .chain = {0x1000, 0x1001 + random() % 50}});
+  }
+  EXPECT_EQ(raw_stacks(load_bytes(capture.file(), {}, 1).profile),
+            raw_stacks(load_bytes(capture.file(), {}, 5).profile));
+}
+
+}  // namespace
+}  // namespace tconv::test

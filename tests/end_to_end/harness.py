@@ -1,0 +1,68 @@
+"""Runs tconv, and builds programs for it to look at."""
+import collections
+import os
+import platform
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+PROGRAMS = HERE / "programs"
+SAMPLES = ROOT / "samples"
+TCONV = Path(os.environ.get("TCONV", ROOT / "build/tconv"))
+DEMO = [SAMPLES / "demo/perf.data", "--sysroot", SAMPLES / "demo/sysroot"]
+DEMO_SAMPLES = 809  # From `perf report --stats`.
+
+needs_x86_64 = unittest.skipUnless(platform.machine() == "x86_64", "the tracer is for x86-64")
+
+
+def run(*command, **options):
+    """Runs a tool that must succeed, and returns what it printed."""
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    if result.returncode != 0:
+        raise AssertionError(f"{command} failed:\n{result.stdout}{result.stderr}")
+    return result.stdout
+
+
+def tconv(*arguments, **options):
+    result = subprocess.run([TCONV, *map(str, arguments)], capture_output=True, timeout=60, **options)
+    result.stderr = result.stderr.decode()
+    if "Sanitizer" in result.stderr or "runtime error" in result.stderr:
+        raise AssertionError(result.stderr)
+    return result
+
+
+def stacks(*arguments, **options):
+    """Samples by tuple of names, root first, without the thread's name."""
+    result = tconv(*arguments, "--weight", "samples", "-o", "-", **options)
+    if result.returncode != 0:
+        raise AssertionError(result.stderr)
+    counts = collections.Counter()
+    for line in result.stdout.decode().splitlines():
+        frames, weight = line.rsplit(" ", 1)
+        counts[tuple(frames.split(";")[1:])] += int(weight)
+    return counts
+
+
+def names_in(counts):
+    return {name for stack in counts for name in stack}
+
+
+class Case(unittest.TestCase):
+    """Gives each test a folder of its own."""
+
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="tconv-test-")))
+
+    def trace(self, source, *flags, compiler="g++"):
+        """Builds and runs a program of programs/. Returns it, and its capture."""
+        program = self.folder / "bin" / Path(source).stem
+        program.parent.mkdir(exist_ok=True)
+        run(compiler, "-std=c++20", "-O2", "-g", "-fno-optimize-sibling-calls", "-Wl,--build-id",
+            *flags, PROGRAMS / source, PROGRAMS / "tracer.cpp", "-o", program, cwd=program.parent)
+        capture = self.folder / "perf.data"
+        with capture.open("wb") as output:
+            subprocess.run(program, stdout=output, check=True)
+        return program, capture

@@ -1,0 +1,95 @@
+"""Loads the outputs in the real viewers, and compares what those count with the folded stacks."""
+import collections
+import json
+import os
+import re
+import shutil
+import subprocess
+import time
+
+from harness import DEMO, DEMO_SAMPLES, Case, run, stacks, tconv
+
+
+class Viewer(Case):
+    def require(self, program, reason):
+        if shutil.which(program) is None:
+            (self.fail if os.environ.get("CI") else self.skipTest)(f"{program} is missing: {reason}")
+
+    def convert(self, name, *options):
+        self.assertEqual(tconv(*DEMO, *options, "-o", self.folder / name).returncode, 0)
+        return self.folder / name
+
+
+class Pprof(Viewer):
+    def pprof(self, report, *options):
+        self.require("go", "install golang-go")
+        return run("go", "tool", "pprof", "-symbolize=none", "-sample_index=samples", report,
+                   self.convert("out.pb.gz", *options))
+
+    def test_counts_the_same_stacks(self):
+        counts = collections.Counter()
+        for trace in re.split(r"-+\+-+\n", self.pprof("-traces"))[1:-1]:
+            count, frames = re.search(r"^ +(\d+) +(.*)", trace, re.M | re.S).groups()
+            names = [line.strip().removesuffix(" (inline)") for line in frames.splitlines()]
+            counts[tuple(reversed(names))] += int(count)
+        self.assertEqual(counts.total(), DEMO_SAMPLES)
+        self.assertEqual(counts, stacks(*DEMO))
+
+    def test_reads_types_labels_mappings_and_functions(self):
+        raw = self.pprof("-raw", "--labels", "pid,tid")
+        self.assertRegex(raw, r"samples/count cpu/nanoseconds")
+        self.assertRegex(raw, r"comm:\[waves\] thread_comm:\[waves\]\s+pid:\[\d+ pid\] tid:\[\d+ tid\]")
+        identity = re.search(r"Build ID: (\w+)", run("readelf", "-n", DEMO[2] / "opt/demo/waves"))[1]
+        self.assertRegex(raw, rf"1: 0x401000/0x\w+/0x1000 /opt/demo/waves {identity} \[FN\]\[FL\]\[LN\]\[IN\]")
+        self.assertRegex(raw, r"measure \S*waves.cpp:16 s=12\(_ZN12_GLOBAL__N_1")
+
+
+class FirefoxProfiler(Viewer):
+    def setUp(self):
+        super().setUp()
+        self.require("profiler-cli", "it needs Node 20 or newer; scripts/test installs it if it can")
+        self.environment = {**os.environ, "HOME": self.folder, "PROFILER_CLI_NO_SYMBOLICATE": "1"}
+        self.addCleanup(self.attempt, "stop", "--all")
+
+    def attempt(self, *arguments):
+        return subprocess.run(["profiler-cli", *arguments], env=self.environment, text=True,
+                              capture_output=True, timeout=120)
+
+    def load(self, path):
+        self.attempt("load", path)  # It gives up early on a busy machine, while loading goes on.
+        for _ in range(100):
+            status = self.attempt("status")
+            if status.returncode == 0 or "load failed" in status.stdout + status.stderr:
+                break
+            time.sleep(0.2)
+        self.assertEqual(status.returncode, 0, status.stderr)
+
+    def ask(self, *arguments):
+        return json.loads(run("profiler-cli", *arguments, "--json", env=self.environment))
+
+    def test_builds_the_same_tree(self):
+        self.load(self.convert("out.json.gz"))
+        thread = ["--thread", "t-0", "--include-idle"]
+        tree = self.ask("thread", "samples-top-down", *thread, "--max-lines", "1000000")
+        counts, pending = collections.Counter(), [((), tree["regularCallTree"])]
+        while pending:
+            path, node = pending.pop()
+            counts[path] += node["selfSamples"]
+            pending += [(path + (child["name"],), child) for child in node["children"]]
+        self.assertEqual(+counts, stacks(*DEMO))
+
+        functions = self.ask("thread", "functions", *thread, "--limit", "0")["functions"]
+        measure = next(each for each in functions if each["name"].endswith("::measure"))
+        self.assertEqual(measure["library"], "waves")
+        source = self.ask("function", "annotate", measure["functionHandle"], "--mode", "src")
+        lines = {row["lineNumber"]: row["totalSamples"] for row in source["srcAnnotation"]["lines"]}
+        by_line = stacks(*DEMO, "--lines")
+        self.assertEqual(lines[16], sum(count for stack, count in by_line.items()
+                                        if f"{measure['name']} (waves.cpp:16)" in stack))
+
+    def test_opens_a_capture_without_samples(self):
+        whole = DEMO[0].read_bytes()
+        header = whole[:int.from_bytes(whole[40:48], "little")]
+        self.assertEqual(tconv("-", "-o", self.folder / "out.json", input=header).returncode, 0)
+        self.load(self.folder / "out.json")
+        self.assertEqual(len(self.ask("thread", "list")["threads"]), 1)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "pipeline/load.h"
+#include "profile/write_options.h"
+
+namespace tconv::test {
+
+// Loads a capture. Unless the options have a sysroot, it gets an empty one.
+LoadedProfile load_bytes(std::string_view capture, LoadOptions options = {}, unsigned jobs = 2);
+
+// "thread;binary+offset;...", root first, with its number of samples. It shows attribution alone.
+std::vector<std::string> raw_stacks(const Profile& profile);
+
+std::string folded(const Profile& profile, const WriteOptions& options = {});
+
+}  // namespace tconv::test
