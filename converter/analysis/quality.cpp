@@ -10,8 +10,8 @@ namespace {
 bool is_entry_point(std::string_view name) {
   static constexpr auto kNames = std::to_array<std::string_view>(
       {"main", "_start", "__start", "__libc_start_main", "__libc_start_call_main", "_dl_start",
-       "_dl_start_user", "start_thread", "__pthread_start", "runtime.goexit", "runtime.goexit.abi0",
-       "kthread", "cpu_startup_entry"});
+       "_dl_start_user", "start_thread", "__pthread_start", "runtime.goexit", "kthread",
+       "cpu_startup_entry"});
   return std::ranges::count(kNames, name) > 0;
 }
 

@@ -1,5 +1,8 @@
 #include "import/stack_walker.h"
 
+#include "unwind/chain_repair.h"
+#include "unwind/unwinder.h"
+
 namespace tconv {
 namespace {
 
@@ -57,59 +60,119 @@ Registers user_registers(const perf::Sample& sample, const Architecture& archite
 
 }  // namespace
 
+class StackWalker::Walk {
+ public:
+  Walk(StackWalker& walker, const perf::Sample& sample, const SampleSurroundings& surroundings,
+       std::vector<MappedFrame>& frames)
+      : rules_(walker.rules_),
+        addresses_(walker.addresses_),
+        sample_(sample),
+        kernel_(surroundings.architecture),
+        process_(kernel_ != nullptr && sample.user_word_size != 0
+                     ? process_architecture(*kernel_, sample.user_word_size)
+                     : kernel_),
+        mask_(kernel_ != nullptr ? kernel_->word_mask() : UINT64_MAX),
+        attribution_(surroundings),
+        frames_(frames) {}
+
+  StackEnd run() {
+    if (sample_.ip) frames_.push_back(attribution_.frame(sample_.mode, *sample_.ip & mask_));
+    leaf_is_placed_ = sample_.ip.has_value();
+    if (process_ == nullptr || !sample_.copies_stack || sample_.user_word_size == 0) {
+      add_recorded_chain(true);
+      if (sample_.copies_stack) {
+        return sample_.user_word_size == 0 ? StackEnd::whole : StackEnd::no_unwind_rule;
+      }
+      return sample_.has_callchain ? StackEnd::recorded_chain : StackEnd::no_call_graph;
+    }
+    const Registers registers = user_registers(sample_, *process_);
+    const bool can_unwind =
+        registers.has(kProgramCounter) && registers.has(process_->stack_pointer);
+    add_recorded_chain(!can_unwind);
+    if (!can_unwind) return StackEnd::no_unwind_rule;
+    addresses_.clear();
+    const StackCopy stack{registers[process_->stack_pointer], sample_.user_stack,
+                          sample_.user_registers.order};
+    const StackEnd end = unwind(*process_, registers, stack, attribution_, rules_, addresses_);
+    for (const uint64_t address : addresses_) add(CpuMode::user, address);
+    return end;
+  }
+
+ private:
+  // The first address in the sample's own mode repeats the sample's, but less precisely.
+  void add(CpuMode mode, uint64_t address) {
+    if (std::exchange(leaf_is_placed_, false) && mode == sample_.mode) return;
+    frames_.push_back(attribution_.frame(mode, address));
+  }
+
+  void add_recorded_chain(bool with_user_frames) {
+    CpuMode mode = sample_.mode;
+    const auto end_context = [&] {
+      if (!addresses_.empty() && (with_user_frames || mode != CpuMode::user)) add_context(mode);
+      addresses_.clear();
+    };
+    addresses_.clear();
+    for (size_t index = 0; index < sample_.callchain.size(); ++index) {
+      const uint64_t entry = sample_.callchain[index];
+      if (const std::optional<CpuMode> next = perf::context_marker(entry)) {
+        end_context();
+        mode = *next;
+      } else {
+        addresses_.push_back(entry & mask_);
+      }
+    }
+    end_context();
+  }
+
+  // A context starts with an interrupted instruction, and goes on with return addresses.
+  void add_context(CpuMode mode) {
+    const Architecture* architecture = mode == CpuMode::user ? process_ : kernel_;
+    if (architecture != nullptr && architecture->recorded_link != RecordedLink::unused) {
+      repair(mode, *architecture);
+    }
+    for (size_t index = 0; index < addresses_.size(); ++index) {
+      uint64_t address = addresses_[index];
+      if (address == kMissingCaller) {
+        frames_.emplace_back();
+      } else if (address != 0) {
+        if (architecture != nullptr) address = architecture->without_mode_bit(address);
+        add(mode, address - (index == 0 ? 0 : 1));
+      }
+    }
+  }
+
+  void repair(CpuMode mode, const Architecture& architecture) {
+    if (mode == CpuMode::user) {
+      repair_chain(architecture,
+                   user_registers(sample_, architecture).find(architecture.return_register),
+                   attribution_, rules_, addresses_);
+    } else if (mode == CpuMode::kernel && architecture.recorded_link == RecordedLink::after_leaf &&
+               addresses_.size() > 2) {
+      // The kernel has no unwind data, but a link into the leaf's own function is stale.
+      const SymbolTable& symbols =
+          attribution_.in_kernel(addresses_[0])->image->kernel_symbols().table;
+      const SymbolTable::Symbol* leaf = symbols.find(addresses_[0]);
+      if (addresses_[1] == addresses_[2] ||
+          (leaf != nullptr && symbols.find(addresses_[1] - 1) == leaf)) {
+        addresses_[1] = 0;
+      }
+    }
+  }
+
+  RuleCache& rules_;
+  std::vector<uint64_t>& addresses_;
+  const perf::Sample& sample_;
+  const Architecture* kernel_;
+  const Architecture* process_;
+  uint64_t mask_;
+  Attribution attribution_;
+  std::vector<MappedFrame>& frames_;
+  bool leaf_is_placed_ = false;
+};
+
 StackEnd StackWalker::walk(const perf::Sample& sample, const SampleSurroundings& surroundings,
                            std::vector<MappedFrame>& frames) {
-  Attribution attribution(surroundings);
-  const Architecture* kernel = surroundings.architecture;
-  const uint64_t mask = kernel != nullptr ? kernel->word_mask() : UINT64_MAX;
-  const Architecture* process = kernel != nullptr && sample.user_word_size != 0
-                                    ? process_architecture(*kernel, sample.user_word_size)
-                                    : nullptr;
-  const Registers registers = process != nullptr ? user_registers(sample, *process) : Registers{};
-  const bool unwinds = sample.copies_stack && process != nullptr &&
-                       registers.has(kProgramCounter) && registers.has(process->stack_pointer);
-
-  // The first address of each context is an interrupted instruction, and the others are return
-  // addresses. That of the sample's own context repeats its address, but less precisely.
-  user_addresses_.clear();
-  const bool user_leaf = sample.ip && sample.mode == CpuMode::user;
-  if (sample.ip && !user_leaf) frames.push_back(attribution.frame(sample.mode, *sample.ip & mask));
-  CpuMode mode = sample.mode;
-  bool first = true;
-  for (size_t index = 0; index < sample.callchain.size(); ++index) {
-    const uint64_t entry = sample.callchain[index];
-    if (const std::optional<CpuMode> context = perf::context_marker(entry)) {
-      first = first || *context != mode;
-      mode = *context;
-      continue;
-    }
-    const bool is_first = std::exchange(first, false);
-    const uint64_t address = (entry & mask) - (is_first ? 0 : 1);
-    if (entry == 0) continue;
-    if (mode == CpuMode::user) {
-      user_addresses_.push_back(address);
-    } else if (!is_first || !sample.ip || mode != sample.mode) {
-      frames.push_back(attribution.frame(mode, address));
-    }
-  }
-
-  StackEnd end = sample.has_callchain ? StackEnd::recorded_chain : StackEnd::no_call_graph;
-  if (unwinds) {
-    user_addresses_.clear();
-    const StackCopy stack{registers[process->stack_pointer], sample.user_stack,
-                          sample.user_registers.order};
-    end = unwinder_.unwind(*process, registers, stack, attribution, user_addresses_);
-  } else if (sample.copies_stack) {
-    end = sample.user_word_size == 0 ? StackEnd::whole : StackEnd::no_unwind_rule;
-  }
-  if (user_leaf) {
-    if (user_addresses_.empty()) user_addresses_.emplace_back();
-    user_addresses_.front() = *sample.ip & mask;
-  }
-  for (const uint64_t address : user_addresses_) {
-    frames.push_back(attribution.frame(CpuMode::user, address));
-  }
-  return end;
+  return Walk(*this, sample, surroundings, frames).run();
 }
 
 }  // namespace tconv

@@ -3,7 +3,7 @@
 #include "import/perf_mappings.h"
 #include "perf/sample.h"
 #include "process/stack_interner.h"
-#include "unwind/unwinder.h"
+#include "unwind/rule_cache.h"
 
 namespace tconv {
 
@@ -14,7 +14,7 @@ struct SampleSurroundings {
   const AddressSpace& user;
 };
 
-// Works out a sample's frames, from its recorded chain and its copied stack. It has an unwinder, so
+// Works out a sample's frames, from its recorded chain and its copied stack. It caches rules, so
 // one thread uses it at a time.
 class StackWalker {
  public:
@@ -23,8 +23,10 @@ class StackWalker {
                 std::vector<MappedFrame>& frames);
 
  private:
-  Unwinder unwinder_;
-  std::vector<uint64_t> user_addresses_;
+  class Walk;
+
+  RuleCache rules_;
+  std::vector<uint64_t> addresses_;
 };
 
 }  // namespace tconv

@@ -4,18 +4,21 @@
 
 namespace tconv {
 
-extern const Architecture kX86_64;
+extern const Architecture kAarch64, kArm, kI386, kMips, kPpc64, kRiscv64, kS390x, kX86_64;
 
 namespace {
 
-constexpr std::array kArchitectures = {&kX86_64};
+constexpr std::array kArchitectures = {&kAarch64, &kArm,     &kI386,  &kMips,
+                                       &kPpc64,   &kRiscv64, &kS390x, &kX86_64};
 
 }  // namespace
 
 const Architecture* find_architecture(std::string_view uname_machine) {
   for (const Architecture* architecture : kArchitectures) {
     for (const std::string_view prefix : architecture->uname_prefixes) {
-      if (uname_machine.starts_with(prefix)) return architecture;
+      // "mips64" is not "mips".
+      const bool is_wider = architecture->word_size == 4 && uname_machine.ends_with("64");
+      if (uname_machine.starts_with(prefix) && !is_wider) return architecture;
     }
   }
   return nullptr;
@@ -31,7 +34,7 @@ const Architecture* find_architecture(uint32_t elf_machine, unsigned word_size) 
 }
 
 const Architecture* process_architecture(const Architecture& kernel, unsigned word_size) {
-  return kernel.word_size == word_size ? &kernel : nullptr;
+  return kernel.word_size == word_size ? &kernel : kernel.compatible;
 }
 
 }  // namespace tconv

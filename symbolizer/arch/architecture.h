@@ -35,16 +35,26 @@ struct UndescribedFrame {
   CodeView code;
   uint64_t pc = 0;  // The next instruction to run.
   bool is_caller = false;
+  std::optional<bool> has_mode_bit;   // Whether it runs Thumb code, if that is known.
   std::optional<uint64_t> plt_start;  // If it lies in a PLT.
   std::optional<uint64_t> function_start;
 };
 
-// All that tconv knows about one architecture. The functions are optional.
+// What the kernel does with the link register when it follows frame pointers.
+enum class RecordedLink : uint8_t {
+  unused,
+  sampled_apart,    // It is among the sample's registers.
+  after_leaf,       // It is the chain's second entry, whether or not it is stale.
+  replaces_caller,  // Likewise, but in place of the first return address on the stack.
+};
+
+// All that tconv knows about one architecture. docs/targets.md says how to add one.
 struct Architecture {
   std::string_view name;
   std::span<const std::string_view> uname_prefixes;
   uint16_t elf_machine = 0;
   uint8_t word_size = 0;
+  const Architecture* compatible = nullptr;  // What its kernel runs 32-bit processes as.
 
   // What each of the registers that Linux samples is, in Linux's order.
   std::span<const Register> sampled_registers;
@@ -52,17 +62,31 @@ struct Architecture {
   // The DWARF number of the column that holds return addresses, and our register for it.
   uint32_t return_column = 0;
   Register return_register = kNoRegister;
+  int64_t cfa_above_stack_pointer = 0;     // Of the caller.
+  bool saves_below_stack_pointer = false;  // Where no sample's copy reaches.
+  bool has_mode_bit = false;               // Bit 0 of a code address chooses an instruction set.
+  // If return addresses can be signed: the widths that an address may have below its signature.
+  std::span<const uint8_t> address_widths;
+  RecordedLink recorded_link = RecordedLink::unused;
+
+  // Each of these functions may be absent.
 
   // The address of the slot through which a PLT stub at `address` jumps.
   std::optional<uint64_t> (*plt_slot)(const CodeView& code, uint64_t address,
                                       uint64_t got_address) = nullptr;
   uint8_t plt_alignment = 4;
-
-  // Whether the instruction before `address` is a call.
+  // The rule for a signal trampoline at `address`, where unwind data does not describe those.
+  std::optional<FrameRule> (*signal_rule)(const CodeView& code, uint64_t address) = nullptr;
+  // Whether the instruction before a return address, with its mode bit, is a call.
   bool (*follows_call)(const CodeView& code, uint64_t address) = nullptr;
+  // Where the call before a return address goes, if it is a direct one.
+  std::optional<uint64_t> (*call_target)(const CodeView& code, uint64_t address) = nullptr;
   // Reads a frame's layout from its code.
   std::optional<FrameRule> (*infer_rule)(const UndescribedFrame& frame) = nullptr;
 
+  uint64_t without_mode_bit(uint64_t address) const {
+    return has_mode_bit ? address & ~uint64_t{1} : address;
+  }
   uint64_t word_mask() const { return word_size == 4 ? UINT32_MAX : UINT64_MAX; }
 
   Register register_of(uint64_t dwarf_number) const {
@@ -70,6 +94,30 @@ struct Architecture {
     return dwarf_number < 32 ? static_cast<Register>(dwarf_number) : kNoRegister;
   }
 };
+
+// A table of sampled registers in which the first `count` have their DWARF numbers, but for
+// `others`.
+template <size_t kSize>
+constexpr std::array<Register, kSize> register_table(
+    size_t count, std::initializer_list<std::pair<size_t, Register>> others) {
+  std::array<Register, kSize> table{};
+  for (size_t index = 0; index < kSize; ++index) {
+    table[index] = index < count ? static_cast<Register>(index) : kNoRegister;
+  }
+  for (const auto& other : others) table[other.first] = other.second;
+  return table;
+}
+
+// `count` bits of an instruction, from bit `low` up.
+constexpr uint32_t bits(uint32_t word, unsigned low, unsigned count) {
+  return word >> low & ((1U << count) - 1);
+}
+constexpr Register register_at(uint32_t word, unsigned low, unsigned count = 5) {
+  return static_cast<Register>(bits(word, low, count));
+}
+constexpr uint64_t displaced(uint64_t address, int64_t distance) {
+  return address + static_cast<uint64_t>(distance);
+}
 
 // Null if unknown.
 const Architecture* find_architecture(std::string_view uname_machine);

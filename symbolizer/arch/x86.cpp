@@ -17,6 +17,7 @@ struct Mode {
   std::string_view set_frame_pointer;
 };
 constexpr Mode k64Bit{8, 7, 6, "\xf3\x0f\x1e\xfa", "\x48\x89\xe5"};
+constexpr Mode k32Bit{4, 4, 5, "\xf3\x0f\x1e\xfb", "\x89\xe5"};
 
 uint64_t skip(const CodeView& code, uint64_t address, std::string_view instruction) {
   return code.matches(address, instruction) ? address + instruction.size() : address;
@@ -28,6 +29,14 @@ std::optional<uint64_t> plt_slot_64(const CodeView& code, uint64_t address, uint
   address = skip(code, address, "\xf2");                // bnd
   if (!code.matches(address, "\xff\x25")) return std::nullopt;
   return address + 6 + static_cast<uint64_t>(sign_extend(code.read<uint32_t>(address + 2), 32));
+}
+
+std::optional<uint64_t> plt_slot_32(const CodeView& code, uint64_t address, uint64_t got) {
+  address = skip(code, address, k32Bit.branch_target);
+  const auto operand = code.read<uint32_t>(address + 2);
+  if (code.matches(address, "\xff\x25")) return operand;
+  if (code.matches(address, "\xff\xa3")) return (got + operand) & UINT32_MAX;  // From %ebx.
+  return std::nullopt;
 }
 
 // The length of `call *operand` at `address`, or zero.
@@ -104,13 +113,32 @@ constexpr std::array<Register, 24> k64BitRegisters = {
     0, 3, 2,  1,  4,  5,  6,  7, kProgramCounter, kNo, kNo, kNo, kNo, kNo, kNo, kNo,
     8, 9, 10, 11, 12, 13, 14, 15};
 
+constexpr std::array k32BitNames = {"i386"sv, "i486"sv, "i586"sv, "i686"sv, "x86"sv};
+constexpr std::array<Register, 9> k32BitRegisters = {0, 3, 1, 2, 6, 7, 5, 4, kProgramCounter};
+
 }  // namespace
+
+extern const Architecture kI386 = {
+    .name = "i386",
+    .uname_prefixes = k32BitNames,
+    .elf_machine = EM_386,
+    .word_size = 4,
+    .sampled_registers = k32BitRegisters,
+    .stack_pointer = k32Bit.stack_pointer,
+    .return_column = 8,
+    .return_register = kProgramCounter,
+    .plt_slot = plt_slot_32,
+    .plt_alignment = 8,
+    .follows_call = follows_call,
+    .infer_rule = [](const UndescribedFrame& frame) { return infer_rule(k32Bit, frame); },
+};
 
 extern const Architecture kX86_64 = {
     .name = "x86_64",
     .uname_prefixes = k64BitNames,
     .elf_machine = EM_X86_64,
     .word_size = 8,
+    .compatible = &kI386,
     .sampled_registers = k64BitRegisters,
     .stack_pointer = k64Bit.stack_pointer,
     .return_column = 16,

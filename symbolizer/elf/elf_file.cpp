@@ -40,6 +40,7 @@ object::ELFFile<Layout> parse(const ElfFile& file) {
 // Reads one symbol table's entries and names.
 template <class Layout>
 struct SymbolReader {
+  SymbolReader() = default;
   SymbolReader(const object::ELFFile<Layout>& parsed, const typename Layout::Shdr& header)
       : entries(value_or_empty(parsed.symbols(&header))),
         names(as_bytes(value_or_empty(parsed.getStringTableForSymtab(header)))) {}
@@ -53,13 +54,17 @@ struct SymbolReader {
 };
 
 template <class Layout>
-std::vector<ElfSymbol> read_symbols(const ElfFile& file, uint32_t table_type) {
+SymbolReader<Layout> symbol_table(const ElfFile& file, uint32_t type) {
   const auto parsed = parse<Layout>(file);
-  const auto headers = value_or_empty(parsed.sections());
-  const auto* header = std::find_if(headers.begin(), headers.end(),
-                                    [&](const auto& each) { return each.sh_type == table_type; });
-  if (header == headers.end()) return {};
-  const SymbolReader<Layout> reader(parsed, *header);
+  for (const auto& header : value_or_empty(parsed.sections())) {
+    if (header.sh_type == type) return {parsed, header};
+  }
+  return {};
+}
+
+template <class Layout>
+std::vector<ElfSymbol> read_symbols(const ElfFile& file, uint32_t table_type) {
+  const SymbolReader<Layout> reader = symbol_table<Layout>(file, table_type);
   std::vector<ElfSymbol> symbols;
   for (size_t index = 0; index < reader.entries.size(); ++index) {
     const auto& entry = reader.entries[index];
@@ -212,6 +217,15 @@ std::vector<ElfSymbol> ElfFile::symbols(ElfSymbol::Table table) const {
   const uint32_t type = table == ElfSymbol::Table::full ? elf::SHT_SYMTAB : elf::SHT_DYNSYM;
   return with_layout(target_,
                      [&]<class Layout>(Layout) { return read_symbols<Layout>(*this, type); });
+}
+
+std::vector<std::string_view> ElfFile::dynamic_symbol_names() const {
+  return with_layout(target_, [&]<class Layout>(Layout) {
+    const SymbolReader<Layout> reader = symbol_table<Layout>(*this, elf::SHT_DYNSYM);
+    std::vector<std::string_view> names(reader.entries.size());
+    for (size_t index = 0; index < names.size(); ++index) names[index] = reader.name(index);
+    return names;
+  });
 }
 
 std::vector<ElfImport> ElfFile::imports() const {

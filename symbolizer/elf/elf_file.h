@@ -97,6 +97,8 @@ class ElfFile {
   // The functions and labels in code sections.
   std::vector<ElfSymbol> symbols(ElfSymbol::Table table) const;
   std::vector<ElfImport> imports() const;
+  // All of them, by number.
+  std::vector<std::string_view> dynamic_symbol_names() const;
 
  private:
   struct Unpacked;

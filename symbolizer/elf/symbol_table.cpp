@@ -13,8 +13,8 @@ using Symbol = SymbolTable::Symbol;
 auto alias_rank(const Symbol& symbol) {
   const std::string_view name = symbol.name.substr(0, symbol.name.find('@'));
   const bool is_glibc_internal = name.starts_with("__GI_");
-  return std::tuple(symbol.size_is_bound, symbol.is_local, is_glibc_internal, name.find_first_not_of('_'), name.size(),
-                    symbol.name);
+  return std::tuple(symbol.size_is_bound, symbol.is_local, is_glibc_internal,
+                    name.find_first_not_of('_'), name.size(), symbol.name);
 }
 
 bool covers(const Symbol& symbol, uint64_t address) {

@@ -15,6 +15,7 @@ class SymbolTable {
     std::string_view name;
     bool is_local = false;
     bool size_is_bound = false;  // It has no size of its own: it ends here, or at the next symbol.
+    bool has_mode_bit = false;   // It is Thumb code.
   };
 
   SymbolTable() = default;

@@ -14,22 +14,23 @@ bool is_marker(std::string_view name) {
 
 // A symbol without a size may reach to the next one only if the table lists every function.
 void add_symbols(const std::vector<ElfSymbol>& from, bool table_is_complete,
-                 std::vector<Symbol>& to) {
+                 const Architecture* architecture, std::vector<Symbol>& to) {
   for (const ElfSymbol& symbol : from) {
     if (!symbol.is_function && is_marker(symbol.name)) continue;
-    const uint64_t address = symbol.address;
+    const uint64_t address =
+        architecture != nullptr ? architecture->without_mode_bit(symbol.address) : symbol.address;
     const uint64_t offset = address - symbol.section->address;
     if (symbol.name.empty() || offset >= symbol.section->size) continue;
-    if (symbol.size != 0) {
-      to.push_back({address, symbol.size, symbol.name, symbol.is_local});
-    } else if (table_is_complete) {
-      to.push_back({address, symbol.section->size - offset, symbol.name, symbol.is_local, true});
-    }
+    const bool unsized = symbol.size == 0;
+    if (unsized && !table_is_complete) continue;
+    to.push_back({address, unsized ? symbol.section->size - offset : symbol.size, symbol.name,
+                  symbol.is_local, unsized, address != symbol.address});
   }
 }
 
 bool is_plt(const ElfSection& section) {
-  return section.is_code() && (section.name.starts_with(".plt") || section.name == ".iplt");
+  return section.is_code() && (section.name.starts_with(".plt") || section.name == ".iplt" ||
+                               section.name == ".MIPS.stubs");
 }
 
 }  // namespace
@@ -40,12 +41,13 @@ ModuleSymbols::ModuleSymbols(const ElfFile* binary, const ElfFile* debug,
   std::vector<Symbol> symbols;
   for (const ElfFile* file : {debug, binary}) {
     if (file != nullptr && symbols.empty()) {
-      add_symbols(file->symbols(ElfSymbol::Table::full), true, symbols);
+      add_symbols(file->symbols(ElfSymbol::Table::full), true, architecture, symbols);
     }
   }
   is_complete_ = !symbols.empty();
   if (binary != nullptr) {
-    if (!is_complete_) add_symbols(binary->symbols(ElfSymbol::Table::dynamic), false, symbols);
+    if (!is_complete_)
+      add_symbols(binary->symbols(ElfSymbol::Table::dynamic), false, architecture, symbols);
     for (const ElfSection& section : binary->sections()) {
       if (is_plt(section)) plts_.push_back(&section);
     }
@@ -72,6 +74,11 @@ ModuleSymbols::Stubs ModuleSymbols::name_stubs() const {
   for (const ElfImport& import : binary_->imports()) {
     const Symbol* resolver = import.name.empty() ? table_.find(import.resolver) : nullptr;
     targets[import.slot] = resolver != nullptr ? resolver->name : import.name;
+  }
+  // MIPS has stubs that give a symbol's number instead of a slot.
+  if (binary_->section(".MIPS.stubs") != nullptr) {
+    uint64_t number = 0;
+    for (const std::string_view name : binary_->dynamic_symbol_names()) targets[number++] = name;
   }
   const ElfSection* got = binary_->section(".got.plt");
   if (got == nullptr) got = binary_->section(".got");

@@ -35,14 +35,17 @@ CfiTable open_debug_frame(const ElfFile& file) {
 }  // namespace
 
 UnwindTables::UnwindTables(const ElfFile* binary, const ElfFile* debug) {
-  if (binary != nullptr) eh_frame_ = open_eh_frame(*binary);
+  if (binary != nullptr) {
+    eh_frame_ = open_eh_frame(*binary);
+    ehabi_ = EhabiTable::open(*binary);
+  }
   for (const ElfFile* file : {debug, binary}) {
     if (file != nullptr && file->section(".debug_frame") != nullptr) debug_frame_file_ = file;
   }
 }
 
-std::optional<FrameRule> UnwindTables::rule_at(uint64_t address,
-                                               const Architecture& architecture) const {
+std::optional<FrameRule> UnwindTables::exact_rule_at(uint64_t address,
+                                                     const Architecture& architecture) const {
   std::optional<FrameRule> rule;
   if (eh_frame_) rule = cfi_rule_at(*eh_frame_, address, architecture);
   if (!rule && debug_frame_file_ != nullptr) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "names/itanium.h"
+#include "names/rust.h"
 
 namespace tconv {
 namespace {
@@ -18,6 +19,8 @@ std::string_view without_clone_suffixes(std::string_view name) {
   const auto is_number = [](std::string_view piece) {
     return piece.size() > 1 && piece.find_first_not_of("0123456789", 1) == std::string_view::npos;
   };
+  // Go marks functions that are written in assembly.
+  if (name.ends_with(".abi0")) return name.substr(0, name.rfind('.'));
   std::string_view kept = name;
   bool numbered = false;
   for (size_t dot = name.rfind('.'); dot != std::string_view::npos && dot > 0;
@@ -54,14 +57,21 @@ size_t angled_operator_size(std::string_view text) {
 
 }  // namespace
 
-bool is_mangled(std::string_view symbol) { return symbol.starts_with("_Z"); }
+bool is_mangled(std::string_view symbol) {
+  return symbol.starts_with("_Z") || symbol.starts_with("_R");
+}
 
 std::string display_name(std::string_view symbol, NameStyle style) {
   if (style == NameStyle::raw) return std::string(symbol);
+  // GNU ld names PowerPC's stubs "0000004d.plt_call.memcpy@@GLIBC_2.17".
+  constexpr std::string_view kStubMark = ".plt_call.";
+  const size_t mark = symbol.find(kStubMark);
+  const bool is_stub = mark != std::string_view::npos || symbol.ends_with(kPltSuffix);
+  if (mark != std::string_view::npos) symbol.remove_prefix(mark + kStubMark.size());
   const std::string_view plain = without_clone_suffixes(without_version(symbol));
-  std::optional<std::string> name;
-  if (is_mangled(plain)) name = demangle_itanium(plain, style);
-  return name.value_or(std::string(plain)).append(symbol.ends_with(kPltSuffix) ? kPltSuffix : "");
+  std::optional<std::string> name = demangle_rust(plain, style);
+  if (!name && is_mangled(plain)) name = demangle_itanium(plain, style);
+  return name.value_or(std::string(plain)).append(is_stub ? kPltSuffix : "");
 }
 
 std::string without_template_arguments(std::string_view name) {

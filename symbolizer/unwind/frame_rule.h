@@ -67,6 +67,35 @@ struct FrameRule {
   void add_saved(Register target, int64_t offset) {
     registers.push_back({target, RegisterRule::Kind::saved_at_offset, offset});
   }
+
+  RegisterRule::Kind kind_of(Register target) const {
+    for (const RegisterRule& each : registers) {
+      if (each.target == target) return each.kind;
+    }
+    return RegisterRule::Kind::unchanged;
+  }
+
+  // For code that has no frame: the return address is still in `link`.
+  static FrameRule frameless(Register stack_pointer, Register link, int64_t cfa_offset = 0) {
+    return {.cfa_register = stack_pointer, .cfa_offset = cfa_offset, .return_register = link};
+  }
+
+  // Where the kernel saved an interrupted thread, counted from the trampoline's stack pointer.
+  struct SignalLayout {
+    int64_t pc;
+    int64_t register_zero;
+    int64_t stride;
+    Register count;
+  };
+  static FrameRule signal_frame(Register stack_pointer, const SignalLayout& layout) {
+    FrameRule rule = frameless(stack_pointer, kProgramCounter);
+    rule.is_signal_frame = true;
+    rule.add_saved(kProgramCounter, layout.pc);
+    for (Register each = 0; each < layout.count; ++each) {
+      rule.add_saved(each, layout.register_zero + each * layout.stride);
+    }
+    return rule;
+  }
 };
 
 }  // namespace tconv

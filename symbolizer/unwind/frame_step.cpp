@@ -25,7 +25,8 @@ inline std::optional<uint64_t> FrameStepper::recover(const RegisterRule& rule, u
       // Compilers do not describe the pops of an epilogue. A slot below the stack pointer has been
       // popped, so its value is back in the register.
       if (slot < registers_[architecture_.stack_pointer] && rule.target != kProgramCounter) {
-        return registers_.find(rule.target);
+        if (!architecture_.saves_below_stack_pointer) return registers_.find(rule.target);
+        if (slot < stack_.address) return std::nullopt;
       }
       return read(slot);
     case Kind::unchanged: return registers_.find(rule.target);
@@ -70,13 +71,16 @@ std::optional<StackEnd> FrameStepper::step(const FrameRule& rule) {
       registers_.forget(each.target);
     }
   }
-  if ((recovered >> stack_pointer & 1) == 0) registers_.set(stack_pointer, *cfa);
+  if ((recovered >> stack_pointer & 1) == 0) {
+    registers_.set(stack_pointer, displaced(*cfa, -architecture_.cfa_above_stack_pointer));
+  }
 
   if (!registers_.has(rule.return_register)) return failure();
   const uint64_t return_address = registers_[rule.return_register];
   if (return_address == 0) return rule.is_inferred ? StackEnd::no_unwind_rule : StackEnd::whole;
   // The call has overwritten whatever the caller had in that register.
   registers_.forget(rule.return_register);
+  if (!rule.is_signal_frame) registers_.forget(architecture_.return_register);
   registers_.set(kProgramCounter, return_address);
 
   // A signal handler may have a stack of its own, anywhere.

@@ -1,0 +1,131 @@
+#include <elf.h>
+
+#include "arch/architecture.h"
+#include "unwind/return_search.h"
+
+namespace tconv {
+
+extern const Architecture kArm;
+
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr Register kLink = 30;
+constexpr Register kStack = 31;  // The same number means "zero" where it is not a base.
+constexpr uint32_t kBranchTarget = 0xd503245f;  // bti c
+
+// Instructions are little-endian even where data is not.
+uint32_t instruction_at(CodeView code, uint64_t address) {
+  code.order = ByteOrder::little;
+  return code.read<uint32_t>(address);
+}
+
+bool is_call(uint32_t word) { return word >> 26 == 0x25 || (word & 0xfeff0000) == 0xd63f0000; }
+
+// adrp x16, page; ldr x17, [x16, offset]
+std::optional<uint64_t> plt_slot(const CodeView& code, uint64_t address, uint64_t /*got*/) {
+  if (instruction_at(code, address) == kBranchTarget) address += 4;
+  const uint32_t page = instruction_at(code, address);
+  const uint32_t load = instruction_at(code, address + 4);
+  if ((page & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) return std::nullopt;
+  const int64_t pages = sign_extend(bits(page, 5, 19) << 2 | bits(page, 29, 2), 21);
+  return displaced(address & ~uint64_t{0xfff}, pages * 4096) + uint64_t{8} * bits(load, 10, 12);
+}
+
+// mov x8, #139; svc #0. The frame is a siginfo, then a ucontext.
+std::optional<FrameRule> signal_rule(const CodeView& code, uint64_t address) {
+  if (!code.matches(address, "\x68\x11\x80\xd2\x01\x00\x00\xd4"sv)) return std::nullopt;
+  return FrameRule::signal_frame(kStack,
+                                 {.pc = 568, .register_zero = 312, .stride = 8, .count = 32});
+}
+
+void decode_transfer(uint32_t word, Path& path) {
+  const Register base = register_at(word, 5);
+  const bool is_general = bits(word, 26, 1) == 0;
+  const auto transfer = [&](Register which, int64_t offset) {
+    if (!is_general || word >> 31 == 0 || which == kStack) return;
+    bits(word, 22, 1) != 0 ? path.load(which, base, offset) : path.store(which, base, offset);
+  };
+  if ((word & 0x3a000000) == 0x28000000) {  // A pair.
+    const unsigned scale = is_general ? 2 + (word >> 31) : 2 + (word >> 30);
+    const int64_t offset = sign_extend(bits(word, 15, 7), 7) * (int64_t{1} << scale);
+    const uint32_t indexing = bits(word, 23, 2);  // Odd ones write the base back; 1 does so after.
+    transfer(register_at(word, 0), indexing == 1 ? 0 : offset);
+    transfer(register_at(word, 10), indexing == 1 ? 8 : offset + 8);
+    if ((indexing & 1) != 0) path.add(base, base, offset);
+  } else if ((word & 0x3b200400) == 0x38000400) {  // One, writing the base back.
+    const int64_t offset = sign_extend(bits(word, 12, 9), 9);
+    if (word >> 30 == 3) transfer(register_at(word, 0), bits(word, 11, 1) != 0 ? offset : 0);
+    path.add(base, base, offset);
+  } else if ((word & 0xff800000) == 0xf9000000) {
+    transfer(register_at(word, 0), int64_t{8} * bits(word, 10, 12));
+  }
+}
+
+void decode(const CodeView& code, Path& path) {
+  const uint64_t at = path.pc;
+  const uint32_t word = instruction_at(code, at);
+  const Register target = register_at(word, 0);
+  path.pc += 4;
+  if (is_call(word)) return path.call();
+  if ((word & 0xfffffc1f) == 0xd65f0000) return path.return_through(register_at(word, 5));
+  if ((word & 0xfffffbff) == 0xd65f0bff) return path.return_through(kLink);  // retaa, retab
+  if ((word & 0xfe000000) == 0xd6000000 || (word & 0xffe00000) == 0xd4200000 || word >> 16 == 0) {
+    return path.give_up();  // An indirect jump, or a trap.
+  }
+  if (word >> 26 == 5) {
+    path.pc = displaced(at, 4 * sign_extend(word, 26));
+  } else if (word >> 24 == 0x54 || (word & 0x7e000000) == 0x34000000) {
+    path.branch(displaced(at, 4 * sign_extend(word >> 5, 19)));
+  } else if ((word & 0x7e000000) == 0x36000000) {
+    path.branch(displaced(at, 4 * sign_extend(word >> 5, 14)));
+  } else if ((word & 0xbf800000) == 0x91000000) {  // Adds or subtracts a constant.
+    const int64_t amount = int64_t{bits(word, 10, 12)} << (12 * bits(word, 22, 1));
+    path.add(target, register_at(word, 5), bits(word, 30, 1) != 0 ? -amount : amount);
+  } else if ((word & 0xbfe00000) == 0x8b200000 || (word & 0xff800000) == 0x92000000 ||
+             (word & 0xffa0f800) == 0x04205000) {
+    path.clobber(target);  // The other ways to set the stack pointer.
+  } else {
+    decode_transfer(word, path);
+  }
+}
+
+std::optional<FrameRule> infer_rule(const UndescribedFrame& frame) {
+  if (frame.plt_start) {
+    // Only the header pushes anything: stp x16, x30, [sp, #-16]!
+    uint64_t push = *frame.plt_start;
+    if (instruction_at(frame.code, push) == kBranchTarget) push += 4;
+    const bool has_pushed = instruction_at(frame.code, push) == 0xa9bf7bf0 && frame.pc > push &&
+                            frame.pc < *frame.plt_start + 32;
+    return FrameRule::frameless(kStack, kLink, has_pushed ? 16 : 0);
+  }
+  return Path::search(frame, kStack, kLink, [&](Path& path) { decode(frame.code, path); });
+}
+
+constexpr std::array kNames = {"aarch64"sv, "arm64"sv};
+constexpr auto kRegisters = register_table<33>(32, {{32, kProgramCounter}});
+constexpr std::array<uint8_t, 5> kAddressWidths = {48, 47, 42, 39, 36};
+
+}  // namespace
+
+extern const Architecture kAarch64 = {
+    .name = "aarch64",
+    .uname_prefixes = kNames,
+    .elf_machine = EM_AARCH64,
+    .word_size = 8,
+    .compatible = &kArm,
+    .sampled_registers = kRegisters,
+    .stack_pointer = kStack,
+    .return_column = kLink,
+    .return_register = kLink,
+    .address_widths = kAddressWidths,
+    .recorded_link = RecordedLink::sampled_apart,
+    .plt_slot = plt_slot,
+    .signal_rule = signal_rule,
+    .follows_call = [](const CodeView& code,
+                       uint64_t address) { return is_call(instruction_at(code, address - 4)); },
+    .infer_rule = infer_rule,
+};
+
+}  // namespace tconv

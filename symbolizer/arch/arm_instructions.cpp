@@ -1,0 +1,248 @@
+#include "arch/arm_instructions.h"
+
+namespace tconv::arm {
+namespace {
+
+constexpr uint32_t kAlways = 0xe;
+
+bool bit(uint32_t word, unsigned position) { return bits(word, position, 1) != 0; }
+Register field(uint32_t word, unsigned low) { return register_at(word, low, 4); }
+int64_t signed_by(bool up, int64_t amount) { return up ? amount : -amount; }
+
+void assign(Path& path, Register target, Register source, int64_t amount) {
+  if (target == kPc) return amount == 0 ? path.return_through(source) : path.give_up();
+  source == kPc ? path.clobber(target) : path.add(target, source, amount);
+}
+
+void overwrite(Path& path, Register target) {
+  target == kPc ? path.give_up() : path.clobber(target);
+}
+
+// Loads and stores share these bits in both instruction sets.
+struct Addressing {
+  Register base;
+  bool is_load;
+  bool before;
+  bool up;
+  bool writes_back;
+
+  static Addressing of(uint32_t word) {
+    return {field(word, 16), bit(word, 20), bit(word, 24), bit(word, 23), bit(word, 21)};
+  }
+};
+
+// Moves `registers` to or from adjacent words, from `offset` past the base on.
+void transfer(Path& path, const Addressing& how, const std::vector<Register>& registers,
+              int64_t offset, int64_t base_change) {
+  // A copy of the base, which may be among the registers.
+  path.add(kProgramCounter, how.base, 0);
+  if (how.base == kPc) path.clobber(kProgramCounter);
+  if (how.writes_back) path.add(how.base, how.base, base_change);
+  for (const Register each : registers) {
+    how.is_load ? path.load(each, kProgramCounter, offset)
+                : path.store(each, kProgramCounter, offset);
+    offset += 4;
+  }
+  if (how.is_load && !registers.empty() && registers.back() == kPc) path.return_through(kPc);
+}
+
+void transfer_indexed(Path& path, const Addressing& how, const std::vector<Register>& registers,
+                      int64_t distance) {
+  const int64_t offset = signed_by(how.up, distance);
+  transfer(path, how, registers, how.before ? offset : 0, offset);
+}
+
+void transfer_multiple(Path& path, const Addressing& how, uint32_t mask) {
+  std::vector<Register> registers;
+  for (Register each = 0; each < 16; ++each) {
+    if (bit(mask, each)) registers.push_back(each);
+  }
+  const auto size = static_cast<int64_t>(4 * registers.size());
+  const int64_t first = (how.up ? 0 : -size) + (how.before == how.up ? 4 : 0);
+  transfer(path, how, registers, first, signed_by(how.up, size));
+}
+
+// vpush and vpop.
+bool move_for_coprocessor(Path& path, uint32_t word) {
+  if ((word & 0x0e2f0000) != 0x0c2d0000) return false;
+  path.add(kStack, kStack, signed_by(bit(word, 23), int64_t{4} * bits(word, 0, 8)));
+  return true;
+}
+
+void decode_arm_data(uint32_t word, Path& path) {
+  constexpr uint32_t kSubtract = 2;
+  constexpr uint32_t kAdd = 4;
+  const uint32_t operation = bits(word, 21, 4);
+  const Register target = field(word, 12);
+  if ((word & 0x0e0000d0) == 0x000000d0 && !bit(word, 20)) {  // ldrd, strd
+    Addressing how = Addressing::of(word);
+    how.is_load = !bit(word, 5);
+    how.writes_back = how.writes_back || !how.before;
+    if (!bit(word, 22) || target >= kLink) return;
+    transfer_indexed(path, how, {target, static_cast<Register>(target + 1)},
+                     bits(word, 8, 4) << 4 | bits(word, 0, 4));
+  } else if ((word & 0x0fef0ff0) == 0x01a00000) {
+    assign(path, target, field(word, 0), 0);
+  } else if (bit(word, 25) && (operation == kAdd || operation == kSubtract)) {
+    assign(path, target, field(word, 16), signed_by(operation == kAdd, arm_constant(word)));
+  } else if (operation >> 2 != 2 &&
+             (word & 0x02000090) != 0x90) {  // No comparison or multiplication.
+    overwrite(path, target);
+  }
+}
+
+uint32_t thumb_constant(uint32_t word) {
+  const uint32_t rotation = bits(word, 26, 1) << 4 | bits(word, 12, 3) << 1 | bits(word, 7, 1);
+  // The other forms repeat a byte, which no frame's size does.
+  return rotation < 8 ? bits(word, 0, 8)
+                      : std::rotr(0x80 | bits(word, 0, 7), static_cast<int>(rotation));
+}
+
+void decode_thumb_branch(uint32_t word, uint64_t at, Path& path) {
+  const uint32_t sign = bits(word, 26, 1);
+  const uint32_t j1 = bits(word, 13, 1);
+  const uint32_t j2 = bits(word, 11, 1);
+  if (bit(word, 12)) {
+    const uint32_t high = sign << 2 | (1 ^ j1 ^ sign) << 1 | (1 ^ j2 ^ sign);
+    path.pc = displaced(
+        at + 4, 2 * sign_extend(high << 21 | bits(word, 16, 10) << 11 | bits(word, 0, 11), 24));
+  } else if (bits(word, 23, 3) != 7) {
+    const uint32_t high = sign << 2 | j2 << 1 | j1;
+    path.branch(displaced(
+        at + 4, 2 * sign_extend(high << 17 | bits(word, 16, 6) << 11 | bits(word, 0, 11), 20)));
+  }
+}
+
+void decode_wide_thumb(uint32_t word, uint64_t at, Path& path) {
+  const Register target = field(word, 8);
+  const Addressing how = Addressing::of(word);
+  if (is_wide_thumb_call(word)) return path.call();
+  if ((word & 0xf8008000) == 0xf0008000) return decode_thumb_branch(word, at, path);
+  if ((word & 0xfff0ffe0) == 0xe8d0f000) return path.give_up();  // A table of jumps.
+  if ((word & 0xfe400000) == 0xe8000000) return transfer_multiple(path, how, bits(word, 0, 16));
+  if ((word & 0xfe400000) == 0xe8400000) {
+    if (!how.before && !how.writes_back) return;  // An exclusive access.
+    return transfer_indexed(path, how, {field(word, 12), target}, int64_t{4} * bits(word, 0, 8));
+  }
+  if ((word & 0xffe00000) == 0xf8c00000) {
+    return transfer_indexed(path, {how.base, how.is_load, true, true, false}, {field(word, 12)},
+                            bits(word, 0, 12));
+  }
+  if ((word & 0xffe00000) == 0xf8400000) {
+    if (!bit(word, 11)) return how.is_load ? overwrite(path, field(word, 12)) : void();
+    return transfer_indexed(path,
+                            {how.base, how.is_load, bit(word, 10), bit(word, 9), bit(word, 8)},
+                            {field(word, 12)}, bits(word, 0, 8));
+  }
+  if (word >> 28 == 0xe && move_for_coprocessor(path, word)) return;
+  const bool is_data = (word & 0xf8008000) == 0xf0000000 || (word & 0xfe000000) == 0xea000000;
+  if (!is_data || target == kPc) return;  // With that target it only compares.
+  const uint32_t form = word & 0xfbe08000;
+  if (form == 0xf1000000 || form == 0xf1a00000) {
+    assign(path, target, how.base, signed_by(form == 0xf1000000, thumb_constant(word)));
+  } else if (form == 0xf2000000 || form == 0xf2a00000) {
+    const uint32_t amount = bits(word, 26, 1) << 11 | bits(word, 12, 3) << 8 | bits(word, 0, 8);
+    assign(path, target, how.base, signed_by(form == 0xf2000000, amount));
+  } else {
+    path.clobber(target);
+  }
+}
+
+uint64_t thumb_size(uint32_t first_half) { return first_half >= 0xe800 ? 4 : 2; }
+
+// An `it` makes up to four instructions conditional. They are taken or skipped together.
+uint64_t end_of_block(const CodeView& code, uint64_t first, uint32_t mask) {
+  for (int left = 4 - std::countr_zero(mask); left > 0; --left) {
+    first += thumb_size(code.read<uint16_t>(first));
+  }
+  return first;
+}
+
+void decode_narrow_data(uint32_t half, Path& path) {
+  const Register low = register_at(half, 8, 3);
+  const auto any = static_cast<Register>(bits(half, 7, 1) << 3 | bits(half, 0, 3));
+  const int64_t words = int64_t{4} * bits(half, 0, 8);
+  switch (half >> 8) {
+    case 0x44: return overwrite(path, any);
+    case 0x46: return assign(path, any, field(half, 3), 0);
+    case 0xb0: return path.add(kStack, kStack, signed_by(!bit(half, 7), words & 0x1ff));
+    default: break;
+  }
+  switch (half >> 11) {
+    case 0x06:
+    case 0x07: return path.add(low, low, signed_by(!bit(half, 11), bits(half, 0, 8)));
+    case 0x12: return path.store(low, kStack, words);
+    case 0x13: return path.load(low, kStack, words);
+    case 0x15: return path.add(low, kStack, words);
+    default: break;
+  }
+}
+
+}  // namespace
+
+bool is_arm_call(uint32_t word) {
+  return (word & 0x0f000000) == 0x0b000000 || word >> 25 == 0x7d ||
+         (word & 0x0ffffff0) == 0x012fff30;
+}
+
+bool is_wide_thumb_call(uint32_t word) { return (word & 0xf800c000) == 0xf000c000; }
+
+bool is_narrow_thumb_call(uint32_t half) { return (half & 0xff87) == 0x4780; }
+
+void decode_arm(const CodeView& code, Path& path) {
+  const uint64_t at = path.pc;
+  const auto word = code.read<uint32_t>(at);
+  const uint32_t condition = word >> 28;
+  path.pc += 4;
+  // Neighbours with one condition are taken or skipped together.
+  if (condition < kAlways && code.read<uint32_t>(at - 4) >> 28 != condition) {
+    uint64_t end = at + 4;
+    while (end < at + 64 && code.read<uint32_t>(end) >> 28 == condition) end += 4;
+    path.branch(end);
+  }
+  if (is_arm_call(word)) return path.call();
+  if (condition > kAlways || move_for_coprocessor(path, word)) return;
+  if ((word & 0x0ffffff0) == 0x012fff10) return path.return_through(field(word, 0));
+  Addressing how = Addressing::of(word);
+  switch (bits(word, 25, 3)) {
+    case 0:
+    case 1: return decode_arm_data(word, path);
+    case 2:
+      how.writes_back = how.writes_back || !how.before;
+      return transfer_indexed(
+          path, how, bit(word, 22) ? std::vector<Register>() : std::vector{field(word, 12)},
+          bits(word, 0, 12));
+    case 3: return how.is_load && !bit(word, 4) ? overwrite(path, field(word, 12)) : void();
+    case 4: return transfer_multiple(path, how, bits(word, 0, 16));
+    case 5: path.pc = displaced(at + 8, 4 * sign_extend(word, 24)); return;
+    default: return;
+  }
+}
+
+void decode_thumb(const CodeView& code, Path& path) {
+  const uint64_t at = path.pc;
+  const uint32_t half = code.read<uint16_t>(at);
+  path.pc += thumb_size(half);
+  if (thumb_size(half) == 4)
+    return decode_wide_thumb(half << 16 | code.read<uint16_t>(at + 2), at, path);
+  if (is_narrow_thumb_call(half)) return path.call();
+  if ((half & 0xff87) == 0x4700) return path.return_through(field(half, 3));
+  if (half >> 8 == 0xde || half >> 8 == 0xbe) return path.give_up();  // Traps.
+  if ((half & 0xf600) == 0xb400) {                                    // push, pop
+    const bool pops = bit(half, 11);
+    const uint32_t mask = bits(half, 0, 8) | bits(half, 8, 1) << (pops ? kPc : kLink);
+    transfer_multiple(path, {kStack, pops, !pops, pops, true}, mask);
+  } else if (half >> 11 == 0x1c) {
+    path.pc = displaced(at + 4, 2 * sign_extend(half, 11));
+  } else if (half >> 12 == 0xd && half >> 8 != 0xdf) {
+    path.branch(displaced(at + 4, 2 * sign_extend(half, 8)));
+  } else if ((half & 0xf500) == 0xb100) {  // cbz, cbnz
+    path.branch(at + 4 + (bits(half, 9, 1) << 6 | bits(half, 3, 5) << 1));
+  } else if (half >> 8 == 0xbf && bits(half, 0, 4) != 0) {
+    path.branch(end_of_block(code, at + 2, bits(half, 0, 4)));
+  } else {
+    decode_narrow_data(half, path);
+  }
+}
+
+}  // namespace tconv::arm

@@ -1,0 +1,65 @@
+#include <elf.h>
+
+#include "arch/architecture.h"
+
+namespace tconv {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr Register kLink = 14;
+constexpr Register kStack = 15;
+constexpr int64_t kSaveAreaSize = 160;  // Each frame starts with room for its callee's registers.
+
+// larl %r1, slot; lg %r1, 0(%r1)
+std::optional<uint64_t> plt_slot(const CodeView& code, uint64_t address, uint64_t /*got*/) {
+  if (!code.matches(address, "\xc0\x10") ||
+      !code.matches(address + 6, "\xe3\x10\x10\x00\x00\x04"sv)) {
+    return std::nullopt;
+  }
+  return displaced(address, 2 * sign_extend(code.read<uint32_t>(address + 2), 32));
+}
+
+// svc 119 or svc 173. The saved address comes just before the registers.
+std::optional<FrameRule> signal_rule(const CodeView& code, uint64_t address) {
+  const bool has_info = code.matches(address, "\x0a\xad");
+  if (!has_info && !code.matches(address, "\x0a\x77")) return std::nullopt;
+  const int64_t pc = has_info ? 344 : 184;
+  return FrameRule::signal_frame(kStack,
+                                 {.pc = pc, .register_zero = pc + 8, .stride = 8, .count = 16});
+}
+
+// brasl, bras or basr, linking through %r14.
+bool follows_call(const CodeView& code, uint64_t address) {
+  return code.matches(address - 6, "\xc0\xe5") || code.matches(address - 4, "\xa7\xe5") ||
+         code.read<uint16_t>(address - 2) >> 4 == 0x0de;
+}
+
+std::optional<FrameRule> infer_rule(const UndescribedFrame& frame) {
+  if (!frame.plt_start) return std::nullopt;
+  return FrameRule::frameless(kStack, kLink, kSaveAreaSize);
+}
+
+constexpr std::array kNames = {"s390x"sv};
+// The general registers, the floating-point ones, the status word's mask and its address.
+constexpr auto kRegisters = register_table<34>(16, {{33, kProgramCounter}});
+
+}  // namespace
+
+extern const Architecture kS390x = {
+    .name = "s390x",
+    .uname_prefixes = kNames,
+    .elf_machine = EM_S390,
+    .word_size = 8,
+    .sampled_registers = kRegisters,
+    .stack_pointer = kStack,
+    .return_column = kLink,
+    .return_register = kLink,
+    .cfa_above_stack_pointer = kSaveAreaSize,
+    .plt_slot = plt_slot,
+    .signal_rule = signal_rule,
+    .follows_call = follows_call,
+    .infer_rule = infer_rule,
+};
+
+}  // namespace tconv

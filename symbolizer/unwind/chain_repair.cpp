@@ -1,0 +1,119 @@
+#include "unwind/chain_repair.h"
+
+namespace tconv {
+namespace {
+
+using Kind = RegisterRule::Kind;
+
+class Repair {
+ public:
+  Repair(const Architecture& architecture, CodeMap& code, RuleCache& rules,
+         std::vector<uint64_t>& chain)
+      : architecture_(architecture),
+        code_(code),
+        chain_(chain),
+        leaf_(code.place_of(chain.front())),
+        rule_(rules.rule_at(architecture, leaf_, AddressKind::interrupted)) {}
+
+  // A leaf that has not saved the register has no frame record, so the chain skips its caller.
+  void add_link(uint64_t link) {
+    if (!link_is_live()) return;
+    link = code_.without_signature(architecture_, link);
+    if (code_.place_of(link - 1).ends_call()) chain_.insert(chain_.begin() + 1, link);
+  }
+
+  // The third entry is from the slot in which the leaf would save the register, if it has a frame.
+  void choose_link_or_slot() {
+    const bool repeats = chain_.size() > 2 && chain_[1] == chain_[2];
+    if (rule_ == nullptr) {
+      if (repeats || link_is_in_leaf()) drop(1);
+    } else if (has_frame()) {
+      drop(rule_->kind_of(rule_->return_register) == Kind::saved_at_offset ? 1 : 2);
+    } else if (!link_is_live() && link_is_in_leaf()) {
+      chain_[1] = kMissingCaller;  // An epilogue that has dropped its frame but not yet reloaded.
+    }
+  }
+
+  // The register has pushed one real return address out of the chain.
+  void restore_replaced_caller() {
+    if (!link_is_live() && link_is_in_leaf()) {
+      chain_[1] = missing_between(chain_[0], chain_.size() > 2 ? chain_[2] : 0);
+    } else if (link_is_live() && !has_frame() && chain_.size() > 2) {
+      chain_.insert(chain_.begin() + 2, missing_between(chain_[1] - 1, chain_[2]));
+    }
+  }
+
+ private:
+  bool link_is_live() const {
+    return rule_ != nullptr && rule_->return_register == architecture_.return_register &&
+           rule_->kind_of(rule_->return_register) == Kind::unchanged;
+  }
+
+  bool has_frame() const {
+    return rule_->cfa_register != architecture_.stack_pointer || rule_->cfa_offset != 0;
+  }
+
+  // Then it was left by a call that the leaf itself made, unless that call was to the leaf again.
+  bool link_is_in_leaf() {
+    const SymbolTable::Symbol* function = leaf_.function();
+    const CodePlace link = code_.place_of(chain_[1] - 1);
+    return function != nullptr && link.function() == function &&
+           target_of(link) != function->address;
+  }
+
+  void drop(size_t index) {
+    if (index < chain_.size()) chain_.erase(chain_.begin() + static_cast<ptrdiff_t>(index));
+  }
+
+  // The link address that the call ending at `place` goes to.
+  std::optional<uint64_t> target_of(const CodePlace& place) const {
+    const std::optional<uint64_t> address = place.link_address();
+    if (!address || architecture_.call_target == nullptr) return std::nullopt;
+    return architecture_.call_target(place.module->code_around(*address), *address + 1);
+  }
+
+  // The return address between the function at `inner` and `outer_return`. The code tells it if the
+  // outer call is a direct one, to a function with exactly one direct call to the inner one.
+  uint64_t missing_between(uint64_t inner, uint64_t outer_return) {
+    constexpr uint64_t kLargestScanned = 16384;
+    const CodePlace callee = code_.place_of(inner);
+    const CodePlace outer = code_.place_of(outer_return - 1);
+    const std::optional<uint64_t> target = target_of(outer);
+    if (!target || callee.module != outer.module || callee.function() == nullptr)
+      return kMissingCaller;
+    const SymbolTable::Symbol* between = outer.module->symbols().find(*target);
+    if (between == nullptr || between->size > kLargestScanned) return kMissingCaller;
+    const uint64_t wanted = callee.function()->address;
+    const uint64_t bias = outer_return - 1 - outer.link_address().value_or(0);
+    const CodeView code = outer.module->code_around(*target);
+    uint64_t found = kMissingCaller;
+    for (uint64_t end = between->address + 4; end <= between->address + between->size; end += 2) {
+      if (architecture_.call_target(code, end) != wanted) continue;
+      if (found != kMissingCaller) return kMissingCaller;
+      found = end + bias;
+    }
+    return found;
+  }
+
+  const Architecture& architecture_;
+  CodeMap& code_;
+  std::vector<uint64_t>& chain_;
+  CodePlace leaf_;
+  const FrameRule* rule_;
+};
+
+}  // namespace
+
+void repair_chain(const Architecture& architecture, std::optional<uint64_t> link, CodeMap& code,
+                  RuleCache& rules, std::vector<uint64_t>& chain) {
+  const RecordedLink style = architecture.recorded_link;
+  if (style == RecordedLink::sampled_apart && link && !chain.empty()) {
+    Repair(architecture, code, rules, chain).add_link(*link);
+  } else if (style == RecordedLink::after_leaf && chain.size() > 1) {
+    Repair(architecture, code, rules, chain).choose_link_or_slot();
+  } else if (style == RecordedLink::replaces_caller && chain.size() > 1) {
+    Repair(architecture, code, rules, chain).restore_replaced_caller();
+  }
+}
+
+}  // namespace tconv

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "module/module.h"
+
+namespace tconv {
+
+// What a process had at an address.
+struct CodePlace {
+  bool is_mapped = false;
+  const Module* module = nullptr;  // Null for code without a file.
+  uint64_t offset = 0;
+
+  std::optional<uint64_t> link_address() const {
+    return module != nullptr ? module->address_of(offset) : std::nullopt;
+  }
+
+  // Whether a call ends just after this place. `mode_bit` is that of the return address.
+  bool ends_call(bool mode_bit = false) const;
+
+  // The function around it, if a symbol says.
+  const SymbolTable::Symbol* function() const;
+};
+
+class CodeMap {
+ public:
+  virtual CodePlace place_of(uint64_t address) = 0;
+
+  // A return address without its signature. The kernel's address width is not recorded, so it is
+  // the widest that leads to code.
+  uint64_t without_signature(const Architecture& architecture, uint64_t address);
+
+ protected:
+  ~CodeMap() = default;
+};
+
+}  // namespace tconv

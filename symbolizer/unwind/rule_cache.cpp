@@ -1,0 +1,63 @@
+#include "unwind/rule_cache.h"
+
+namespace tconv {
+namespace {
+
+constexpr size_t kMostRules = size_t{1} << 17;
+
+std::optional<FrameRule> as_inferred(std::optional<FrameRule> rule) {
+  if (rule) rule->is_inferred = true;
+  return rule;
+}
+
+std::optional<FrameRule> infer(const Module& module, uint64_t address, AddressKind kind) {
+  const Architecture& architecture = *module.architecture();
+  if (architecture.infer_rule == nullptr || module.binary() == nullptr) return std::nullopt;
+  UndescribedFrame frame;
+  frame.code = module.code_around(address);
+  frame.is_caller = kind != AddressKind::interrupted;
+  frame.pc = address + (frame.is_caller ? 1 : 0);
+  if (const ElfSection* plt = module.symbols().plt_at(address)) frame.plt_start = plt->address;
+  if (const SymbolTable::Symbol* symbol = module.symbols().find(address)) {
+    frame.function_start = symbol->address;
+    if (!symbol->size_is_bound) frame.has_mode_bit = symbol->has_mode_bit;
+  }
+  if (frame.is_caller) frame.has_mode_bit = kind == AddressKind::return_with_mode_bit;
+  return as_inferred(architecture.infer_rule(frame));
+}
+
+std::optional<FrameRule> find_rule(const CodePlace& place, AddressKind kind) {
+  const std::optional<uint64_t> address = place.link_address();
+  if (!address) return std::nullopt;
+  const Module& module = *place.module;
+  const Architecture& architecture = *module.architecture();
+  const bool is_caller = kind != AddressKind::interrupted;
+  if (architecture.signal_rule != nullptr) {
+    const uint64_t pc = *address + (is_caller ? 1 : 0);
+    if (auto rule = architecture.signal_rule(module.code_around(*address), pc)) return rule;
+  }
+  const UnwindTables& tables = module.unwind_tables();
+  if (auto rule = tables.exact_rule_at(*address, architecture)) return rule;
+  // A call is never in a prologue or an epilogue, but an interrupted instruction may be.
+  std::optional<FrameRule> body_rule = tables.body_rule_at(*address);
+  if (is_caller && body_rule) return body_rule;
+  if (auto rule = infer(module, *address, kind)) return rule;
+  return as_inferred(std::move(body_rule));
+}
+
+}  // namespace
+
+const FrameRule* RuleCache::rule_at(const Architecture& architecture, const CodePlace& place,
+                                    AddressKind kind) {
+  if (place.module == nullptr || place.module->architecture() != &architecture) return nullptr;
+  const Site site{place.module, place.offset, kind};
+  auto entry = rules_.find(site);
+  if (entry == rules_.end()) {
+    if (rules_.size() == kMostRules) rules_.clear();
+    entry = rules_.emplace(site, find_rule(place, kind)).first;
+  }
+  const std::optional<FrameRule>& rule = entry->second;
+  return rule ? &*rule : nullptr;
+}
+
+}  // namespace tconv
