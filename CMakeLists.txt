@@ -46,6 +46,9 @@ find_package(ZLIB REQUIRED)
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
+# Only its header: the library is loaded when --debuginfod asks for it.
+find_path(DEBUGINFOD_INCLUDE_DIR elfutils/debuginfod.h REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # Each layer's folder is the include root of that layer and those above it, so an include against

@@ -5,7 +5,7 @@ target_link_libraries(tconv_llvm INTERFACE LLVMDebugInfoDWARF LLVMObject LLVMDem
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.cpp)
 add_library(tconv_symbolizer STATIC ${SOURCES})
-target_include_directories(tconv_symbolizer PUBLIC .)
+target_include_directories(tconv_symbolizer PUBLIC . PRIVATE ${DEBUGINFOD_INCLUDE_DIR})
 target_link_libraries(tconv_symbolizer
   PUBLIC tconv_formats
-  PRIVATE tconv_llvm PkgConfig::deflate PkgConfig::zstd)
+  PRIVATE tconv_llvm PkgConfig::deflate PkgConfig::zstd ${CMAKE_DL_LIBS})

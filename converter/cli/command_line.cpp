@@ -13,6 +13,7 @@ namespace tconv::cli {
 namespace {
 
 namespace po = boost::program_options;
+using Command = CommandLine::Command;
 using Strings = std::vector<std::string>;
 
 constexpr unsigned kMostJobs = 1024;
@@ -25,7 +26,10 @@ constexpr std::string_view kIntroduction =
   tconv board.data --sysroot rootfs -o profile.json   a capture from another machine
   perf record -g -o - ./app | tconv - -o profile.pb.gz
 
-Usage: tconv INPUT... -o OUTPUT [-o OUTPUT]... [options]
+Usage:
+  tconv INPUT... -o OUTPUT [-o OUTPUT]... [options]   convert; several inputs are merged
+  tconv info INPUT... [--json] [options]              what it holds, needs and lacks
+  tconv bundle INPUT... -o DIR [options]              gather the files that it needs
 )";
 
 po::typed_value<std::string>* one(const char* name) {
@@ -48,15 +52,18 @@ po::options_description documented_options() {
       ("lines", "folded stacks tell source lines apart")                                    //
       ("annotate", "folded names end in _[k] (kernel), _[j] (JIT) or _[i] (inlined)");
   po::options_description files("The target's files", kWidth);
-  files.add_options()                                                                   //
-      ("sysroot", many("DIR"), "the target's root; repeatable")                         //
-      ("debug-dir", many("DIR"), "binaries and debug files in any layout; repeatable")  //
-      ("kallsyms", one("FILE"), "a copy of the target's /proc/kallsyms")                //
-      ("vdso", many("FILE"), "the target's vdso; repeatable");
+  files.add_options()                                                                     //
+      ("sysroot", many("DIR"), "the target's root; repeatable")                           //
+      ("debug-dir", many("DIR"), "binaries and debug files in any layout; repeatable")    //
+      ("kallsyms", one("FILE"), "a copy of the target's /proc/kallsyms")                  //
+      ("vmlinux", one("FILE"), "the target's kernel image, for inline frames and lines")  //
+      ("vdso", many("FILE"), "the target's vdso; repeatable")                             //
+      ("debuginfod", many("URL"), "a server to ask for files that are not found; repeatable");
   po::options_description general("General", kWidth);
   general.add_options()                                                                          //
       ("jobs,j", one("N"), "threads to use (default: one for each processor)")                   //
       ("strict", "write nothing and exit with 3 if anything is damaged, missing or mismatched")  //
+      ("json", "info prints JSON")                                                               //
       ("quiet,q", "no summary and no progress bar; warnings stay")                               //
       ("help,h", "show this text")                                                               //
       ("version", "show the version");
@@ -170,8 +177,8 @@ void add_output(const Values& values, const std::string& path, CommandLine& line
 }
 
 void read_options(const Values& values, CommandLine& line) {
-  line.load.search = {values.list("sysroot"), values.list("debug-dir"), values.list("vdso"),
-                      values.text("kallsyms")};
+  line.load.search = {values.list("sysroot"),  values.list("debug-dir"), values.list("vdso"),
+                      values.text("kallsyms"), values.text("vmlinux"),   values.list("debuginfod")};
   line.load.naming.inline_frames = !values.has("no-inline");
   if (values.has("names")) {
     line.load.naming.style = choose<NameStyle>("names", values.text("names"),
@@ -190,8 +197,29 @@ void read_options(const Values& values, CommandLine& line) {
   line.write.annotate = values.has("annotate");
   line.jobs =
       values.has("jobs") ? parse_jobs(values.text("jobs")) : ThreadPool::available_processors();
+  line.json = values.has("json");
   line.strict = values.has("strict");
   line.quiet = values.has("quiet");
+}
+
+void read_outputs(const Values& values, CommandLine& line) {
+  const Strings paths = values.list("output");
+  if (line.json && line.command != Command::info) {
+    throw UsageError(
+        "--json belongs to `tconv info`; for the Firefox Profiler, give -o profile.json");
+  }
+  if (line.command == Command::info) {
+    if (!paths.empty()) throw UsageError("`tconv info` prints to standard output, and takes no -o");
+  } else if (line.command == Command::bundle) {
+    if (paths.size() != 1 || paths[0] == "-" || paths[0].empty()) {
+      throw UsageError("give one directory to fill; try: tconv bundle perf.data -o bundle");
+    }
+    line.bundle_directory = paths[0];
+    line.load.keeps_files = true;
+  } else {
+    if (paths.empty()) throw UsageError(fmt::format("no output given; try: {}", kExample));
+    for (const std::string& path : paths) add_output(values, path, line);
+  }
 }
 
 }  // namespace
@@ -200,16 +228,19 @@ CommandLine parse_command_line(const Strings& arguments) {
   const Values values(arguments);
   CommandLine line;
   if (values.has("help") || values.has("version")) {
-    line.command = values.has("help") ? CommandLine::Command::help : CommandLine::Command::version;
+    line.command = values.has("help") ? Command::help : Command::version;
     return line;
   }
   read_options(values, line);
   line.inputs = values.list("input");
+  if (!line.inputs.empty() && (line.inputs[0] == "info" || line.inputs[0] == "bundle")) {
+    line.command = line.inputs[0] == "info" ? Command::info : Command::bundle;
+    line.inputs.erase(line.inputs.begin());
+  }
   if (line.inputs.empty()) {
     throw UsageError(fmt::format("no capture given; try: {} (or tconv --help)", kExample));
   }
-  if (!values.has("output")) throw UsageError(fmt::format("no output given; try: {}", kExample));
-  for (const std::string& path : values.list("output")) add_output(values, path, line);
+  read_outputs(values, line);
   return line;
 }
 

@@ -13,14 +13,16 @@ class UsageError : public std::runtime_error {
 };
 
 struct CommandLine {
-  enum class Command : uint8_t { convert, help, version };
+  enum class Command : uint8_t { convert, info, bundle, help, version };
 
   Command command = Command::convert;
   std::vector<std::string> inputs;
   std::vector<OutputSpec> outputs;
+  std::string bundle_directory;
   LoadOptions load;
   WriteOptions write;
   unsigned jobs = 1;
+  bool json = false;
   bool strict = false;
   bool quiet = false;
 };

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "cli/command_line.h"
 #include "cli/console.h"
+#include "cli/info.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
 
@@ -51,7 +52,7 @@ bool holds_up_strictly(const LoadedProfile& loaded, Console& console) {
     if (loaded.binaries[id].status != BinaryReport::Status::missing) continue;
     const Binary& binary = loaded.profile.binaries[id];
     console.warning(
-        fmt::format("{}: was not found; give it with {}", binary.path, option_for(binary.kind)));
+        fmt::format("{}: was not found; give it with {}", binary.path, options_for(binary.kind)));
   }
   if (lacking.empty() && loaded.warnings.empty()) return true;
   console.error("nothing was written, because of --strict and the warnings above");
@@ -89,9 +90,39 @@ ExitStatus convert(const CommandLine& line, Console& console) {
   return kSuccess;
 }
 
+ExitStatus info(const CommandLine& line, Console& console) {
+  ThreadPool pool(line.jobs);
+  const LoadedProfile loaded = load(line, pool, console);
+  if (line.strict && !holds_up_strictly(loaded, console)) return kNotStrict;
+  console.stop_progress();
+  OutputFile output("-");
+  (line.json ? write_info_json : write_info_text)(loaded, output);
+  output.finish();
+  return kSuccess;
+}
+
+ExitStatus bundle(const CommandLine& line, Console& console) {
+  Bundle::check_destination(line.bundle_directory);
+  ThreadPool pool(line.jobs);
+  const LoadedProfile loaded = load(line, pool, console);
+  if (line.strict && !holds_up_strictly(loaded, console)) return kNotStrict;
+  console.set_progress("writing", std::nullopt);
+  loaded.bundle.write(line.bundle_directory);
+  console.stop_progress();
+  if (line.quiet) return kSuccess;
+  for (const std::string& text : summarize(loaded, false)) console.note(text);
+  console.note(fmt::format("put {} ({:.1f} MB) in {}; convert with --sysroot {}",
+                           count_of(loaded.bundle.file_count(), "file"),
+                           static_cast<double>(loaded.bundle.byte_count()) / 1e6,
+                           line.bundle_directory, line.bundle_directory));
+  return kSuccess;
+}
+
 ExitStatus dispatch(const CommandLine& line, Console& console) {
   switch (line.command) {
     case CommandLine::Command::convert: return convert(line, console);
+    case CommandLine::Command::info: return info(line, console);
+    case CommandLine::Command::bundle: return bundle(line, console);
     case CommandLine::Command::help: print(help_text()); break;
     case CommandLine::Command::version: print("tconv " TCONV_VERSION "\n"); break;
   }

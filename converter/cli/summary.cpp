@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "analysis/stack_advice.h"
 #include "base/text.h"
 
 namespace tconv::cli {
 namespace {
 
 constexpr size_t kMostFilesShown = 3;
+constexpr uint64_t kRarestCauseShown = 20;  // One stack in so many.
 
 std::string headline(const Profile& profile, const Quality& quality) {
   const std::string samples = count_of(quality.samples, "sample");
@@ -33,16 +35,19 @@ std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Qualit
   return lacking;
 }
 
-std::string_view option_for(BinaryKind kind) {
-  if (kind == BinaryKind::file) return "--sysroot or --debug-dir";
-  return kind == BinaryKind::vdso ? "--vdso" : "--kallsyms";
-}
-
 std::vector<std::string> summarize(const LoadedProfile& loaded, bool shows_one_event) {
   const Profile& profile = loaded.profile;
   const Quality quality = measure_quality(profile);
   std::vector<std::string> lines = {headline(profile, quality)};
 
+  const std::vector<StackFinding> findings = stack_findings(quality, loaded.captures);
+  for (const StackFinding& finding : std::span(findings).subspan(1)) {
+    if (finding.end == StackEnd::no_call_graph ||
+        finding.samples * kRarestCauseShown < quality.samples)
+      continue;
+    lines.push_back(fmt::format("{} of stacks {}: {}", percent(finding.samples, quality.samples),
+                                finding.description, finding.fix));
+  }
   const EventId main = profile.main_event();
   if (shows_one_event && main && profile.events[main].samples < quality.samples) {
     lines.push_back(fmt::format("showing only the {} of {}; pprof output keeps every event",
@@ -54,11 +59,11 @@ std::vector<std::string> summarize(const LoadedProfile& loaded, bool shows_one_e
     const Binary& binary = profile.binaries[id];
     lines.push_back(fmt::format("missing: {}, in {} of samples; give it with {}", binary.path,
                                 percent(quality.binaries[id].anywhere, quality.samples),
-                                option_for(binary.kind)));
+                                options_for(binary.kind)));
   }
   if (lacking.size() > kMostFilesShown) {
-    lines.push_back(
-        fmt::format("missing: {}", count_of(lacking.size() - kMostFilesShown, "more file")));
+    lines.push_back(fmt::format("missing: {}; `tconv info` lists them",
+                                count_of(lacking.size() - kMostFilesShown, "more file")));
   }
   const auto unverified =
       std::ranges::count(loaded.binaries, BinaryReport::Status::unverified, &BinaryReport::status);

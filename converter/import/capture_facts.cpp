@@ -6,9 +6,11 @@
 
 namespace tconv {
 
-std::vector<std::string> CaptureFacts::warnings() const {
+std::vector<std::string> CaptureFacts::losses() const {
   std::vector<std::string> messages;
-  const auto warn = [&](const std::string& text) { messages.push_back(name + ": " + text); };
+  const auto warn = [&](const std::string& text) { messages.push_back(text); };
+  if (packing_is_damaged)
+    warn("its compression is cut or damaged; what could be unpacked was read");
   if (unfinished) {
     warn(
         "the recorder did not finish it (was it killed?); every whole record was read, but the "

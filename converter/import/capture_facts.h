@@ -12,6 +12,7 @@ struct CaptureFacts {
   std::string architecture;
   std::string hostname;
   std::string kernel_release;
+  uint32_t stack_copy_size = 0;
 
   // While recording.
   uint64_t lost_records = 0;
@@ -19,6 +20,7 @@ struct CaptureFacts {
   uint64_t throttlings = 0;
 
   // While reading.
+  bool packing_is_damaged = false;
   bool unfinished = false;
   uint64_t missing_bytes = 0;
   uint64_t unreadable_bytes = 0;
@@ -28,7 +30,7 @@ struct CaptureFacts {
   uint64_t late_records = 0;
 
   // One message for each kind of loss or damage, with its cause and what to do.
-  std::vector<std::string> warnings() const;
+  std::vector<std::string> losses() const;
 };
 
 }  // namespace tconv

@@ -23,7 +23,11 @@ constexpr std::array kImporters = {
 CaptureFacts import_capture(const Input& input, const ImportContext& context) {
   const Bytes bytes = input.file.bytes();
   for (const Importer& importer : kImporters) {
-    if (importer.recognises(bytes)) return importer.import(input, context);
+    if (!importer.recognises(bytes)) continue;
+    CaptureFacts facts = importer.import(input, context);
+    facts.name = input.name;
+    facts.packing_is_damaged = input.packing_is_damaged;
+    return facts;
   }
   if (bytes.empty()) throw Error(input.name, "is empty");
   throw Error(input.name, "is not a capture that tconv knows; give it the output of `perf record`");

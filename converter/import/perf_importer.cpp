@@ -47,6 +47,7 @@ class PerfImporter {
         queue_(context) {
     for (const perf::Attr& attr : file_.metadata.attrs) {
       events_.push_back(intern_event(attr, context.profile));
+      facts_.stack_copy_size = std::max(facts_.stack_copy_size, attr.user_stack_size);
     }
   }
 
@@ -105,6 +106,13 @@ class PerfImporter {
                         !fork->was_running);
         return true;
       }
+      case RecordType::ksymbol: {
+        const auto symbol = perf::KernelSymbol::parse(record);
+        if (!symbol) return false;
+        mappings_.add_kernel_symbol(*symbol);
+        queue_.set_kernel(architecture_, mappings_.kernel_space());
+        return true;
+      }
       case RecordType::lost:
       case RecordType::lost_samples: {
         const auto lost = perf::Lost::parse(record);
@@ -147,8 +155,10 @@ class PerfImporter {
 
   void complete_facts() {
     const perf::Metadata& metadata = file_.metadata;
-    facts_.name = file_.input.name;
-    facts_.architecture = architecture_ != nullptr ? architecture_->name : metadata.architecture;
+
+    facts_.architecture = metadata.architecture;
+    if (facts_.architecture.empty() && architecture_ != nullptr)
+      facts_.architecture = architecture_->name;
     facts_.hostname = metadata.hostname;
     facts_.kernel_release = metadata.kernel_release;
     facts_.unfinished = file_.unfinished;

@@ -55,20 +55,24 @@ Mapping PerfMappings::user_mapping(const perf::Mmap& mmap) {
     ImageKey key = key_for(BinaryKind::vdso, compatible ? "[vdso32]" : mmap.path, mmap.build_id);
     key.path = mmap.path;
     key.word_size = word_size;
+    key.first_mapped = {0, mapping.end - mapping.start};
     mapping.offset = 0;
     mapping.image = &images_.intern(std::move(key));
   } else if (is_anonymous(mmap.path)) {
     mapping.offset = mapping.start;
     mapping.image = &images_.intern(key_for(BinaryKind::anonymous, mmap.path, {}));
   } else {
-    mapping.image = &images_.intern(key_for(BinaryKind::file, mmap.path, mmap.build_id));
+    ImageKey key = key_for(BinaryKind::file, mmap.path, mmap.build_id);
+    key.first_mapped = {mapping.offset, mapping.end - mapping.start};
+    mapping.image = &images_.intern(std::move(key));
   }
   return mapping;
 }
 
 void PerfMappings::set_kernel(Image* kernel) {
   ImageKey key = key_for(BinaryKind::kernel, "[kernel]", {});
-  if (kernel == nullptr) key.build_id = key_for(BinaryKind::kernel, kKernelName, {}).build_id;
+  key.build_id = kernel != nullptr ? kernel->key().build_id
+                                   : key_for(BinaryKind::kernel, kKernelName, {}).build_id;
   key.kernel = kernel;
   key.base_address = kernel != nullptr ? kernel->key().base_address : 0;
   kernel_space_.elsewhere = {0, UINT64_MAX, 0, &images_.intern(std::move(key))};
@@ -90,10 +94,25 @@ void PerfMappings::add_kernel_mapping(const perf::Mmap& mmap) {
     return;
   }
   ImageKey key = key_for(BinaryKind::kernel_module, mmap.path, mmap.build_id);
+  // Some versions of perf give every module the first one's build id.
+  if (module_paths_.try_emplace(key.build_id.hex(), key.path).first->second != key.path)
+    key.build_id = {};
   key.base_address = mapping.start;
   key.kernel = kernel_space_.kernel.image;
   mapping.offset = 0;
   mapping.image = &images_.intern(std::move(key));
+  kernel_space_.modules.map(mapping);
+}
+
+void PerfMappings::add_kernel_symbol(const perf::KernelSymbol& symbol) {
+  Mapping mapping = range_of({.start = symbol.start, .size = symbol.size});
+  if (!symbol.is_gone) {
+    ImageKey key = key_for(BinaryKind::kernel_generated, symbol.name, {});
+    key.base_address = mapping.start;
+    key.kernel = kernel_space_.kernel.image;
+    key.first_mapped.size = symbol.size;
+    mapping.image = &images_.intern(std::move(key));
+  }
   kernel_space_.modules.map(mapping);
 }
 

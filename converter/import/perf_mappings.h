@@ -23,6 +23,7 @@ class PerfMappings {
   Mapping user_mapping(const perf::Mmap& mmap);
 
   void add_kernel_mapping(const perf::Mmap& mmap);
+  void add_kernel_symbol(const perf::KernelSymbol& symbol);
   const KernelSpace& kernel_space() const { return kernel_space_; }
 
  private:
@@ -34,6 +35,7 @@ class PerfMappings {
   const RecordingMachine& machine_;
   ImageTable& images_;
   KernelSpace kernel_space_;
+  std::map<std::string, std::string> module_paths_;  // By build id.
 };
 
 }  // namespace tconv

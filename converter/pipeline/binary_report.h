@@ -8,19 +8,28 @@ namespace tconv {
 struct BinaryReport {
   enum class Status : uint8_t {
     found,
-    unverified,  // Found by its path; the capture has no build id to check it by.
+    unverified,       // Found by its path; the capture has no build id to check it by.
+    debug_file_only,  // It gives names, but most unwind data is in the binary.
     missing,
     mismatched,  // Only another build was found.
     no_file,     // Generated code.
   };
 
   Status status = Status::no_file;
+  std::string file;          // The binary, or the kallsyms that stands in for it.
+  std::string debug_file;    // Empty unless it is another file.
+  bool has_symbols = false;  // More than the exported ones.
+  bool has_dwarf = false;
+  bool has_unwind_data = false;
   std::vector<SearchAttempt> attempts;
   std::vector<std::string> warnings;
 
   bool is_lacking() const { return status == Status::missing || status == Status::mismatched; }
 };
 
-BinaryReport report_on(const Image& image);
+BinaryReport report_on(const Image& image, const DwarfFindings& findings);
+
+// The options that supply such a binary.
+std::string_view options_for(BinaryKind kind);
 
 }  // namespace tconv

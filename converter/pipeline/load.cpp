@@ -24,8 +24,10 @@ LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& opt
   LoadedProfile loaded;
   Profile& profile = loaded.profile;
   if (options.keeps_timeline) profile.timeline.emplace();
-  const FileFinder finder(options.search);
-  ImageTable images(finder, pool, options.naming.inline_frames);
+  SearchOptions search = options.search;
+  search.wants_dwarf = options.naming.inline_frames;
+  const FileFinder finder(std::move(search));
+  ImageTable images(finder, pool);
   const ImportContext context{profile, images, pool, options.keeps_cpu, [&](double share) {
                                 tell("reading",
                                      (static_cast<double>(loaded.captures.size()) + share) /
@@ -35,15 +37,22 @@ LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& opt
     const uint64_t samples_before = profile.sample_count();
     loaded.captures.push_back(import_capture(input, context));
     input.file.release(0, input.file.bytes().size());
-    add_warnings(loaded.captures.back().warnings(), loaded);
+    for (const std::string& loss : loaded.captures.back().losses()) {
+      loaded.warnings.push_back(input.name + ": " + loss);
+    }
     if (profile.sample_count() == samples_before) {
       loaded.warnings.push_back(input.name +
                                 ": holds no samples; record for longer, or at a higher rate (-F)");
     }
   }
   tell("naming", std::nullopt);
-  loaded.binaries = symbolize(profile, images, options.naming, pool);
-  for (const BinaryReport& report : loaded.binaries) add_warnings(report.warnings, loaded);
+  const Column<Binary, DwarfFindings> findings = symbolize(profile, images, options.naming, pool);
+  for (const BinaryId id : profile.binaries.ids()) {
+    loaded.binaries.add(report_on(images.image_of(id), findings[id]));
+    add_warnings(loaded.binaries[id].warnings, loaded);
+    if (options.keeps_files) loaded.bundle.add(images.image_of(id), findings[id]);
+  }
+  add_warnings(loaded.bundle.warnings(), loaded);
   return loaded;
 }
 

@@ -6,6 +6,7 @@
 #include "import/capture_facts.h"
 #include "module/code_names.h"
 #include "pipeline/binary_report.h"
+#include "pipeline/bundle.h"
 #include "profile/profile.h"
 
 namespace tconv {
@@ -15,6 +16,7 @@ struct LoadOptions {
   NamingOptions naming;
   bool keeps_timeline = false;
   bool keeps_cpu = false;
+  bool keeps_files = false;  // Fills the result's bundle.
   // Given what is being done, and the share of it that is done if that is known.
   std::function<void(const char* stage, std::optional<double> share)> on_progress;
 };
@@ -23,6 +25,7 @@ struct LoadedProfile {
   Profile profile;
   std::vector<CaptureFacts> captures;
   Column<Binary, BinaryReport> binaries;
+  Bundle bundle;
   std::vector<std::string> warnings;
 };
 

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "module/code_names.h"
-#include "pipeline/binary_report.h"
+
 #include "process/image_table.h"
 
 namespace tconv {
 
 // Names every location of the profile, each once, binaries in parallel.
-Column<Binary, BinaryReport> symbolize(Profile& profile, const ImageTable& images,
-                                       const NamingOptions& options, ThreadPool& pool);
+Column<Binary, DwarfFindings> symbolize(Profile& profile, const ImageTable& images,
+                                        const NamingOptions& options, ThreadPool& pool);
 
 }  // namespace tconv

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/lazy.h"
+#include "dwarf/inline_chains.h"
 #include "kernel/kernel_finder.h"
 #include "module/module.h"
 #include "profile/rows.h"
@@ -17,11 +18,12 @@ struct ImageKey {
   uint64_t base_address = 0;            // Of a kernel's base symbol, or of a module.
   std::string base_symbol;              // Of a kernel.
   const class Image* kernel = nullptr;  // Whose symbols name this code, if not its own.
+  FileRange first_mapped;
 };
 
 struct LocatedModule {
-  explicit LocatedModule(FoundFiles found)
-      : files(std::move(found)), module(files.binary, files.debug) {}
+  LocatedModule(FoundFiles found, FileRange mapped)
+      : files(std::move(found)), module(files.binary, files.debug, mapped) {}
 
   FoundFiles files;
   Module module;
@@ -40,18 +42,34 @@ class Image {
     return key_.kind == BinaryKind::file || key_.kind == BinaryKind::vdso;
   }
 
+  bool is_generated() const {
+    return key_.kind == BinaryKind::anonymous || key_.kind == BinaryKind::kernel_generated;
+  }
+
+  // Where its ELF file would be on the target.
+  std::string file_path() const;
   const LocatedModule& located() const;
+  // Has no file if there is no DWARF.
+  DwarfSources dwarf_sources() const;
+
   const KernelSymbols& kernel_symbols() const;
+  // How far a kernel ran from the addresses in its vmlinux, if that is found and can be placed.
+  std::optional<uint64_t> kernel_slide() const;
+  // Of code that the kernel generated.
+  const SymbolTable& own_symbol() const;
 
   // These belong to the thread that builds the profile.
   BinaryId binary;  // None until a sample lands in it.
   bool is_program = false;
 
  private:
+  const Image& kernel() const { return key_.kernel != nullptr ? *key_.kernel : *this; }
+
   ImageKey key_;
   const FileFinder& finder_;
   Lazy<LocatedModule> located_;
   Lazy<KernelSymbols> kernel_symbols_;
+  Lazy<SymbolTable> own_symbol_;
 };
 
 }  // namespace tconv

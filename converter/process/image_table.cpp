@@ -26,14 +26,11 @@ void ImageTable::add_to_profile(Image& image, Profile& profile) {
 }
 
 void ImageTable::preload(const Image& image) const {
-  if (image.key().kind == BinaryKind::anonymous) return;
-  if (!image.has_user_file()) {
-    image.kernel_symbols();
-    return;
-  }
+  if (image.is_generated()) return;
+  if (!image.has_user_file()) image.kernel_symbols();
   const Module& module = image.located().module;
   module.symbols();
-  if (!reads_dwarf_ || module.debug_file() == nullptr) return;
+  if (!finder_.options().wants_dwarf || module.debug_file() == nullptr) return;
   for (const std::string_view name : dwarf_section_names()) module.debug_file()->contents(name);
 }
 

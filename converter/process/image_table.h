@@ -13,8 +13,7 @@ namespace tconv {
 // The images of all captures, and which of the profile's binaries each became.
 class ImageTable {
  public:
-  ImageTable(const FileFinder& finder, ThreadPool& pool, bool reads_dwarf)
-      : finder_(finder), pool_(pool), reads_dwarf_(reads_dwarf) {}
+  ImageTable(const FileFinder& finder, ThreadPool& pool) : finder_(finder), pool_(pool) {}
 
   RecordingMachine& add_machine() { return machines_.emplace_back(); }
 
@@ -34,7 +33,7 @@ class ImageTable {
 
   const FileFinder& finder_;
   ThreadPool& pool_;
-  bool reads_dwarf_;
+
   std::deque<RecordingMachine> machines_;
   std::map<Identity, Image> images_;
   Column<Binary, const Image*> by_binary_;

@@ -10,13 +10,14 @@ namespace tconv {
 struct Input {
   std::string name;
   MappedFile file;
+  bool packing_is_damaged = false;  // It was compressed, and only a first part could be unpacked.
 };
 
 // Whether `path` is a pipe or the like, which can be read only once. "-" is standard input.
 bool is_stream(const std::string& path);
 
 // Maps `path`. A stream is first drained into a temporary file: that keeps up with a live
-// recorder, and lets every reader work on mapped bytes.
+// recorder, and lets every reader work on mapped bytes. gzip, zstd and xz are unpacked likewise.
 Input open_input(const std::string& path);
 
 }  // namespace tconv

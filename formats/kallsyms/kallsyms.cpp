@@ -6,7 +6,8 @@
 namespace tconv {
 namespace {
 
-bool is_space(char each) { return static_cast<unsigned char>(each) <= ' '; }
+// Not every control character: assemblers put those into the names of local labels.
+bool is_space(char each) { return each == ' ' || each == '\t' || each == '\r'; }
 
 std::string_view take_word(std::string_view& line) {
   const auto* begin = std::find_if_not(line.begin(), line.end(), is_space);

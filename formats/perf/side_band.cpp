@@ -52,6 +52,17 @@ std::optional<Fork> Fork::parse(const Record& record) {
   return if_whole(cursor, fork);
 }
 
+std::optional<KernelSymbol> KernelSymbol::parse(const Record& record) {
+  Cursor cursor = record.cursor();
+  KernelSymbol symbol;
+  symbol.start = cursor.u64();
+  symbol.size = cursor.u32();
+  cursor.skip(2);  // What generated it.
+  symbol.is_gone = (cursor.u16() & 1) != 0;
+  symbol.name = cursor.string();
+  return if_whole(cursor, symbol);
+}
+
 std::optional<Lost> Lost::parse(const Record& record) {
   Cursor cursor = record.cursor();
   if (record.type == RecordType::lost) cursor.skip(8);  // The event's id.

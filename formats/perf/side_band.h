@@ -39,6 +39,16 @@ struct Fork {
   bool was_running = false;  // perf made the record up for a thread that it found running.
 };
 
+// Code that the kernel generated, such as a BPF program.
+struct KernelSymbol {
+  static std::optional<KernelSymbol> parse(const Record& record);
+
+  uint64_t start = 0;
+  uint32_t size = 0;
+  bool is_gone = false;
+  std::string_view name;
+};
+
 struct Lost {
   // Takes LOST and LOST_SAMPLES.
   static std::optional<Lost> parse(const Record& record);

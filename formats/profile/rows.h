@@ -10,11 +10,13 @@
 namespace tconv {
 
 enum class BinaryKind : uint8_t {
-  file,           // A program or library. Offsets are file offsets.
-  vdso,           // Likewise, but the kernel supplies it.
-  anonymous,      // Code without a file, such as a JIT's. Offsets are addresses.
-  kernel,         // Offsets are addresses.
-  kernel_module,  // Offsets count from where it was loaded.
+  file,              // A program or library. Offsets are file offsets.
+  vdso,              // Likewise, but the kernel supplies it.
+  anonymous,         // Code without a file, such as a JIT's. Offsets are addresses.
+  kernel,            // Offsets are addresses.
+  kernel_module,     // Offsets count from where it was loaded.
+  kernel_generated,  // Likewise. It is one function, such as a BPF program, and its path is its
+                     // name.
 };
 
 struct Binary {
@@ -30,7 +32,7 @@ struct Binary {
   bool is_program = false;  // A process's executable, as opposed to its libraries.
   bool has_source_lines = false;
 
-  bool in_kernel() const { return kind == BinaryKind::kernel || kind == BinaryKind::kernel_module; }
+  bool in_kernel() const { return kind >= BinaryKind::kernel; }
 };
 using BinaryId = Id<Binary>;
 

@@ -1,5 +1,7 @@
 #include <elf.h>
 
+#include <algorithm>
+
 #include "arch/architecture.h"
 #include "unwind/return_search.h"
 
@@ -38,6 +40,29 @@ std::optional<FrameRule> signal_rule(const CodeView& code, uint64_t address) {
   if (!code.matches(address, "\x68\x11\x80\xd2\x01\x00\x00\xd4"sv)) return std::nullopt;
   return FrameRule::signal_frame(kStack,
                                  {.pc = 568, .register_zero = 312, .stride = 8, .count = 32});
+}
+
+// glibc's lazy binding says that the link register lies above its CFA: it forgets the 16 bytes that
+// the PLT has pushed. Left so, the caller would be unwound from a wrong stack pointer.
+void mend_rule(const CodeView& code, uint64_t address, FrameRule& rule) {
+  // At its first instruction, `nop` or `bti`, only the next one gives it away.
+  constexpr uint32_t kSaveForLazyBinding = 0xa9b327e8;  // stp x8, x9, [sp, #-208]!
+  if (rule.cfa_offset == 0 && rule.registers.empty() &&
+      instruction_at(code, address + 4) == kSaveForLazyBinding) {
+    rule.cfa_offset = 16;
+  }
+  const auto is_pushed_link = [](const RegisterRule& each) {
+    return each.target == kLink && each.kind == RegisterRule::Kind::saved_at_offset &&
+           each.operand == 8;
+  };
+  if (rule.is_signal_frame || rule.cfa_register != kStack ||
+      std::ranges::none_of(rule.registers, is_pushed_link))
+    return;
+  rule.cfa_offset = static_cast<int64_t>(displaced(16, rule.cfa_offset));
+  for (RegisterRule& each : rule.registers) {
+    if (each.kind == RegisterRule::Kind::saved_at_offset)
+      each.operand = static_cast<int64_t>(displaced(-uint64_t{16}, each.operand));
+  }
 }
 
 void decode_transfer(uint32_t word, Path& path) {
@@ -123,6 +148,7 @@ extern const Architecture kAarch64 = {
     .recorded_link = RecordedLink::sampled_apart,
     .plt_slot = plt_slot,
     .signal_rule = signal_rule,
+    .mend_rule = mend_rule,
     .follows_call = [](const CodeView& code,
                        uint64_t address) { return is_call(instruction_at(code, address - 4)); },
     .infer_rule = infer_rule,

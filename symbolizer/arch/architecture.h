@@ -77,6 +77,8 @@ struct Architecture {
   uint8_t plt_alignment = 4;
   // The rule for a signal trampoline at `address`, where unwind data does not describe those.
   std::optional<FrameRule> (*signal_rule)(const CodeView& code, uint64_t address) = nullptr;
+  // Corrects a mistake that common code makes in its call frame information.
+  void (*mend_rule)(const CodeView& code, uint64_t address, FrameRule& rule) = nullptr;
   // Whether the instruction before a return address, with its mode bit, is a call.
   bool (*follows_call)(const CodeView& code, uint64_t address) = nullptr;
   // Where the call before a return address goes, if it is a direct one.

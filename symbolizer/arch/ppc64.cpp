@@ -1,5 +1,5 @@
-// 64-bit PowerPC with the ELFv2 ABI. Linkers describe and name its stubs, and the vdso describes
-// its signal frames.
+// 64-bit PowerPC with the ELFv2 ABI. Linkers name its stubs, and the vdso describes its signal
+// frames.
 #include <elf.h>
 
 #include "arch/architecture.h"
@@ -13,6 +13,22 @@ using namespace std::string_view_literals;
 bool follows_call(const CodeView& code, uint64_t address) {
   const auto word = code.read<uint32_t>(address - 4);
   return (word & 0xfc000001) == 0x48000001 || (word & 0xfc0003ff) == 0x4c000021;
+}
+
+// A call stub saves r2, loads r12 and jumps there, with no frame of its own.
+std::optional<FrameRule> infer_rule(const UndescribedFrame& frame) {
+  constexpr uint32_t kSaveToc = 0xf8410018;
+  constexpr uint32_t kMoveToCounter = 0x7d8903a6;
+  constexpr uint32_t kJumpToCounter = 0x4e800420;
+  for (uint64_t at = frame.pc; at < frame.pc + 24; at += 4) {
+    const auto word = frame.code.read<uint32_t>(at);
+    if (word == kJumpToCounter && frame.code.read<uint32_t>(at - 4) == kMoveToCounter) {
+      return FrameRule::frameless(1, kSpecialLinkRegister);
+    }
+    const bool sets_r12 = word >> 21 == 0x1ec || word >> 21 == 0x74c;  // addis, ld
+    if (word != kSaveToc && word != kMoveToCounter && !sets_r12) break;
+  }
+  return std::nullopt;
 }
 
 constexpr std::array kNames = {"ppc64"sv};
@@ -34,6 +50,7 @@ extern const Architecture kPpc64 = {
     .saves_below_stack_pointer = true,
     .recorded_link = RecordedLink::after_leaf,
     .follows_call = follows_call,
+    .infer_rule = infer_rule,
 };
 
 }  // namespace tconv

@@ -75,6 +75,10 @@ std::optional<FrameRule> plt_rule(const Mode& mode, const CodeView& code, uint64
   const uint64_t jump = skip(code, pc, "\xf2");
   if (code.matches(jump, "\xe9")) return rule_from(mode, mode.stack_pointer, 2);
   const uint64_t first = skip(code, plt_start, mode.branch_target);
+  // mold's stubs push nothing, and its header both words: push %r11; push slot
+  if (code.matches(first, "\x41\x53") && pc > first && pc - plt_start < 32) {
+    return rule_from(mode, mode.stack_pointer, pc == first + 2 ? 2 : 3);
+  }
   const bool has_header = code.matches(first, "\xff\x35") || code.matches(first, "\xff\xb3");
   if (has_header && pc - plt_start < 16) {
     return rule_from(mode, mode.stack_pointer, pc <= first ? 2 : 3);
@@ -86,15 +90,17 @@ std::optional<FrameRule> plt_rule(const Mode& mode, const CodeView& code, uint64
 std::optional<FrameRule> infer_rule(const Mode& mode, const UndescribedFrame& frame) {
   const CodeView& code = frame.code;
   if (frame.plt_start) return plt_rule(mode, code, *frame.plt_start, frame.pc);
+  if (!frame.is_caller && code.matches(frame.pc, "\xc3"))
+    return rule_from(mode, mode.stack_pointer, 1);
   if (!frame.function_start) return std::nullopt;
-  const uint64_t push = skip(code, *frame.function_start, mode.branch_target);
+  uint64_t push = skip(code, *frame.function_start, mode.branch_target);
+  // 32-bit code may find its own address first: call thunk; add $offset, %eax
+  if (code.matches(push, "\xe8") && code.matches(push + 5, "\x05")) push += 10;
   if (!code.matches(push, "\x55") || !code.matches(push + 1, mode.set_frame_pointer)) {
     return std::nullopt;
   }
+  if (frame.pc <= push) return rule_from(mode, mode.stack_pointer, 1);
   if (!frame.is_caller) {
-    if (frame.pc <= push || code.matches(frame.pc, "\xc3")) {
-      return rule_from(mode, mode.stack_pointer, 1);
-    }
     if (frame.pc == push + 1) return rule_from(mode, mode.stack_pointer, 2);
     // After what may be `pop %rbp` or `leave`, the frame pointer could be the caller's again.
     for (uint64_t at = std::max(push + 1, frame.pc - 8); at < frame.pc; ++at) {

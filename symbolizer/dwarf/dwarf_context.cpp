@@ -7,17 +7,55 @@
 
 namespace tconv::dwarf {
 
-Context::Context(const ElfFile& file) : first_code_address_(file.first_code_address()) {
-  for (const std::string_view name : dwarf_section_names()) {
-    if (file.section(name) == nullptr) continue;
-    const Bytes bytes = file.contents(name);
-    if (bytes.empty()) damaged_ = true;
-    sections_[name.substr(1)] = llvm::MemoryBuffer::getMemBuffer(as_text(bytes), "", false);
+namespace {
+
+// Tells LLVM where a kernel module's sections lie.
+class SectionAddresses final : public llvm::LoadedObjectInfoHelper<SectionAddresses> {
+ public:
+  explicit SectionAddresses(const ElfFile& file) : file_(&file) {}
+
+  uint64_t getSectionLoadAddress(const llvm::object::SectionRef& section) const override {
+    const uint64_t index = section.getIndex();
+    return index < file_->sections().size() ? file_->sections()[index].address : 0;
   }
+
+ private:
+  const ElfFile* file_;
+};
+
+}  // namespace
+
+Context::Context(const ElfFile& file) : first_code_address_(file.first_code_address()) {
   const auto on_error = [this](llvm::Error error) { note_damage(std::move(error)); };
+  if (file.is_relocatable() && file.has_dwarf() && file.section(".symtab") != nullptr) {
+    auto object =
+        llvm::object::ObjectFile::createELFObjectFile({as_text(file.bytes()), file.path()});
+    if (object) {
+      object_ = std::move(*object);
+      const SectionAddresses addresses(file);
+      context_ =
+          llvm::DWARFContext::create(*object_, llvm::DWARFContext::ProcessDebugRelocations::Process,
+                                     &addresses, "", on_error, on_error);
+      return;
+    }
+    note_damage(object.takeError());
+  } else {
+    for (const std::string_view name : dwarf_section_names()) {
+      add_section(file, std::string(name));
+      add_section(file, std::string(name) + ".dwo");
+    }
+    add_section(file, ".debug_cu_index");
+  }
   context_ =
       llvm::DWARFContext::create(sections_, file.target().word_size,
                                  file.target().order == ByteOrder::little, on_error, on_error);
+}
+
+void Context::add_section(const ElfFile& file, const std::string& name) {
+  if (file.section(name) == nullptr) return;
+  const Bytes bytes = file.contents(name);
+  if (bytes.empty()) damaged_ = true;
+  sections_[name.substr(1)] = llvm::MemoryBuffer::getMemBuffer(as_text(bytes), "", false);
 }
 
 llvm::DWARFUnit* Context::unit_at(uint64_t offset) {

@@ -17,6 +17,8 @@ class Context {
 
   llvm::DWARFContext& llvm() { return *context_; }
 
+  bool is_relocated() const { return object_ != nullptr; }
+
   // The unit that holds `offset` of .debug_info, if it can be read.
   llvm::DWARFUnit* unit_at(uint64_t offset);
 
@@ -28,7 +30,10 @@ class Context {
   bool damaged() const { return damaged_; }
 
  private:
+  void add_section(const ElfFile& file, const std::string& name);
+
   llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> sections_;
+  std::unique_ptr<llvm::object::ObjectFile> object_;
   std::unique_ptr<llvm::DWARFContext> context_;
   uint64_t first_code_address_;
   bool damaged_ = false;

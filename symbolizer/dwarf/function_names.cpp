@@ -17,10 +17,12 @@ uint64_t FunctionNames::Place::hash() const {
 }
 
 const UnitScopes& FunctionNames::enter(llvm::DWARFUnit& unit) {
-  if (kept_scopes_ > kMostKeptScopes) {
+  // A split unit's context is short-lived, so another may come to lie at its address.
+  if (kept_scopes_ > kMostKeptScopes || unit.isDWOUnit() || was_split_) {
     scopes_.clear();
     kept_scopes_ = 0;
   }
+  was_split_ = unit.isDWOUnit();
   functions_.clear();
   const auto language =
       static_cast<SourceLanguage>(toUnsigned(unit.getUnitDIE().find(DW_AT_language), 0));
@@ -38,7 +40,11 @@ const UnitScopes& FunctionNames::scopes_of(llvm::DWARFUnit& unit) {
 }
 
 std::string_view FunctionNames::text(const std::optional<llvm::DWARFFormValue>& value) {
-  return toStringRef(value);
+  // LLVM gives no string for this form, and says nothing.
+  if (!value || value->getForm() != DW_FORM_GNU_strp_alt) return toStringRef(value);
+  if (supplement_ == nullptr) return {};
+  const Bytes strings = as_bytes(supplement_->llvm().getDWARFObj().getStrSection());
+  return c_string(tail(strings, value->getRawUValue()));
 }
 
 FunctionNames::Place FunctionNames::target_of(const llvm::DWARFFormValue& reference,
@@ -47,7 +53,12 @@ FunctionNames::Place FunctionNames::target_of(const llvm::DWARFFormValue& refere
     return {&from, from.getOffset() + *offset};
   }
   if (const std::optional<uint64_t> offset = reference.getAsDebugInfoReference()) {
-    return {context_.unit_at(*offset), *offset};
+    if (from.isDWOUnit()) return {};
+    Context& owner = &from.getContext() == &context_.llvm() ? context_ : *supplement_;
+    return {owner.unit_at(*offset), *offset};
+  }
+  if (const std::optional<uint64_t> offset = reference.getAsSupplementaryReference()) {
+    return {supplement_ != nullptr ? supplement_->unit_at(*offset) : nullptr, *offset};
   }
   return {};
 }

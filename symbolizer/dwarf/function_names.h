@@ -14,7 +14,9 @@ namespace tconv::dwarf {
 // LLVM's own lookup would keep every entry of every unit that it touches.
 class FunctionNames {
  public:
-  FunctionNames(Context& context, SourceStorage& storage) : context_(context), storage_(storage) {}
+  // `supplement` may be null.
+  FunctionNames(Context& context, Context* supplement, SourceStorage& storage)
+      : context_(context), supplement_(supplement), storage_(storage) {}
 
   // Begins work on a unit. The result lasts until the next call.
   const UnitScopes& enter(llvm::DWARFUnit& unit);
@@ -39,8 +41,10 @@ class FunctionNames {
   const UnitScopes& scopes_of(llvm::DWARFUnit& unit);
 
   Context& context_;
+  Context* supplement_;
   SourceStorage& storage_;
   bool names_need_scopes_ = false;
+  bool was_split_ = false;
   boost::unordered_flat_map<Place, const SourceFunction*, MemberHash> functions_;
   boost::unordered_flat_map<const llvm::DWARFUnit*, std::unique_ptr<UnitScopes>> scopes_;
   size_t kept_scopes_ = 0;

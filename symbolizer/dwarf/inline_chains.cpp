@@ -27,7 +27,7 @@ class UnitFinder {
       : context_(context), addresses_(addresses), owners_(addresses.size(), kNoUnit) {}
 
   std::vector<UnitWork> find() {
-    read_range_index();
+    if (!context_.is_relocated()) read_range_index();  // LLVM does not relocate the index.
     // clang writes no index, and an index can be partial.
     for (const auto& unit : context_.llvm().compile_units()) {
       if (claimed_ == addresses_.size()) break;
@@ -100,10 +100,11 @@ std::span<const std::string_view> dwarf_section_names() {
   return kNames;
 }
 
-InlineChains find_inline_chains(const ElfFile& file, std::span<const uint64_t> addresses,
+InlineChains find_inline_chains(const DwarfSources& sources, std::span<const uint64_t> addresses,
                                 ThreadPool& pool) {
   const std::span<const std::string_view> sections = dwarf_section_names();
-  pool.for_each(sections.size(), [&](size_t index, unsigned) { file.contents(sections[index]); });
+  pool.for_each(sections.size(),
+                [&](size_t index, unsigned) { sources.file->contents(sections[index]); });
 
   InlineChains result;
   result.chains.resize(addresses.size());
@@ -111,7 +112,7 @@ InlineChains find_inline_chains(const ElfFile& file, std::span<const uint64_t> a
   std::vector<std::unique_ptr<dwarf::UnitReader>> readers(pool.jobs());
   const auto reader_of = [&](unsigned lane) -> dwarf::UnitReader& {
     if (!readers[lane]) {
-      readers[lane] = std::make_unique<dwarf::UnitReader>(file, result.storage[lane]);
+      readers[lane] = std::make_unique<dwarf::UnitReader>(sources, result.storage[lane]);
     }
     return *readers[lane];
   };
@@ -123,8 +124,9 @@ InlineChains find_inline_chains(const ElfFile& file, std::span<const uint64_t> a
       result.chains[work.positions[at]] = std::move(chains[at]);
     }
   });
-  result.damaged = std::ranges::any_of(
-      readers, [](const auto& reader) { return reader && reader->context().damaged(); });
+  for (const auto& reader : readers) {
+    if (reader) reader->add_findings(result.findings);
+  }
   return result;
 }
 

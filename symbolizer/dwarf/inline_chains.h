@@ -1,6 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -33,18 +35,33 @@ struct SourceStorage {
   std::deque<std::string> files;
 };
 
+// Where a binary's DWARF is.
+struct DwarfSources {
+  const ElfFile* file = nullptr;
+  const ElfFile* supplement = nullptr;  // What dwz moved out of it.
+  std::string package_path;             // Where its .dwp would be.
+  // The files that may be the .dwo or .dwp at a path. Any thread may ask.
+  std::function<std::vector<ElfFilePtr>(const std::string& path)> find_split;
+};
+
+struct DwarfFindings {
+  bool damaged = false;                           // Some of the DWARF could not be read.
+  std::map<std::string, ElfFilePtr> split_files;  // Those that were used, by their proper path.
+  std::set<std::string> missing_split_files;
+};
+
 struct InlineChains {
   // For each address: the function that holds it, then those inlined into it. Empty if unknown.
   std::vector<std::vector<SourceFrame>> chains;
   std::vector<SourceStorage> storage;
-  bool damaged = false;  // Some of the DWARF could not be read.
+  DwarfFindings findings;
 };
 
 // The sections that find_inline_chains() reads, the largest first.
 std::span<const std::string_view> dwarf_section_names();
 
 // Looks up sorted link addresses. Each unit that holds one is read once, units in parallel.
-InlineChains find_inline_chains(const ElfFile& file, std::span<const uint64_t> addresses,
+InlineChains find_inline_chains(const DwarfSources& sources, std::span<const uint64_t> addresses,
                                 ThreadPool& pool);
 
 }  // namespace tconv

@@ -17,6 +17,20 @@ bool has_code(const llvm::DWARFDie& die) {
 
 }  // namespace
 
+UnitReader::UnitReader(const DwarfSources& sources, SourceStorage& storage)
+    : context_(*sources.file),
+      supplement_(sources.supplement != nullptr ? std::make_unique<Context>(*sources.supplement)
+                                                : nullptr),
+      split_units_(sources),
+      storage_(storage),
+      names_(context_, supplement_.get(), storage) {}
+
+void UnitReader::add_findings(DwarfFindings& findings) const {
+  findings.damaged =
+      findings.damaged || context_.damaged() || (supplement_ && supplement_->damaged());
+  split_units_.add_findings(findings);
+}
+
 std::vector<uint32_t> UnitReader::innermost_scopes(const UnitScopes& scopes,
                                                    std::span<const uint64_t> addresses) {
   std::vector<uint32_t> innermost(addresses.size(), UnitScopes::kNone);
@@ -51,8 +65,9 @@ std::vector<std::vector<SourceFrame>> UnitReader::read(uint64_t unit_offset,
   std::vector<std::vector<SourceFrame>> chains(addresses.size());
   llvm::DWARFUnit* unit = context_.unit_at(unit_offset);
   if (unit == nullptr) return chains;
-  UnitLines lines(context_, *unit, names_.text(unit->getUnitDIE().find(DW_AT_comp_dir)), storage_);
-  const UnitScopes& scopes = names_.enter(*unit);
+  const std::string_view directory = names_.text(unit->getUnitDIE().find(DW_AT_comp_dir));
+  UnitLines lines(context_, *unit, directory, storage_);
+  const UnitScopes& scopes = names_.enter(split_units_.full_unit(*unit, directory));
 
   // What a scope says: its function, and for an inlined call the place of that call.
   boost::unordered_flat_map<uint32_t, SourceFrame> calls;

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "dwarf/function_names.h"
+#include "dwarf/split_units.h"
 
 namespace tconv::dwarf {
 
 // Finds the inline chains of addresses, a unit at a time. One thread uses one reader.
 class UnitReader {
  public:
-  UnitReader(const ElfFile& file, SourceStorage& storage)
-      : context_(file), storage_(storage), names_(context_, storage) {}
+  UnitReader(const DwarfSources& sources, SourceStorage& storage);
 
   Context& context() { return context_; }
 
@@ -16,11 +16,15 @@ class UnitReader {
   std::vector<std::vector<SourceFrame>> read(uint64_t unit_offset,
                                              std::span<const uint64_t> addresses);
 
+  void add_findings(DwarfFindings& findings) const;
+
  private:
   std::vector<uint32_t> innermost_scopes(const UnitScopes& scopes,
                                          std::span<const uint64_t> addresses);
 
   Context context_;
+  std::unique_ptr<Context> supplement_;
+  SplitUnits split_units_;
   SourceStorage& storage_;
   FunctionNames names_;
 };

@@ -6,6 +6,9 @@
 
 #include "base/error.h"
 #include "base/lazy.h"
+#include "base/text.h"
+#include "base/unpacking.h"
+#include "elf/module_layout.h"
 #include "elf/section_unpacking.h"
 
 namespace tconv {
@@ -74,8 +77,9 @@ std::vector<ElfSymbol> read_symbols(const ElfFile& file, uint32_t table_type) {
     if (entry.st_shndx >= std::min<size_t>(file.sections().size(), elf::SHN_LORESERVE)) continue;
     const ElfSection& section = file.sections()[entry.st_shndx];
     if (!section.is_code()) continue;
-    symbols.push_back({reader.name(index), entry.st_value, entry.st_size, &section, is_function,
-                       entry.getBinding() == elf::STB_LOCAL});
+    const uint64_t base = file.is_relocatable() ? section.address : 0;
+    symbols.push_back({reader.name(index), base + entry.st_value, entry.st_size, &section,
+                       is_function, entry.getBinding() == elf::STB_LOCAL});
   }
   return symbols;
 }
@@ -113,7 +117,22 @@ bool ElfSection::is_code() const { return (flags & elf::SHF_EXECINSTR) != 0; }
 bool ElfSegment::is_loaded() const { return type == elf::PT_LOAD; }
 
 ElfFilePtr ElfFile::open(const std::string& path) {
-  return std::make_shared<ElfFile>(path, MappedFile(path), "");
+  constexpr size_t kLargestModule = size_t{1} << 30;
+  const MappedFile file(path);
+  if (!is_compressed(file.bytes()) || base_name(path).find(".ko") == std::string_view::npos) {
+    return std::make_shared<ElfFile>(path, file, "");
+  }
+  std::optional<std::string> content = unpack_whole(file.bytes(), kLargestModule);
+  if (!content) throw Error(path, "cannot be unpacked");
+  return from_memory(path, std::move(*content));
+}
+
+ElfFilePtr ElfFile::try_open(const std::string& path) {
+  try {
+    return open(path);
+  } catch (const Error&) {
+    return nullptr;
+  }
 }
 
 ElfFilePtr ElfFile::from_memory(std::string name, std::string bytes) {
@@ -131,6 +150,7 @@ ElfFile::ElfFile(std::string path, MappedFile file, std::string memory)
   target_.word_size = bytes_[elf::EI_CLASS] == elf::ELFCLASS64 ? 8 : 4;
   target_.order = bytes_[elf::EI_DATA] == elf::ELFDATA2MSB ? ByteOrder::big : ByteOrder::little;
   with_layout(target_, [this]<class Layout>(Layout) { read_headers<Layout>(); });
+  if (is_relocatable_) segments_ = {lay_out_module(sections_)};
   unpacked_ = std::vector<Unpacked>(sections_.size());
 }
 
@@ -145,6 +165,7 @@ void ElfFile::read_headers() {
   }
   target_.machine = parsed.getHeader().e_machine;
   entry_point_ = parsed.getHeader().e_entry;
+  is_relocatable_ = parsed.getHeader().e_type == elf::ET_REL;
   const auto stored = [this](uint64_t offset, uint64_t size) {
     return slice(bytes_, offset, size).value_or(Bytes{});
   };
@@ -217,6 +238,16 @@ std::vector<ElfSymbol> ElfFile::symbols(ElfSymbol::Table table) const {
   const uint32_t type = table == ElfSymbol::Table::full ? elf::SHT_SYMTAB : elf::SHT_DYNSYM;
   return with_layout(target_,
                      [&]<class Layout>(Layout) { return read_symbols<Layout>(*this, type); });
+}
+
+std::optional<uint64_t> ElfFile::address_of_symbol(std::string_view name) const {
+  return with_layout(target_, [&]<class Layout>(Layout) -> std::optional<uint64_t> {
+    const SymbolReader<Layout> reader = symbol_table<Layout>(*this, elf::SHT_SYMTAB);
+    for (size_t index = 0; index < reader.entries.size(); ++index) {
+      if (reader.name(index) == name) return reader.entries[index].st_value;
+    }
+    return std::nullopt;
+  });
 }
 
 std::vector<std::string_view> ElfFile::dynamic_symbol_names() const {

@@ -60,9 +60,12 @@ struct ElfImport {
 // An ELF file of any word size and byte order. All methods may be called from any thread.
 class ElfFile {
  public:
-  // Both throw Error unless the headers can be read.
+  // Both throw Error unless the headers can be read. A compressed kernel module is unpacked.
   static std::shared_ptr<const ElfFile> open(const std::string& path);
   static std::shared_ptr<const ElfFile> from_memory(std::string name, std::string bytes);
+
+  // Null where open() would throw.
+  static std::shared_ptr<const ElfFile> try_open(const std::string& path);
 
   static bool recognises(Bytes bytes) { return as_text(bytes).starts_with("\177ELF"); }
 
@@ -76,6 +79,9 @@ class ElfFile {
   const ElfTarget& target() const { return target_; }
   const BuildId& build_id() const { return build_id_; }
   uint64_t entry_point() const { return entry_point_; }
+  // Such a file is a kernel module. Its sections are given the offsets that the kernel gives them,
+  // and it gets one segment for the part of that layout which is certain.
+  bool is_relocatable() const { return is_relocatable_; }
   const std::vector<ElfSegment>& segments() const { return segments_; }
   const std::vector<ElfSection>& sections() const { return sections_; }
 
@@ -96,6 +102,8 @@ class ElfFile {
 
   // The functions and labels in code sections.
   std::vector<ElfSymbol> symbols(ElfSymbol::Table table) const;
+  // Of a symbol of any kind in the full table.
+  std::optional<uint64_t> address_of_symbol(std::string_view name) const;
   std::vector<ElfImport> imports() const;
   // All of them, by number.
   std::vector<std::string_view> dynamic_symbol_names() const;
@@ -113,6 +121,7 @@ class ElfFile {
   ElfTarget target_;
   BuildId build_id_;
   uint64_t entry_point_ = 0;
+  bool is_relocatable_ = false;
   std::vector<ElfSegment> segments_;
   std::vector<ElfSection> sections_;
   std::vector<Unpacked> unpacked_;  // One for each section.

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "kernel/kernel_symbols.h"
+#include "locate/sysroot.h"
 #include "locate/this_machine.h"
 
 namespace tconv {
@@ -62,7 +65,7 @@ void try_found_list(const std::string& path, Evidence evidence, const KernelQuer
 }
 
 void try_running_kernel(const KernelQuery& query, KernelSymbols& result) {
-  const std::string path = "/proc/kallsyms";
+  const std::string path(kKallsymsPath);
   const BuildId running = this_machine::kernel_build_id();
   const bool can_compare = !running.empty() && !query.build_id.empty();
   const bool same = can_compare ? running.matches(query.build_id)
@@ -83,7 +86,24 @@ KernelSymbols find_kernel_symbols(const KernelQuery& query, const FileFinder& fi
     try_list(finder.options().kallsyms, Evidence::users_word, query, result);
     return result;
   }
+  std::error_code error;
+  const auto try_saved = [&](const std::string& path, Evidence evidence) {
+    // The size rules out the live file, which a sysroot of "/" would lead to.
+    if (std::filesystem::is_regular_file(path, error) &&
+        std::filesystem::file_size(path, error) > 0) {
+      try_found_list(path, evidence, query, result);
+    } else {
+      result.attempts.push_back({path, Outcome::absent, ""});
+    }
+  };
+  for (const std::string& root : finder.options().sysroots) {
+    try_saved(resolve_in_root(root, kKallsymsPath), Evidence::users_word);
+  }
   try_running_kernel(query, result);
+  static constexpr std::array<std::string_view, 1> kEnding = {"/kallsyms"};
+  for (const std::string& path : finder.store().paths(query.build_id, kEnding)) {
+    try_saved(path, Evidence::build_id);
+  }
   return result;
 }
 

@@ -6,6 +6,8 @@
 
 namespace tconv {
 
+inline constexpr std::string_view kKallsymsPath = "/proc/kallsyms";
+
 struct KernelQuery {
   RecordingMachine machine;
   BuildId build_id;

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
+
 #include <filesystem>
 
 #include "base/cursor.h"
@@ -17,36 +17,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kDebugRoot = "/usr/lib/debug";
-
 void require_directory(const std::string& path, std::string_view option) {
   std::error_code error;
   if (!fs::is_directory(path, error)) {
     throw Error(path, fmt::format("is not a directory (given with {})", option));
   }
-}
-
-std::multimap<std::string, std::string> index_by_build_id(const std::vector<std::string>& roots) {
-  std::multimap<std::string, std::string> index;
-  for (const std::string& root : roots) {
-    std::vector<std::string> paths;
-    std::error_code error;
-    for (fs::recursive_directory_iterator at(root, fs::directory_options::skip_permission_denied,
-                                             error);
-         at != fs::recursive_directory_iterator(); at.increment(error)) {
-      if (at->is_regular_file(error)) paths.push_back(at->path());
-    }
-    std::ranges::sort(paths);  // A directory's own order differs from copy to copy.
-    for (const std::string& path : paths) {
-      try {
-        const BuildId id = ElfFile::open(path)->build_id();
-        if (!id.empty()) index.emplace(id.comparable(), path);
-      } catch (const Error&) {
-        continue;  // Such folders hold all sorts of files.
-      }
-    }
-  }
-  return index;
 }
 
 // Containers have their own host names, and a machine keeps its name when its kernel is updated.
@@ -81,11 +56,10 @@ void search_by_path(const SearchOptions& options, const FileQuery& query, FileSe
 void search_by_debug_link(const SearchOptions& options, const FileQuery& query,
                           FileSearch& search) {
   if (search.binary() == nullptr || search.is_complete()) return;
-  Cursor link(search.binary()->contents(".gnu_debuglink"), search.binary()->target().order);
-  const std::string_view name = link.string();
-  link.skip(-(name.size() + 1) & 3);
-  const uint32_t checksum = link.u32();
-  if (!link.ok() || name.empty()) return;
+  const std::optional<DebugLink> link = debug_link_of(*search.binary());
+  if (!link) return;
+  const std::string_view name = link->name;
+  const uint32_t checksum = link->checksum;
   const std::string folder = fs::path(query.path).parent_path();
   for (const std::string& place : {folder, folder + "/.debug", std::string(kDebugRoot) + folder}) {
     for (const std::string& path : local_paths(options, fmt::format("{}/{}", place, name))) {
@@ -98,8 +72,14 @@ void search_by_debug_link(const SearchOptions& options, const FileQuery& query,
   }
 }
 
-void search_vdso(const std::vector<ElfFilePtr>& given, const FileQuery& query, FileSearch& search) {
+void search_vdso(const SearchOptions& options, const std::vector<ElfFilePtr>& given,
+                 const FileQuery& query, FileSearch& search) {
   std::vector<ElfFilePtr> candidates = given;
+  for (const std::string& root : options.sysroots) {
+    if (auto file = ElfFile::try_open(resolve_in_root(root, vdso_home(query.vdso_word_size)))) {
+      candidates.push_back(std::move(file));
+    }
+  }
   // Without a build id, only the very same kernel has the same vdso.
   if (!query.build_id.empty() || (query.machine.kernel_release == this_machine::kernel_release() &&
                                   query.machine.hostname == this_machine::hostname())) {
@@ -117,54 +97,113 @@ void search_vdso(const std::vector<ElfFilePtr>& given, const FileQuery& query, F
 
 }  // namespace
 
-FileFinder::FileFinder(SearchOptions options) : options_(std::move(options)) {
-  for (const std::string& directory : options_.debug_dirs) {
+std::optional<DebugLink> debug_link_of(const ElfFile& binary) {
+  Cursor link(binary.contents(".gnu_debuglink"), binary.target().order);
+  const std::string_view name = link.string();
+  link.skip(-(name.size() + 1) & 3);
+  const uint32_t checksum = link.u32();
+  if (!link.ok() || name.empty()) return std::nullopt;
+  return DebugLink{name, checksum};
+}
+
+std::string vdso_home(unsigned word_size) {
+  return fmt::format("/usr/lib/vdso/vdso{}.so", 8 * word_size);
+}
+
+FileFinder::FileFinder(SearchOptions options) : options_(std::move(options)), store_(options_) {
+  for (const std::string& directory : options_.debug_dirs)
     require_directory(directory, "--debug-dir");
-    stores_.push_back(directory);
-  }
   for (const std::string& root : options_.sysroots) require_directory(root, "--sysroot");
-  stores_.emplace_back(kDebugRoot);
   for (const std::string& path : options_.vdsos) vdsos_.push_back(ElfFile::open(path));
+  if (!options_.vmlinux.empty()) vmlinux_ = ElfFile::open(options_.vmlinux);
+  if (!options_.debuginfod_urls.empty()) debuginfod_.emplace(options_.debuginfod_urls);
 }
 
-std::vector<std::string> FileFinder::stored_paths(const BuildId& id,
-                                                  std::span<const std::string_view> endings) const {
-  std::vector<std::string> paths;
-  if (id.empty()) return paths;
-  for (const std::string_view ending : endings) {
-    const std::string name =
-        fmt::format("/.build-id/{}/{}{}", id.hex().substr(0, 2), id.hex().substr(2), ending);
-    for (const std::string& root : options_.sysroots) {
-      paths.push_back(resolve_in_root(root, std::string(kDebugRoot) + name));
+void FileFinder::search_stores(FileSearch& search) const {
+  // perf's cache has a folder for each id, or in older versions a plain file.
+  static constexpr std::array<std::string_view, 5> kEndings = {".debug", "", "/elf", "/debug",
+                                                               "/vdso"};
+  if (search.is_complete()) return;
+  for (const std::string& path : store_.paths(search.build_id(), kEndings)) search.try_path(path);
+}
+
+void FileFinder::search_far(FileSearch& search, bool wants_binary) const {
+  using Part = DebuginfodClient::Part;
+  if (search.is_complete() || search.build_id().empty()) return;
+  for (const std::string& path : store_.scan_for(search.build_id())) search.try_path(path);
+  if (!debuginfod_) return;
+  for (const Part part : {Part::debug_file, Part::binary}) {
+    if (part == Part::binary ? search.binary() != nullptr || !wants_binary : search.has_dwarf())
+      continue;
+    const DebuginfodClient::Result result = debuginfod_->fetch(search.build_id(), part);
+    if (!result.path.empty()) search.try_path(result.path);
+    if (!result.failure.empty()) {
+      search.warn(fmt::format("{}: could not be asked for debug files: {}", debuginfod_->urls(),
+                              result.failure));
     }
-    for (const std::string& store : stores_) paths.push_back(store + name);
   }
-  return paths;
 }
 
-std::vector<std::string> FileFinder::indexed_paths(const BuildId& id) const {
-  std::vector<std::string> paths;
-  if (id.empty()) return paths;
-  const auto& index = index_.get([this] { return index_by_build_id(options_.debug_dirs); });
-  const auto [first, end] = index.equal_range(id.comparable());
-  for (auto entry = first; entry != end; ++entry) paths.push_back(entry->second);
-  return paths;
+// dwz moves what several debug files share into one more, which they name and identify.
+void FileFinder::add_supplement(FoundFiles& found) const {
+  Cursor link(found.debug->contents(".gnu_debugaltlink"), ByteOrder::little);
+  const std::string name(link.string());
+  FileQuery query;
+  query.build_id = BuildId(link.rest());
+  if (!query.build_id.empty()) {
+    FileSearch search(query);
+    std::error_code error;
+    const fs::path beside = fs::canonical(found.debug->path(), error).parent_path();
+    search.try_path(beside / name);
+    for (const std::string& root : options_.sysroots) search.try_path(resolve_in_root(root, name));
+    if (!search.has_dwarf()) search_stores(search);
+    if (!search.has_dwarf()) search_far(search, false);
+    found.supplement = search.finish().debug;
+  }
+  if (!found.supplement && (link.ok() || found.debug->section(".debug_sup") != nullptr)) {
+    found.warnings.push_back(
+        fmt::format("{}: its shared debug file {} was not found, so inline frames are missing; "
+                    "give it with --debug-dir",
+                    found.debug->path(), name));
+  }
 }
 
 FoundFiles FileFinder::find(const FileQuery& query) const {
-  static constexpr std::array<std::string_view, 2> kEndings = {".debug", ""};
   FileSearch search(query);
   if (query.vdso_word_size != 0) {
-    search_vdso(vdsos_, query, search);
+    search_vdso(options_, vdsos_, query, search);
+  } else if (query.is_kernel && vmlinux_) {
+    search.try_file(vmlinux_);
   } else {
     search_by_path(options_, query, search);
   }
-  for (const std::string& path : stored_paths(search.build_id(), kEndings)) search.try_path(path);
+  search_stores(search);
   search_by_debug_link(options_, query, search);
-  if (!search.is_complete()) {
-    for (const std::string& path : indexed_paths(search.build_id())) search.try_path(path);
+  search_far(search, !query.is_kernel);
+  FoundFiles found = search.finish();
+  if (found.debug && options_.wants_dwarf) add_supplement(found);
+  return found;
+}
+
+std::vector<ElfFilePtr> FileFinder::find_split(const FoundFiles& owner,
+                                               const std::string& path) const {
+  const fs::path name = fs::path(path).filename();
+  std::vector<std::string> paths;
+  for (const std::string& root : options_.sysroots) paths.push_back(resolve_in_root(root, path));
+  paths.push_back(path);
+  for (const ElfFilePtr& file : {owner.debug, owner.binary}) {
+    if (file) paths.push_back(fs::path(file->path()).parent_path() / name);
   }
-  return search.finish();
+  for (const std::string& directory : options_.debug_dirs) {
+    paths.push_back(directory / name);
+    paths.push_back(resolve_in_root(directory, path));
+  }
+  std::vector<ElfFilePtr> files;
+  for (auto each = paths.begin(); each != paths.end(); ++each) {
+    if (std::find(paths.begin(), each, *each) != each) continue;
+    if (ElfFilePtr file = ElfFile::try_open(*each)) files.push_back(std::move(file));
+  }
+  return files;
 }
 
 }  // namespace tconv

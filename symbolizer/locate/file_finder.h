@@ -1,9 +1,8 @@
 #pragma once
 
-#include <map>
-
-#include "base/lazy.h"
 #include "elf/elf_file.h"
+#include "locate/debug_store.h"
+#include "locate/debuginfod_client.h"
 #include "locate/search_options.h"
 
 namespace tconv {
@@ -13,13 +12,28 @@ struct FileQuery {
   BuildId build_id;
   RecordingMachine machine;
   unsigned vdso_word_size = 0;  // Not zero asks for the vdso of processes with that word size.
+  bool is_kernel = false;
 };
 
 struct FoundFiles {
   ElfFilePtr binary;
-  ElfFilePtr debug;  // The best source of DWARF, or else of symbols. It may be the binary.
+  ElfFilePtr debug;       // The best source of DWARF, or else of symbols. It may be the binary.
+  ElfFilePtr supplement;  // What dwz moved out of the debug file.
   std::vector<SearchAttempt> attempts;
+  std::vector<std::string> warnings;
 };
+
+// How a stripped binary names its debug file.
+struct DebugLink {
+  std::string_view name;
+  uint32_t checksum = 0;
+};
+std::optional<DebugLink> debug_link_of(const ElfFile& binary);
+
+// Where a sysroot may keep the vdso, which has no path of its own.
+std::string vdso_home(unsigned word_size);
+
+class FileSearch;
 
 // Finds a binary and its debug file. A file with another build id is never used. Any thread may
 // search.
@@ -32,19 +46,22 @@ class FileFinder {
 
   FoundFiles find(const FileQuery& query) const;
 
-  // The paths at which stores with a .build-id folder would keep that id, each followed by one of
-  // `endings`.
-  std::vector<std::string> stored_paths(const BuildId& id,
-                                        std::span<const std::string_view> endings) const;
+  // The files that may be the .dwo or .dwp at `path`. Their units carry ids of their own, which
+  // the caller must check.
+  std::vector<ElfFilePtr> find_split(const FoundFiles& owner, const std::string& path) const;
 
-  // The ELF files anywhere under the debug directories that have that id.
-  std::vector<std::string> indexed_paths(const BuildId& id) const;
+  const DebugStore& store() const { return store_; }
 
  private:
+  void search_stores(FileSearch& search) const;
+  void search_far(FileSearch& search, bool wants_binary) const;
+  void add_supplement(FoundFiles& found) const;
+
   SearchOptions options_;
-  std::vector<std::string> stores_;
+  DebugStore store_;
   std::vector<ElfFilePtr> vdsos_;
-  Lazy<std::multimap<std::string, std::string>> index_;
+  ElfFilePtr vmlinux_;
+  std::optional<DebuginfodClient> debuginfod_;
 };
 
 }  // namespace tconv

@@ -15,7 +15,8 @@ using Outcome = SearchAttempt::Outcome;
 int worth_as_debug_file(const ElfFile* file) {
   if (file == nullptr) return 0;
   if (file->has_dwarf()) return 2;
-  return file->section(".symtab") != nullptr ? 1 : 0;
+  // A file that dwz made may hold nothing but strings.
+  return file->section(".symtab") != nullptr || file->section(".debug_str") != nullptr ? 1 : 0;
 }
 
 }  // namespace

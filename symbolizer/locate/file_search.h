@@ -14,12 +14,15 @@ class FileSearch {
   // The recorded id, or else that of the binary that was found.
   const BuildId& build_id() const { return build_id_; }
   const ElfFile* binary() const { return found_.binary.get(); }
-  bool is_complete() const { return found_.binary && found_.debug && found_.debug->has_dwarf(); }
+  bool has_dwarf() const { return found_.debug && found_.debug->has_dwarf(); }
+  bool is_complete() const { return found_.binary && has_dwarf(); }
 
   // `checksum` is that of a debug link, which vouches for files without a build id.
   void try_path(const std::string& path, std::optional<uint32_t> checksum = std::nullopt);
   void try_file(const ElfFilePtr& file, std::optional<uint32_t> checksum = std::nullopt);
   void skip_path(const std::string& path, const std::string& reason);
+
+  void warn(std::string message) { found_.warnings.push_back(std::move(message)); }
 
   FoundFiles finish() { return std::move(found_); }
 

@@ -13,6 +13,9 @@ struct SearchOptions {
   std::vector<std::string> debug_dirs;
   std::vector<std::string> vdsos;
   std::string kallsyms;
+  std::string vmlinux;
+  std::vector<std::string> debuginfod_urls;
+  bool wants_dwarf = true;
 };
 
 // The machine that made a capture. What the capture does not say is empty.

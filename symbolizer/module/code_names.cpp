@@ -22,24 +22,14 @@ bool symbol_is_better(const SymbolTable::Symbol& symbol, const SourceFunction* f
 
 }  // namespace
 
-CodeNames::CodeNames(const Module& module, std::span<const uint64_t> addresses,
-                     const NamingOptions& options, ThreadPool& pool)
-    : style_(options.style) {
-  const ElfFile* debug = module.debug_file();
-  if (options.inline_frames && debug != nullptr && debug->has_dwarf()) {
-    dwarf_ = find_inline_chains(*debug, addresses, pool);
-  }
+CodeNames::CodeNames(std::span<const uint64_t> addresses, const SymbolFinder& symbol_at,
+                     InlineChains dwarf, NameStyle style)
+    : style_(style), dwarf_(std::move(dwarf)) {
   dwarf_.chains.resize(addresses.size());
   for (size_t index = 0; index < addresses.size(); ++index) {
-    add(module.symbols().find(addresses[index]), dwarf_.chains[index]);
+    add(symbol_at(addresses[index]), dwarf_.chains[index]);
   }
   dwarf_.chains = {};
-}
-
-CodeNames::CodeNames(const SymbolTable& symbols, std::span<const uint64_t> addresses,
-                     NameStyle style)
-    : style_(style) {
-  for (const uint64_t address : addresses) add(symbols.find(address), {});
 }
 
 void CodeNames::add(const SymbolTable::Symbol* symbol, std::span<const SourceFrame> chain) {

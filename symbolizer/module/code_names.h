@@ -3,7 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "dwarf/inline_chains.h"
-#include "module/module.h"
+#include "elf/symbol_table.h"
 #include "names/display_name.h"
 
 namespace tconv {
@@ -13,7 +13,7 @@ struct NamingOptions {
   bool inline_frames = true;  // Without them, no DWARF is opened.
 };
 
-// The names of many addresses. They are views that last as long as this and its module.
+// The names of many addresses. They are views that last as long as this and its sources.
 class CodeNames {
  public:
   struct Frame {
@@ -28,18 +28,18 @@ class CodeNames {
     const SymbolTable::Symbol* symbol = nullptr;  // The function around the address.
   };
 
-  // `addresses` are sorted link addresses.
-  CodeNames(const Module& module, std::span<const uint64_t> addresses, const NamingOptions& options,
-            ThreadPool& pool);
-  // From a symbol table alone.
-  CodeNames(const SymbolTable& symbols, std::span<const uint64_t> addresses, NameStyle style);
+  using SymbolFinder = std::function<const SymbolTable::Symbol*(uint64_t address)>;
+
+  // `dwarf` has the addresses' inline chains, or none at all.
+  CodeNames(std::span<const uint64_t> addresses, const SymbolFinder& symbol_at, InlineChains dwarf,
+            NameStyle style);
   CodeNames(const CodeNames&) = delete;
   CodeNames& operator=(const CodeNames&) = delete;
   ~CodeNames() = default;
 
   // One for each address.
   const std::vector<Entry>& entries() const { return entries_; }
-  bool dwarf_is_damaged() const { return dwarf_.damaged; }
+  const DwarfFindings& findings() const { return dwarf_.findings; }
 
  private:
   void add(const SymbolTable::Symbol* symbol, std::span<const SourceFrame> chain);

@@ -4,11 +4,40 @@
 
 namespace tconv {
 
-Module::Module(ElfFilePtr binary, ElfFilePtr debug)
+namespace {
+
+// A segment's offset and address are equal modulo its alignment, and its mapping starts less than a
+// page before it. That leaves one possible offset, if the segment fits the mapping from there.
+std::optional<uint64_t> offset_in(const FileRange& mapped, const ElfSegment& segment) {
+  constexpr uint64_t kLargestPage = 65536;
+  if (!std::has_single_bit(segment.alignment)) return std::nullopt;
+  const uint64_t lead = (segment.address - mapped.offset) & (segment.alignment - 1);
+  if (lead >= std::min(kLargestPage, mapped.size) || segment.memory_size > mapped.size - lead) {
+    return std::nullopt;
+  }
+  return mapped.offset + lead;
+}
+
+}  // namespace
+
+Module::Module(ElfFilePtr binary, ElfFilePtr debug, FileRange mapped)
     : binary_(std::move(binary)), debug_(std::move(debug)) {
-  if (!binary_) return;
-  architecture_ = find_architecture(binary_->target().machine, binary_->target().word_size);
-  std::ranges::copy_if(binary_->segments(), std::back_inserter(loaded_), &ElfSegment::is_loaded);
+  const ElfFile* file = binary_ ? binary_.get() : debug_.get();
+  if (file == nullptr) return;
+  architecture_ = find_architecture(file->target().machine, file->target().word_size);
+  std::ranges::copy_if(file->segments(), std::back_inserter(loaded_), &ElfSegment::is_loaded);
+  if (binary_ || file->is_relocatable()) return;
+  const bool is_ambiguous = std::ranges::count(loaded_, true, &ElfSegment::executable) > 1;
+  for (ElfSegment& segment : loaded_) {
+    const std::optional<uint64_t> offset = is_ambiguous ? std::nullopt : offset_in(mapped, segment);
+    segment.offset = offset.value_or(0);
+    segment.file_size = offset ? segment.memory_size : 0;
+  }
+}
+
+bool Module::can_place_code() const {
+  return std::ranges::any_of(
+      loaded_, [](const ElfSegment& each) { return each.executable && each.file_size > 0; });
 }
 
 // lld and mold put several segments in one page of the file, so only the offset itself and the

@@ -9,11 +9,18 @@
 
 namespace tconv {
 
+// The part of a file that a process mapped.
+struct FileRange {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
 // A binary together with its debug file. Either may be absent, or both may be one file. Its tables
 // are built on first use, and any thread may use it.
 class Module {
  public:
-  Module(ElfFilePtr binary, ElfFilePtr debug);
+  // `mapped` is needed only without the binary, since a debug file does not keep its offsets.
+  Module(ElfFilePtr binary, ElfFilePtr debug, FileRange mapped = {});
 
   const ElfFile* binary() const { return binary_.get(); }
   const ElfFile* debug_file() const { return debug_.get(); }
@@ -22,6 +29,7 @@ class Module {
 
   // The link address of the code at a file offset.
   std::optional<uint64_t> address_of(uint64_t offset) const;
+  bool can_place_code() const;
   // The lowest link address.
   uint64_t base_address() const;
 

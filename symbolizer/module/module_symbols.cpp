@@ -2,6 +2,9 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "base/error.h"
+#include "base/unpacking.h"
+
 namespace tconv {
 namespace {
 
@@ -28,6 +31,17 @@ void add_symbols(const std::vector<ElfSymbol>& from, bool table_is_complete,
   }
 }
 
+// MiniDebugInfo: a packed ELF file with the function symbols that are not exported.
+ElfFilePtr open_mini_debug_info(const ElfFile& binary) {
+  constexpr size_t kLargest = size_t{1} << 30;
+  std::optional<std::string> content = unpack_whole(binary.contents(".gnu_debugdata"), kLargest);
+  try {
+    return content ? ElfFile::from_memory(binary.path(), std::move(*content)) : nullptr;
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 bool is_plt(const ElfSection& section) {
   return section.is_code() && (section.name.starts_with(".plt") || section.name == ".iplt" ||
                                section.name == ".MIPS.stubs");
@@ -48,6 +62,11 @@ ModuleSymbols::ModuleSymbols(const ElfFile* binary, const ElfFile* debug,
   if (binary != nullptr) {
     if (!is_complete_)
       add_symbols(binary->symbols(ElfSymbol::Table::dynamic), false, architecture, symbols);
+    if (!is_complete_) mini_debug_ = open_mini_debug_info(*binary);
+    if (mini_debug_) {
+      add_symbols(mini_debug_->symbols(ElfSymbol::Table::full), false, architecture, symbols);
+      is_complete_ = true;
+    }
     for (const ElfSection& section : binary->sections()) {
       if (is_plt(section)) plts_.push_back(&section);
     }

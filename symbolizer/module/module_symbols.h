@@ -33,6 +33,7 @@ class ModuleSymbols {
 
   const ElfFile* binary_;
   const Architecture* architecture_;
+  ElfFilePtr mini_debug_;
   std::vector<const ElfSection*> plts_;
   SymbolTable table_;
   bool is_complete_ = false;

@@ -37,7 +37,12 @@ std::optional<FrameRule> find_rule(const CodePlace& place, AddressKind kind) {
     if (auto rule = architecture.signal_rule(module.code_around(*address), pc)) return rule;
   }
   const UnwindTables& tables = module.unwind_tables();
-  if (auto rule = tables.exact_rule_at(*address, architecture)) return rule;
+  if (auto rule = tables.exact_rule_at(*address, architecture)) {
+    if (architecture.mend_rule != nullptr) {
+      architecture.mend_rule(module.code_around(*address), *address, *rule);
+    }
+    return rule;
+  }
   // A call is never in a prologue or an epilogue, but an interrupted instruction may be.
   std::optional<FrameRule> body_rule = tables.body_rule_at(*address);
   if (is_caller && body_rule) return body_rule;

@@ -14,11 +14,19 @@ StackEnd why_no_rule(const CodePlace& place) {
   return missing ? StackEnd::file_missing : StackEnd::no_unwind_rule;
 }
 
-}  // namespace
+// A program's or a loader's first few instructions often lack unwind data that says "no caller".
+bool is_start_up_code(const CodePlace& place) {
+  constexpr uint64_t kStartUpSize = 160;
+  const std::optional<uint64_t> address = place.link_address();
+  if (!address || place.module->binary() == nullptr) return false;
+  const uint64_t entry = place.module->binary()->entry_point();
+  const SymbolTable::Symbol* function = place.function();
+  return entry != 0 && *address - entry < kStartUpSize &&
+         (function == nullptr || function->address <= entry);
+}
 
-StackEnd unwind(const Architecture& architecture, const Registers& registers,
-                const StackCopy& stack, CodeMap& code, RuleCache& rules,
-                std::vector<uint64_t>& addresses) {
+StackEnd walk(const Architecture& architecture, const Registers& registers, const StackCopy& stack,
+              CodeMap& code, RuleCache& rules, std::vector<uint64_t>& addresses) {
   FrameStepper stepper(architecture, registers, stack);
   bool is_caller = false;
   bool needs_check = false;
@@ -46,6 +54,17 @@ StackEnd unwind(const Architecture& architecture, const Registers& registers,
     needs_check = rule->is_inferred;
   }
   return StackEnd::too_deep;
+}
+
+}  // namespace
+
+StackEnd unwind(const Architecture& architecture, const Registers& registers,
+                const StackCopy& stack, CodeMap& code, RuleCache& rules,
+                std::vector<uint64_t>& addresses) {
+  const StackEnd end = walk(architecture, registers, stack, code, rules, addresses);
+  return end != StackEnd::whole && is_start_up_code(code.place_of(addresses.back()))
+             ? StackEnd::whole
+             : end;
 }
 
 }  // namespace tconv

@@ -1,7 +1,10 @@
 """Runs tconv, and builds programs for it to look at."""
 import collections
+import json
 import os
 import platform
+import re
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -44,6 +47,24 @@ def stacks(*arguments, **options):
         frames, weight = line.rsplit(" ", 1)
         counts[tuple(frames.split(";")[1:])] += int(weight)
     return counts
+
+
+def info(*arguments, **options):
+    return json.loads(tconv("info", "--json", *arguments, **options).stdout)
+
+
+def build_id(path):
+    return re.search(r"Build ID: (\w+)", run("readelf", "-n", path))[1]
+
+
+def address_of(path, symbol):
+    return int(re.search(rf"^(\w+) . {re.escape(symbol)}$", run("llvm-nm-19", path), re.M)[1], 16)
+
+
+def place(source, target):
+    """Moves a file, making the folders on the way."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return shutil.move(source, target)
 
 
 def names_in(counts):

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import time
 
-from harness import DEMO, DEMO_SAMPLES, Case, run, stacks, tconv
+from harness import DEMO, DEMO_SAMPLES, Case, build_id, run, stacks, tconv
 
 
 class Viewer(Case):
@@ -39,7 +39,7 @@ class Pprof(Viewer):
         raw = self.pprof("-raw", "--labels", "pid,tid")
         self.assertRegex(raw, r"samples/count cpu/nanoseconds")
         self.assertRegex(raw, r"comm:\[waves\] thread_comm:\[waves\]\s+pid:\[\d+ pid\] tid:\[\d+ tid\]")
-        identity = re.search(r"Build ID: (\w+)", run("readelf", "-n", DEMO[2] / "opt/demo/waves"))[1]
+        identity = build_id(DEMO[2] / "opt/demo/waves")
         self.assertRegex(raw, rf"1: 0x401000/0x\w+/0x1000 /opt/demo/waves {identity} \[FN\]\[FL\]\[LN\]\[IN\]")
         self.assertRegex(raw, r"measure \S*waves.cpp:16 s=12\(_ZN12_GLOBAL__N_1")
 

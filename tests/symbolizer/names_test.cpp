@@ -33,6 +33,28 @@ TEST(DisplayName, DropsVersionsAndCloneSuffixes) {
   EXPECT_EQ(brief("_Znwm@plt"), "operator new@plt");
 }
 
+// As rustc's own demangler prints them, without the hash.
+TEST(DisplayName, ReadsBothOfRustsManglings) {
+  EXPECT_EQ(brief("_ZN4core3fmt5write17h0123456789abcdefE"), "core::fmt::write");
+  EXPECT_EQ(brief("_ZN3app4main28_$u7b$$u7b$closure$u7d$$u7d$17h0123456789abcdefE.llvm.42"),
+            "app::main::{{closure}}");
+  const std::string_view drop =
+      "_ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$"
+      "4drop17h0123456789abcdefE";
+  EXPECT_EQ(brief(drop), "<alloc::vec::Vec as core::ops::drop::Drop>::drop");
+  EXPECT_EQ(display_name(drop, NameStyle::full),
+            "<alloc::vec::Vec<T,A> as core::ops::drop::Drop>::drop");
+  EXPECT_EQ(brief("_RINvNtC3std3mem8align_ofjE"), "std::mem::align_of");
+  EXPECT_EQ(display_name("_RINvNtC3std3mem8align_ofjE", NameStyle::templates),
+            "std::mem::align_of::<usize>");
+}
+
+TEST(DisplayName, ReadsGoAndStubNames) {
+  EXPECT_EQ(brief("runtime.goexit.abi0"), "runtime.goexit");
+  EXPECT_EQ(brief("main.Map[go.shape.int_0]"), "main.Map[go.shape.int_0]");
+  EXPECT_EQ(brief("0000004d.plt_call.close@@GLIBC_2.17"), "close@plt");
+}
+
 TEST(DisplayName, LeavesOtherNamesAlone) {
   for (const char* name :
        {"main.(*Server).Run.func1", "main.part", "main.init.0", "_Znot mangled"}) {

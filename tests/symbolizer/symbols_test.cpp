@@ -64,6 +64,10 @@ TEST(KernelSymbols, FromAnotherBootNameNoModule) {
   EXPECT_EQ(name_at(table, 0xffffb010), "-");
 }
 
+TEST(Kallsyms, TakesTheLabelsThatAssemblersMakeUp) {
+  EXPECT_EQ(Kallsyms("10 t .L886\0021\t[blk]\n20 t .L0 \t[blk]\n").bad_lines(), 0U);
+}
+
 TEST(Kallsyms, ReadsAListAsPeopleSaveIt) {
   const Kallsyms kallsyms(
       "\xef\xbb\xbf"

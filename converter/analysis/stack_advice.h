@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/quality.h"
+#include "import/capture_facts.h"
+
+namespace tconv {
+
+// One way in which stacks end, and what to do about it.
+struct StackFinding {
+  StackEnd end;
+  std::string_view cause;  // A fixed word, for programs.
+  uint64_t samples = 0;
+  std::string_view description;  // Follows "12% of stacks ".
+  std::string fix;               // Empty for whole stacks.
+};
+
+// Whole stacks first, then each cause that occurs, the most frequent first.
+std::vector<StackFinding> stack_findings(const Quality& quality,
+                                         std::span<const CaptureFacts> captures);
+
+}  // namespace tconv

@@ -1,0 +1,207 @@
+#include "cli/info.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/stack_advice.h"
+#include "base/json_writer.h"
+#include "base/text.h"
+
+namespace tconv::cli {
+namespace {
+
+using Status = BinaryReport::Status;
+
+// In the order of their enums. Programs rely on these words.
+constexpr auto kStatusNames = std::to_array<std::string_view>(
+    {"found", "unverified", "debug_file_only", "missing", "mismatched", "no_file"});
+constexpr auto kKindNames = std::to_array<std::string_view>(
+    {"file", "vdso", "anonymous", "kernel", "kernel_module", "kernel_generated"});
+constexpr auto kOutcomeNames =
+    std::to_array<std::string_view>({"absent", "unusable", "mismatched"});
+
+template <class Names, class Enum>
+std::string_view name_in(const Names& names, Enum value) {
+  return names.at(static_cast<size_t>(value));
+}
+
+double seconds(int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e9; }
+
+// Those without files, then those without symbols, then the rest; each by its share.
+std::vector<BinaryId> worst_first(const LoadedProfile& loaded, const Quality& quality) {
+  std::vector<BinaryId> ids = loaded.binaries.ids();
+  std::ranges::stable_sort(ids, std::greater{}, [&](BinaryId id) {
+    const BinaryReport& report = loaded.binaries[id];
+    return std::tuple(report.is_lacking(), !report.has_symbols && report.status != Status::no_file,
+                      quality.binaries[id].anywhere);
+  });
+  return ids;
+}
+
+class TextInfo {
+ public:
+  TextInfo(const LoadedProfile& loaded, Sink& sink)
+      : loaded_(loaded),
+        profile_(loaded.profile),
+        quality_(measure_quality(profile_)),
+        sink_(sink) {}
+
+  void write() {
+    for (const CaptureFacts& capture : loaded_.captures) write_capture(capture);
+    line("Duration  {:.3f} s, {}", seconds(profile_.duration),
+         count_of(profile_.threads.size(), "thread"));
+    for (const Event& event : profile_.events)
+      line("Event     {}: {}", event.name, count_of(event.samples, "sample"));
+    if (quality_.samples == 0) return;
+    line("");
+    line("{:>6} {:>6}  {:<15}  {:<7} {:<5} {:<6}  {}", "Stacks", "Self", "Status", "Symbols",
+         "DWARF", "Unwind", "Binary");
+    for (const BinaryId id : worst_first(loaded_, quality_)) write_binary(id);
+    line("");
+    for (const StackFinding& finding : stack_findings(quality_, loaded_.captures)) {
+      line("{:>6} of stacks {}{}{}", percent(finding.samples, quality_.samples),
+           finding.description, finding.fix.empty() ? "" : ": ", finding.fix);
+    }
+  }
+
+ private:
+  template <class... Arguments>
+  void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    sink_.write(printable(fmt::format(format, std::forward<Arguments>(arguments)...)) + "\n");
+  }
+
+  void write_capture(const CaptureFacts& capture) {
+    const auto or_unknown = [](const std::string& text) { return text.empty() ? "unknown" : text; };
+    line("Capture   {}", capture.name);
+    line("Target    {}, kernel {}, host {}", or_unknown(capture.architecture),
+         or_unknown(capture.kernel_release), or_unknown(capture.hostname));
+    const std::vector<std::string> losses = capture.losses();
+    if (losses.empty()) line("Lost      nothing");
+    for (const std::string& loss : losses) line("Lost      {}", loss);
+  }
+
+  void write_binary(BinaryId id) {
+    const Binary& binary = profile_.binaries[id];
+    const BinaryReport& report = loaded_.binaries[id];
+    const auto mark = [](bool has) { return has ? "yes" : "-"; };
+    line("{:>6} {:>6}  {:<15}  {:<7} {:<5} {:<6}  {}",
+         percent(quality_.binaries[id].anywhere, quality_.samples),
+         percent(quality_.binaries[id].as_leaf, quality_.samples),
+         name_in(kStatusNames, report.status), mark(report.has_symbols), mark(report.has_dwarf),
+         mark(report.has_unwind_data), binary.path);
+    const auto detail = [this](std::string_view label, const std::string& text) {
+      if (!text.empty()) line("{:15}{:<10} {}", "", label, text);
+    };
+    detail("build id", binary.build_id.hex());
+    if (report.file != binary.path) detail("file", report.file);
+    detail("debug file", report.debug_file);
+    if (report.status == Status::debug_file_only)
+      detail("note", "placed by the size of its mapping, which is a guess");
+    for (const SearchAttempt& attempt : report.attempts) {
+      if (!report.is_lacking() && attempt.outcome != SearchAttempt::Outcome::mismatched) continue;
+      if (attempt.outcome != SearchAttempt::Outcome::absent) {
+        detail("not used", fmt::format("{} {}", attempt.path, attempt.reason));
+      } else if (!is_cache_variant(attempt.path)) {
+        detail("looked at", attempt.path);
+      }
+    }
+    if (report.is_lacking())
+      detail("fix", fmt::format("give it with {}", options_for(binary.kind)));
+  }
+
+  // One line stands for all the names that a .build-id folder may have for a file.
+  static bool is_cache_variant(std::string_view path) {
+    return path.find("/.build-id/") != std::string_view::npos && !path.ends_with(".debug");
+  }
+
+  const LoadedProfile& loaded_;
+  const Profile& profile_;
+  const Quality quality_;
+  Sink& sink_;
+};
+
+template <class Rows, class Write>
+void write_list(JsonWriter& json, std::string_view name, const Rows& rows, const Write& write) {
+  json.key(name).array([&] {
+    for (const auto& row : rows) json.object([&] { write(row); });
+  });
+}
+
+std::optional<std::string_view> or_null(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+void write_capture(JsonWriter& json, const CaptureFacts& capture) {
+  json.member("name", capture.name);
+  json.member("architecture", or_null(capture.architecture));
+  json.member("kernel_release", or_null(capture.kernel_release));
+  json.member("hostname", or_null(capture.hostname));
+  json.member("lost_records", capture.lost_records);
+  json.member("lost_samples", capture.lost_samples);
+  json.member("throttlings", capture.throttlings);
+  json.member("unfinished", capture.unfinished);
+  json.member("missing_bytes", capture.missing_bytes);
+  json.member("unreadable_bytes", capture.unreadable_bytes);
+  json.member("damaged_samples", capture.damaged_samples);
+  json.member("damaged_records", capture.damaged_records);
+  json.member("late_records", capture.late_records);
+}
+
+void write_binary(JsonWriter& json, const Binary& binary, const BinaryReport& report,
+                  const Quality::BinaryShare& share) {
+  json.member("path", binary.path);
+  json.member("kind", name_in(kKindNames, binary.kind));
+  json.member("build_id", or_null(binary.build_id.hex()));
+  json.member("samples", share.anywhere);
+  json.member("self_samples", share.as_leaf);
+  json.member("status", name_in(kStatusNames, report.status));
+  json.member("file", or_null(report.file));
+  json.member("debug_file", or_null(report.debug_file));
+  json.member("has_symbols", report.has_symbols);
+  json.member("has_dwarf", report.has_dwarf);
+  json.member("has_unwind_data", report.has_unwind_data);
+  write_list(json, "searched", report.attempts, [&](const SearchAttempt& attempt) {
+    json.member("path", attempt.path);
+    json.member("outcome", name_in(kOutcomeNames, attempt.outcome));
+    json.member("reason", or_null(attempt.reason));
+  });
+}
+
+}  // namespace
+
+void write_info_text(const LoadedProfile& loaded, Sink& sink) { TextInfo(loaded, sink).write(); }
+
+void write_info_json(const LoadedProfile& loaded, Sink& sink) {
+  const Profile& profile = loaded.profile;
+  const Quality quality = measure_quality(profile);
+  JsonWriter json(sink);
+  json.object([&] {
+    write_list(json, "captures", loaded.captures,
+               [&](const CaptureFacts& each) { write_capture(json, each); });
+    json.member("duration_seconds", seconds(profile.duration));
+    json.member("threads", profile.threads.size());
+    json.member("samples", quality.samples);
+    json.member("named_samples", quality.with_named_leaf);
+    write_list(json, "events", profile.events, [&](const Event& event) {
+      json.member("name", event.name);
+      json.member("samples", event.samples);
+      json.member("period", event.period_sum);
+    });
+    write_list(json, "binaries", worst_first(loaded, quality), [&](BinaryId id) {
+      write_binary(json, profile.binaries[id], loaded.binaries[id], quality.binaries[id]);
+    });
+    write_list(json, "stacks", stack_findings(quality, loaded.captures),
+               [&](const StackFinding& finding) {
+                 json.member("cause", finding.cause);
+                 json.member("samples", finding.samples);
+                 json.member("fix", or_null(finding.fix));
+               });
+    json.key("warnings").array([&] {
+      for (const std::string& warning : loaded.warnings) json.value(warning);
+    });
+  });
+  sink.write("\n");
+}
+
+}  // namespace tconv::cli

@@ -1,0 +1,110 @@
+#include "pipeline/bundle.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/output_file.h"
+#include "locate/sysroot.h"
+
+namespace tconv {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kMarkerPath = "/tconv-bundle.txt";
+constexpr std::string_view kMarker =
+    "tconv bundle, version 1\nUse it with: tconv CAPTURE --sysroot THIS_FOLDER\n";
+
+std::string home_by_id(const ElfFile& file, std::string_view ending) {
+  return fmt::format("{}{}{}", kDebugRoot, build_id_path(file.build_id()), ending);
+}
+
+void write_file(const std::string& directory, std::string_view path, std::string_view content) {
+  constexpr size_t kStep = size_t{1} << 20;
+  const fs::path target = resolve_in_root(directory, path);
+  std::error_code error;
+  fs::create_directories(target.parent_path(), error);
+  if (error) throw Error(target.parent_path().string(), "cannot create it: " + error.message());
+  OutputFile output(target);
+  for (size_t at = 0; at < content.size(); at += kStep) output.write(content.substr(at, kStep));
+  output.finish();
+  output.commit();
+}
+
+}  // namespace
+
+bool Bundle::try_place(const std::string& path, Content content) {
+  const std::string normal = (fs::path("/") / path).lexically_normal();
+  const std::string_view bytes = content.bytes;
+  const auto [entry, is_new] = files_.try_emplace(normal, std::move(content));
+  return is_new || entry->second.bytes.data() == bytes.data() || entry->second.bytes == bytes;
+}
+
+void Bundle::place(const std::string& path, const ElfFilePtr& file) {
+  const Content content{as_text(file->bytes()), file};
+  if (try_place(path, content)) return;
+  if (!file->build_id().empty() && try_place(home_by_id(*file, ""), content)) return;
+  warnings_.push_back(fmt::format(
+      "{}: is left out, since another file has its place; bundle each capture by itself",
+      file->path()));
+}
+
+void Bundle::add_files(const Image& image) {
+  const ImageKey& key = image.key();
+  const FoundFiles& files = image.located().files;
+  // Without a recorded build id, a file can be found again only by its path.
+  const ElfFilePtr& main = files.binary || !key.build_id.empty() ? files.binary : files.debug;
+  const std::string path =
+      key.kind == BinaryKind::vdso ? vdso_home(key.word_size) : image.file_path();
+  if (main)
+    place(path.starts_with('/') || main->build_id().empty() ? path : home_by_id(*main, ""), main);
+  if (files.debug && files.debug != main) {
+    const std::optional<DebugLink> link = main ? debug_link_of(*main) : std::nullopt;
+    if (link && (main->build_id().empty() || files.debug->build_id().empty())) {
+      place(fmt::format("{}{}/{}", kDebugRoot, fs::path(path).parent_path().string(), link->name),
+            files.debug);
+    } else {
+      place(home_by_id(*files.debug, ".debug"), files.debug);
+    }
+  }
+  if (files.supplement) place(home_by_id(*files.supplement, ".debug"), files.supplement);
+}
+
+void Bundle::add(const Image& image, const DwarfFindings& findings) {
+  if (image.is_generated()) return;
+  add_files(image);
+  for (const auto& [path, file] : findings.split_files) place(path, file);
+  if (image.has_user_file()) return;
+  const KernelSymbols& symbols = image.kernel_symbols();
+  if (!symbols.kallsyms) return;
+  const auto text = std::make_shared<std::string>(symbols.kallsyms->text());
+  if (!try_place(std::string(kKallsymsPath), {*text, text})) {
+    warnings_.push_back(
+        symbols.path +
+        ": is left out, since a bundle holds one kallsyms; bundle each capture by itself");
+  }
+}
+
+uint64_t Bundle::byte_count() const {
+  uint64_t bytes = 0;
+  for (const auto& [path, content] : files_) bytes += content.bytes.size();
+  return bytes;
+}
+
+void Bundle::check_destination(const std::string& directory) {
+  std::error_code error;
+  if (!fs::exists(directory, error) || fs::exists(directory + std::string(kMarkerPath), error))
+    return;
+  if (!fs::is_directory(directory, error) || !fs::is_empty(directory, error)) {
+    throw Error(directory, "exists and is not a bundle; give a new or empty directory");
+  }
+}
+
+void Bundle::write(const std::string& directory) const {
+  write_file(directory, kMarkerPath, kMarker);
+  for (const auto& [path, content] : files_) write_file(directory, path, content.bytes);
+}
+
+}  // namespace tconv

@@ -1,0 +1,39 @@
+// A bundle is a plain tree that --sysroot reads. Users keep these: docs/bundles.md has the layout,
+// which every later release must still open.
+#pragma once
+
+#include <map>
+
+#include "process/image.h"
+
+namespace tconv {
+
+// The files that converting some captures needs, by their place in a bundle.
+class Bundle {
+ public:
+  void add(const Image& image, const DwarfFindings& findings);
+
+  // Files that could not be given a place, because another build has it.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  size_t file_count() const { return files_.size(); }
+  uint64_t byte_count() const;
+
+  // Throws Error unless `directory` is new, empty or a bundle.
+  static void check_destination(const std::string& directory);
+  void write(const std::string& directory) const;
+
+ private:
+  struct Content {
+    std::string_view bytes;
+    std::shared_ptr<const void> owner;
+  };
+
+  bool try_place(const std::string& path, Content content);
+  void place(const std::string& path, const ElfFilePtr& file);
+  void add_files(const Image& image);
+
+  std::map<std::string, Content> files_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,96 @@
+// The three libraries are called directly because they, unlike Boost's filters over them, tell a
+// cut stream from a whole one.
+#include "base/unpacking.h"
+
+#include <lzma.h>
+#include <zstd.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+namespace tconv {
+namespace {
+
+using namespace std::string_view_literals;
+using Take = std::function<bool(std::string_view)>;
+
+constexpr std::string_view kGzipMagic = "\x1f\x8b\x08";
+constexpr std::string_view kZstdMagic = "\x28\xb5\x2f\xfd";
+constexpr std::string_view kXzMagic = "\xfd\x37zXZ\0"sv;
+constexpr size_t kPieceSize = size_t{256} << 10;
+constexpr uint64_t kMostXzMemory = uint64_t{1} << 30;
+
+bool unpack_gzip(Bytes packed, std::span<uint8_t> piece, const Take& take) {
+  z_stream stream{};
+  if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) return false;
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+  while (true) {
+    stream.next_in = packed.data();
+    stream.avail_in = static_cast<uInt>(std::min(packed.size(), kPieceSize));
+    stream.next_out = piece.data();
+    stream.avail_out = static_cast<uInt>(piece.size());
+    const int status = inflate(&stream, Z_NO_FLUSH);
+    packed = packed.subspan(static_cast<size_t>(stream.next_in - packed.data()));
+    if (!take(as_text(piece.first(piece.size() - stream.avail_out)))) return false;
+    if (status == Z_OK) continue;
+    if (status != Z_STREAM_END) return false;
+    if (!as_text(packed).starts_with(kGzipMagic)) return true;
+    inflateReset(&stream);  // Another member follows.
+  }
+}
+
+bool unpack_zstd(Bytes packed, std::span<uint8_t> piece, const Take& take) {
+  const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
+                                                                   ZSTD_freeDCtx);
+  ZSTD_inBuffer in{packed.data(), packed.size(), 0};
+  while (context) {
+    ZSTD_outBuffer out{piece.data(), piece.size(), 0};
+    const size_t wanted = ZSTD_decompressStream(context.get(), &out, &in);
+    if (ZSTD_isError(wanted) != 0 || !take(as_text(piece.first(out.pos)))) break;
+    if (in.pos == in.size && (wanted == 0 || out.pos < out.size)) return wanted == 0;
+  }
+  return false;
+}
+
+bool unpack_xz(Bytes packed, std::span<uint8_t> piece, const Take& take) {
+  lzma_stream stream = LZMA_STREAM_INIT;
+  if (lzma_stream_decoder(&stream, kMostXzMemory, LZMA_CONCATENATED) != LZMA_OK) return false;
+  const std::unique_ptr<lzma_stream, void (*)(lzma_stream*)> closer(&stream, lzma_end);
+  stream.next_in = packed.data();
+  stream.avail_in = packed.size();
+  while (true) {
+    stream.next_out = piece.data();
+    stream.avail_out = piece.size();
+    const lzma_ret status = lzma_code(&stream, LZMA_FINISH);
+    if (!take(as_text(piece.first(piece.size() - stream.avail_out)))) return false;
+    if (status != LZMA_OK) return status == LZMA_STREAM_END;
+  }
+}
+
+}  // namespace
+
+bool is_compressed(Bytes bytes) {
+  const std::string_view text = as_text(bytes);
+  return text.starts_with(kGzipMagic) || text.starts_with(kZstdMagic) || text.starts_with(kXzMagic);
+}
+
+bool unpack_stream(Bytes packed, const Take& take) {
+  std::vector<uint8_t> piece(kPieceSize);
+  if (as_text(packed).starts_with(kGzipMagic)) return unpack_gzip(packed, piece, take);
+  if (as_text(packed).starts_with(kZstdMagic)) return unpack_zstd(packed, piece, take);
+  return unpack_xz(packed, piece, take);
+}
+
+std::optional<std::string> unpack_whole(Bytes packed, size_t limit) {
+  if (!is_compressed(packed)) return std::nullopt;
+  std::string content;
+  const auto append = [&](std::string_view piece) { return content.append(piece).size() <= limit; };
+  if (!unpack_stream(packed, append)) return std::nullopt;
+  return content;
+}
+
+}  // namespace tconv

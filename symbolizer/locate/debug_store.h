@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "base/build_id.h"
+#include "base/lazy.h"
+#include "locate/search_options.h"
+
+namespace tconv {
+
+inline constexpr std::string_view kDebugRoot = "/usr/lib/debug";
+
+// "/.build-id/ab/cdef…", as debuggers and perf's cache both spell it.
+std::string build_id_path(const BuildId& id);
+
+// The places that hold files by build id. Any thread may ask.
+class DebugStore {
+ public:
+  explicit DebugStore(const SearchOptions& options);
+
+  // Where .build-id folders would keep that id, with each of `endings`.
+  std::vector<std::string> paths(const BuildId& id,
+                                 std::span<const std::string_view> endings) const;
+
+  // The ELF files anywhere under the debug directories that have that id. The first call reads the
+  // headers of all of them.
+  std::vector<std::string> scan_for(const BuildId& id) const;
+
+ private:
+  const SearchOptions& options_;
+  std::vector<std::string> host_stores_;
+  Lazy<std::multimap<std::string, std::string>> index_;
+};
+
+}  // namespace tconv
