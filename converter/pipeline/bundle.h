@@ -1,4 +1,4 @@
-// A bundle is a plain tree that --sysroot reads. Users keep these: docs/bundles.md has the layout,
+// A bundle is a plain tree that --sysroot reads. Users keep these: docs/finding-files.md has the layout,
 // which every later release must still open.
 #pragma once
 
