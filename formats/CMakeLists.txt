@@ -9,5 +9,5 @@ add_library(tconv_formats STATIC ${SOURCES})
 target_include_directories(tconv_formats PUBLIC .)
 target_link_libraries(tconv_formats
   PUBLIC Boost::headers fmt::fmt Threads::Threads
-  PRIVATE tconv_pprof_messages Boost::iostreams PkgConfig::deflate PkgConfig::lzma PkgConfig::zstd
+  PRIVATE tconv_pprof_messages Boost::iostreams PkgConfig::deflate simdjson::simdjson PkgConfig::lzma PkgConfig::zstd
           ZLIB::ZLIB)

@@ -6,12 +6,12 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 BUILD_PACKAGES=(
   g++ cmake ninja-build ccache lld pkg-config llvm-19-dev libboost-iostreams1.81-dev
   libboost-program-options1.81-dev libprotobuf-dev protobuf-compiler libfmt-dev libzstd-dev
-  libdeflate-dev zlib1g-dev liblzma-dev libdebuginfod-dev
+  libdeflate-dev zlib1g-dev liblzma-dev libdebuginfod-dev libsimdjson-dev
 )
 # shellcheck disable=SC2034  # Used by the scripts that source this one.
 TEST_PACKAGES=(
   libgtest-dev libgmock-dev python3 binutils clang-19 lld-19 llvm-19 mold dwz debuginfod libc6-dbg
-  golang-go xz-utils zstd
+  golang-go xz-utils zstd gcc-arm-none-eabi qemu-system-arm
 )
 
 # Installs those of the Debian packages that are missing.

@@ -13,6 +13,7 @@ std::string longer_copy(std::span<const CaptureFacts> captures) {
   uint64_t size = 0;
   for (const CaptureFacts& capture : captures)
     size = std::max<uint64_t>(size, capture.stack_copy_size);
+  if (size == 0) return "copy more of the stack with each sample";
   if (size >= kLongestCopy / 16 * 15)
     return "perf copies no more than this; build with frame pointers and record with -g";
   return fmt::format("record with --call-graph dwarf,{}",

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <boost/program_options.hpp>
-#include <charconv>
+
 #include <filesystem>
 #include <sstream>
 
 #include "base/text.h"
+#include "base/text_lines.h"
 
 namespace tconv::cli {
 namespace {
@@ -24,6 +25,7 @@ constexpr std::string_view kIntroduction =
   tconv perf.data -o profile.pb.gz                    for pprof
   tconv perf.data -o profile.json -o profile.folded   for the Firefox Profiler and flame graphs
   tconv board.data --sysroot rootfs -o profile.json   a capture from another machine
+  tconv ram.bin --elf firmware.elf -o profile.json    a dump of a microcontroller's memory
   perf record -g -o - ./app | tconv - -o profile.pb.gz
 
 Usage:
@@ -59,6 +61,13 @@ po::options_description documented_options() {
       ("vmlinux", one("FILE"), "the target's kernel image, for inline frames and lines")  //
       ("vdso", many("FILE"), "the target's vdso; repeatable")                             //
       ("debuginfod", many("URL"), "a server to ask for files that are not found; repeatable");
+  po::options_description dumps("What a raw dump lacks", kWidth);
+  dumps.add_options()                                                                            //
+      ("maps", many("[PID=]FILE"), "a copy of /proc/PID/maps; repeatable (default: NAME.maps)")  //
+      ("attr", one("FILE"), "a perf ring's perf_event_attr (default: NAME.attr)")                //
+      ("elf", many("FILE[@ADDRESS]"),
+       "firmware or another program, and where it was loaded; repeatable")  //
+      ("arch", one("NAME"), "the architecture, as `uname -m` prints it");
   po::options_description general("General", kWidth);
   general.add_options()                                                                          //
       ("jobs,j", one("N"), "threads to use (default: one for each processor)")                   //
@@ -68,7 +77,7 @@ po::options_description documented_options() {
       ("help,h", "show this text")                                                               //
       ("version", "show the version");
   po::options_description all(kWidth);
-  all.add(output).add(files).add(general);
+  all.add(output).add(files).add(dumps).add(general);
   return all;
 }
 
@@ -127,12 +136,40 @@ Labels parse_labels(const Strings& lists) {
 }
 
 unsigned parse_jobs(std::string_view text) {
-  unsigned jobs = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), jobs);
-  if (error != std::errc() || end != text.end() || jobs < 1 || jobs > kMostJobs) {
+  const uint64_t jobs = parse_number(text, 10).value_or(0);
+  if (jobs < 1 || jobs > kMostJobs) {
     throw UsageError(fmt::format("--jobs takes a number from 1 to {}; not '{}'", kMostJobs, text));
   }
-  return jobs;
+  return static_cast<unsigned>(jobs);
+}
+
+// A path may hold "=" or "@" itself, so those count only beside a number.
+DumpOptions parse_dump_options(const Values& values) {
+  DumpOptions options;
+  options.attr = values.text("attr");
+  for (const std::string& text : values.list("maps")) {
+    const size_t sign = text.find('=');
+    const auto pid =
+        sign != std::string::npos ? parse_number(text.substr(0, sign), 10) : std::nullopt;
+    options.maps.push_back(
+        pid ? DumpOptions::Maps{static_cast<int32_t>(*pid), text.substr(sign + 1)}
+            : DumpOptions::Maps{{}, text});
+  }
+  for (const std::string& text : values.list("elf")) {
+    const size_t sign = text.rfind('@');
+    const std::string number = sign != std::string::npos ? lower_case(text.substr(sign + 1)) : "";
+    const auto address =
+        number.starts_with("0x") ? parse_number(number.substr(2), 16) : parse_number(number, 10);
+    options.elfs.push_back({address ? text.substr(0, sign) : text, address});
+  }
+  if (values.has("arch")) {
+    options.architecture = find_architecture(lower_case(values.text("arch")));
+    if (options.architecture == nullptr) {
+      throw UsageError(fmt::format("--arch takes one of {}; not '{}'", architecture_names(),
+                                   values.text("arch")));
+    }
+  }
+  return options;
 }
 
 const OutputFormat* choose_format(const Values& values, const std::string& path) {
@@ -179,6 +216,7 @@ void add_output(const Values& values, const std::string& path, CommandLine& line
 void read_options(const Values& values, CommandLine& line) {
   line.load.search = {values.list("sysroot"),  values.list("debug-dir"), values.list("vdso"),
                       values.text("kallsyms"), values.text("vmlinux"),   values.list("debuginfod")};
+  line.load.dumps = parse_dump_options(values);
   line.load.naming.inline_frames = !values.has("no-inline");
   if (values.has("names")) {
     line.load.naming.style = choose<NameStyle>("names", values.text("names"),

@@ -77,6 +77,9 @@ class TextInfo {
     line("Target    {}, kernel {}, host {}", or_unknown(capture.architecture),
          or_unknown(capture.kernel_release), or_unknown(capture.hostname));
     const std::vector<std::string> losses = capture.losses();
+    if (capture.torn_records > 0)
+      line("Torn      {} at the ends of a ring, as is normal",
+           count_of(capture.torn_records, "record"));
     if (losses.empty()) line("Lost      nothing");
     for (const std::string& loss : losses) line("Lost      {}", loss);
   }
@@ -121,13 +124,6 @@ class TextInfo {
   Sink& sink_;
 };
 
-template <class Rows, class Write>
-void write_list(JsonWriter& json, std::string_view name, const Rows& rows, const Write& write) {
-  json.key(name).array([&] {
-    for (const auto& row : rows) json.object([&] { write(row); });
-  });
-}
-
 std::optional<std::string_view> or_null(std::string_view text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
@@ -138,13 +134,14 @@ void write_capture(JsonWriter& json, const CaptureFacts& capture) {
   json.member("kernel_release", or_null(capture.kernel_release));
   json.member("hostname", or_null(capture.hostname));
   json.member("lost_records", capture.lost_records);
-  json.member("lost_samples", capture.lost_samples);
+  json.member("lost_samples", capture.lost_samples + capture.dropped_by_firmware);
   json.member("throttlings", capture.throttlings);
   json.member("unfinished", capture.unfinished);
   json.member("missing_bytes", capture.missing_bytes);
   json.member("unreadable_bytes", capture.unreadable_bytes);
   json.member("damaged_samples", capture.damaged_samples);
   json.member("damaged_records", capture.damaged_records);
+  json.member("torn_records", capture.torn_records);
   json.member("late_records", capture.late_records);
 }
 
@@ -161,7 +158,7 @@ void write_binary(JsonWriter& json, const Binary& binary, const BinaryReport& re
   json.member("has_symbols", report.has_symbols);
   json.member("has_dwarf", report.has_dwarf);
   json.member("has_unwind_data", report.has_unwind_data);
-  write_list(json, "searched", report.attempts, [&](const SearchAttempt& attempt) {
+  json.objects("searched", report.attempts, [&](const SearchAttempt& attempt) {
     json.member("path", attempt.path);
     json.member("outcome", name_in(kOutcomeNames, attempt.outcome));
     json.member("reason", or_null(attempt.reason));
@@ -177,26 +174,26 @@ void write_info_json(const LoadedProfile& loaded, Sink& sink) {
   const Quality quality = measure_quality(profile);
   JsonWriter json(sink);
   json.object([&] {
-    write_list(json, "captures", loaded.captures,
-               [&](const CaptureFacts& each) { write_capture(json, each); });
+    json.objects("captures", loaded.captures,
+                 [&](const CaptureFacts& each) { write_capture(json, each); });
     json.member("duration_seconds", seconds(profile.duration));
     json.member("threads", profile.threads.size());
     json.member("samples", quality.samples);
     json.member("named_samples", quality.with_named_leaf);
-    write_list(json, "events", profile.events, [&](const Event& event) {
+    json.objects("events", profile.events, [&](const Event& event) {
       json.member("name", event.name);
       json.member("samples", event.samples);
       json.member("period", event.period_sum);
     });
-    write_list(json, "binaries", worst_first(loaded, quality), [&](BinaryId id) {
+    json.objects("binaries", worst_first(loaded, quality), [&](BinaryId id) {
       write_binary(json, profile.binaries[id], loaded.binaries[id], quality.binaries[id]);
     });
-    write_list(json, "stacks", stack_findings(quality, loaded.captures),
-               [&](const StackFinding& finding) {
-                 json.member("cause", finding.cause);
-                 json.member("samples", finding.samples);
-                 json.member("fix", or_null(finding.fix));
-               });
+    json.objects("stacks", stack_findings(quality, loaded.captures),
+                 [&](const StackFinding& finding) {
+                   json.member("cause", finding.cause);
+                   json.member("samples", finding.samples);
+                   json.member("fix", or_null(finding.fix));
+                 });
     json.key("warnings").array([&] {
       for (const std::string& warning : loaded.warnings) json.value(warning);
     });

@@ -24,7 +24,7 @@ std::vector<std::string> CaptureFacts::losses() const {
   // A cut leaves less than one record behind, and has been told already.
   const bool explained = (unfinished || missing_bytes > 0) && unreadable_bytes <= UINT16_MAX;
   if (unreadable_bytes > 0 && !explained) {
-    warn(fmt::format("the last {} of its records are cut or damaged; any samples there are lost",
+    warn(fmt::format("{} of its records are cut or damaged; any samples there are lost",
                      count_of(unreadable_bytes, "byte")));
   }
   if (damaged_features > 0) {
@@ -53,6 +53,13 @@ std::vector<std::string> CaptureFacts::losses() const {
                     "a lower rate (-F)",
                     count_of(throttlings, "time")));
   }
+  if (dropped_by_firmware > 0) {
+    warn(
+        fmt::format("the firmware dropped {} since it started: too large for the ring, or made "
+                    "during another write",
+                    count_of(dropped_by_firmware, "record")));
+  }
+  if (!lacks.empty()) warn(lacks);
   return messages;
 }
 

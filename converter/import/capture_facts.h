@@ -18,6 +18,8 @@ struct CaptureFacts {
   uint64_t lost_records = 0;
   uint64_t lost_samples = 0;
   uint64_t throttlings = 0;
+  uint64_t dropped_by_firmware = 0;
+  uint64_t torn_records = 0;  // At the ends of a ring, which is normal.
 
   // While reading.
   bool packing_is_damaged = false;
@@ -28,6 +30,7 @@ struct CaptureFacts {
   uint64_t damaged_samples = 0;
   uint64_t damaged_records = 0;
   uint64_t late_records = 0;
+  std::string lacks;  // What a raw dump needed but was not given.
 
   // One message for each kind of loss or damage, with its cause and what to do.
   std::vector<std::string> losses() const;

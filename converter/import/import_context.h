@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "import/dump_options.h"
 #include "process/image_table.h"
 
 namespace tconv {
@@ -11,6 +12,7 @@ struct ImportContext {
   Profile& profile;
   ImageTable& images;
   ThreadPool& pool;
+  const DumpOptions& dumps;
   bool keeps_cpu = false;
   std::function<void(double)> on_progress;  // Given the share of the capture that has been read.
 };

@@ -1,10 +1,20 @@
 #include "import/importers.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "firmware/firmware_ring.h"
+#include "gecko/chunks.h"
+#include "gecko/json_profile.h"
+#include "import/core_file.h"
+#include "import/firmware_importer.h"
+#include "import/gecko_importer.h"
 #include "import/perf_importer.h"
 #include "perf/perf_file.h"
+#include "perf_ring/ring_dump.h"
+#include "zephyr/perf_log.h"
 
 namespace tconv {
 namespace {
@@ -14,23 +24,53 @@ struct Importer {
   CaptureFacts (*import)(const Input&, const ImportContext&);
 };
 
+// Those with the surest signs come first. A firmware ring can lie in any memory, a core file's too.
 constexpr std::array kImporters = {
     Importer{perf::PerfFile::recognises, import_perf_data},
+    Importer{gecko::is_json_profile, import_gecko_json},
+    Importer{firmware::holds_ring, import_firmware_image},
+    Importer{CoreFile::recognises, import_gecko_core},
+    Importer{[](Bytes bytes) { return !gecko::chunks_in_dump(bytes).empty(); },
+             import_gecko_chunks},
+    Importer{zephyr::is_perf_log, import_zephyr_log},
 };
+
+bool is_perf_ring(const Input& input) { return perf::RingDump::recognises(input.file.bytes()); }
+
+CaptureFacts import_one(const Input& input, const ImportContext& context) {
+  const Bytes bytes = input.file.bytes();
+  for (const Importer& importer : kImporters) {
+    if (importer.recognises(bytes)) return importer.import(input, context);
+  }
+  if (bytes.empty()) throw Error(input.name, "is empty");
+  throw Error(input.name,
+              "is not a capture that tconv knows: perf.data, a perf ring, Firefox's JSON or ring, "
+              "memory with a "
+              "firmware ring in it, or a log of Zephyr's perf");
+}
 
 }  // namespace
 
-CaptureFacts import_capture(const Input& input, const ImportContext& context) {
-  const Bytes bytes = input.file.bytes();
-  for (const Importer& importer : kImporters) {
-    if (!importer.recognises(bytes)) continue;
-    CaptureFacts facts = importer.import(input, context);
-    facts.name = input.name;
-    facts.packing_is_damaged = input.packing_is_damaged;
-    return facts;
+std::vector<std::vector<Input>> group_into_captures(std::span<const Input> inputs) {
+  std::vector<std::vector<Input>> captures;
+  std::optional<size_t> rings;
+  for (const Input& input : inputs) {
+    if (!is_perf_ring(input) || !rings) captures.emplace_back();
+    if (is_perf_ring(input) && !rings) rings = captures.size() - 1;
+    (is_perf_ring(input) ? captures[rings.value_or(0)] : captures.back()).push_back(input);
   }
-  if (bytes.empty()) throw Error(input.name, "is empty");
-  throw Error(input.name, "is not a capture that tconv knows; give it the output of `perf record`");
+  return captures;
+}
+
+CaptureFacts import_capture(std::span<const Input> capture, const ImportContext& context) {
+  const Input& first = capture.front();
+  CaptureFacts facts =
+      is_perf_ring(first) ? import_perf_rings(capture, context) : import_one(first, context);
+  facts.name = first.name;
+  if (capture.size() > 1) facts.name += " and " + count_of(capture.size() - 1, "more ring");
+  facts.packing_is_damaged = std::ranges::any_of(capture, &Input::packing_is_damaged);
+  if (context.profile.architecture.empty()) context.profile.architecture = facts.architecture;
+  return facts;
 }
 
 }  // namespace tconv

@@ -69,6 +69,16 @@ Mapping PerfMappings::user_mapping(const perf::Mmap& mmap) {
   return mapping;
 }
 
+Image& PerfMappings::image_by_addresses(std::string_view path, const BuildId& build_id) {
+  return images_.intern(key_for(BinaryKind::file, path, build_id));
+}
+
+Image& PerfMappings::given_image(const std::string& path, const BuildId& build_id) {
+  ImageKey key = key_for(BinaryKind::file, path.empty() ? "firmware" : path, build_id);
+  if (!path.empty()) key.given = ElfFile::open(path);
+  return images_.intern(std::move(key));
+}
+
 void PerfMappings::set_kernel(Image* kernel) {
   ImageKey key = key_for(BinaryKind::kernel, "[kernel]", {});
   key.build_id = kernel != nullptr ? kernel->key().build_id

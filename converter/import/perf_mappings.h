@@ -22,6 +22,12 @@ class PerfMappings {
   // Has no image if it is not code.
   Mapping user_mapping(const perf::Mmap& mmap);
 
+  // For captures that give link addresses, not mappings of a file.
+  Image& image_by_addresses(std::string_view path, const BuildId& build_id);
+  // Likewise for a file on this machine, which throws Error if it is unusable. With an empty path,
+  // the build id must find it.
+  Image& given_image(const std::string& path, const BuildId& build_id);
+
   void add_kernel_mapping(const perf::Mmap& mmap);
   void add_kernel_symbol(const perf::KernelSymbol& symbol);
   const KernelSpace& kernel_space() const { return kernel_space_; }

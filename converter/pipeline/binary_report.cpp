@@ -32,7 +32,7 @@ BinaryReport report_on_files(const Image& image) {
     report.status = Status::mismatched;
     report.warnings.push_back(
         fmt::format("{}: {}, so it is not used; give the recorded build with {}", mismatch->path,
-                    mismatch->reason, options_for(image.key().kind)));
+                    mismatch->reason, image.key().given ? "--elf" : options_for(image.key().kind)));
   } else {
     report.status = Status::missing;
     if (files.debug) {

@@ -1,5 +1,5 @@
-// A bundle is a plain tree that --sysroot reads. Users keep these: docs/finding-files.md has the layout,
-// which every later release must still open.
+// A bundle is a plain tree that --sysroot reads. Users keep these: docs/finding-files.md has the
+// layout, which every later release must still open.
 #pragma once
 
 #include <map>

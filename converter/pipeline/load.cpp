@@ -28,21 +28,21 @@ LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& opt
   search.wants_dwarf = options.naming.inline_frames;
   const FileFinder finder(std::move(search));
   ImageTable images(finder, pool);
-  const ImportContext context{profile, images, pool, options.keeps_cpu, [&](double share) {
-                                tell("reading",
-                                     (static_cast<double>(loaded.captures.size()) + share) /
-                                         static_cast<double>(inputs.size()));
-                              }};
-  for (const Input& input : inputs) {
+  const std::vector<std::vector<Input>> captures = group_into_captures(inputs);
+  const auto on_progress = [&](double share) {
+    tell("reading", (static_cast<double>(loaded.captures.size()) + share) /
+                        static_cast<double>(captures.size()));
+  };
+  const ImportContext context{profile, images, pool, options.dumps, options.keeps_cpu, on_progress};
+  for (const std::vector<Input>& capture : captures) {
     const uint64_t samples_before = profile.sample_count();
-    loaded.captures.push_back(import_capture(input, context));
-    input.file.release(0, input.file.bytes().size());
-    for (const std::string& loss : loaded.captures.back().losses()) {
-      loaded.warnings.push_back(input.name + ": " + loss);
-    }
+    const CaptureFacts& facts = loaded.captures.emplace_back(import_capture(capture, context));
+    for (const Input& input : capture) input.file.release(0, input.file.bytes().size());
+    for (const std::string& loss : facts.losses())
+      loaded.warnings.push_back(facts.name + ": " + loss);
     if (profile.sample_count() == samples_before) {
-      loaded.warnings.push_back(input.name +
-                                ": holds no samples; record for longer, or at a higher rate (-F)");
+      loaded.warnings.push_back(facts.name +
+                                ": holds no samples; record for longer, or at a higher rate");
     }
   }
   tell("naming", std::nullopt);

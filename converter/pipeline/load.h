@@ -4,6 +4,7 @@
 
 #include "base/input.h"
 #include "import/capture_facts.h"
+#include "import/dump_options.h"
 #include "module/code_names.h"
 #include "pipeline/binary_report.h"
 #include "pipeline/bundle.h"
@@ -13,6 +14,7 @@ namespace tconv {
 
 struct LoadOptions {
   SearchOptions search;
+  DumpOptions dumps;
   NamingOptions naming;
   bool keeps_timeline = false;
   bool keeps_cpu = false;

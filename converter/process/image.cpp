@@ -12,9 +12,9 @@ const LocatedModule& Image::located() const {
   const Image& owner = is_kernel ? kernel() : *this;
   const ImageKey& key = owner.key_;
   return owner.located_.get([&] {
-    return LocatedModule(
-        finder_.find({file_path(), key.build_id, *key.machine, key.word_size, is_kernel}),
-        key.first_mapped);
+    return LocatedModule(finder_.find({file_path(), key.build_id, *key.machine, key.word_size,
+                                       is_kernel, key.first_mapped, key.given}),
+                         key.first_mapped);
   });
 }
 

@@ -19,6 +19,7 @@ struct ImageKey {
   std::string base_symbol;              // Of a kernel.
   const class Image* kernel = nullptr;  // Whose symbols name this code, if not its own.
   FileRange first_mapped;
+  ElfFilePtr given;  // The file that the user named for it.
 };
 
 struct LocatedModule {

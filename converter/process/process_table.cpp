@@ -1,7 +1,5 @@
 #include "process/process_table.h"
 
-#include <algorithm>
-
 #include "process/image.h"
 
 namespace tconv {
@@ -15,10 +13,13 @@ std::string name_or_number(const std::string& name, int32_t number) {
 
 }  // namespace
 
-ProcessTable::ProcessTable(Profile& profile) : profile_(profile) {
-  for (const Thread& thread : profile.threads) {
-    next_serial_ = std::max(next_serial_, thread.process + 1);
-  }
+void ProcessTable::restore(Process& process, bool has_parent) {
+  const std::optional<Saved> saved =
+      saved_state_ ? saved_state_(process.pid, has_parent) : std::nullopt;
+  if (!saved) return;
+  process.space = saved->space;
+  process.has_program = true;
+  if (process.name.empty()) process.name = saved->name;
 }
 
 const std::shared_ptr<ProcessTable::Process>& ProcessTable::process(int32_t pid) {
@@ -26,7 +27,8 @@ const std::shared_ptr<ProcessTable::Process>& ProcessTable::process(int32_t pid)
   if (!process) {
     process = std::make_shared<Process>();
     process->pid = pid;
-    process->serial = next_serial_++;
+    process->serial = profile_.process_count++;
+    restore(*process, false);
   }
   return process;
 }
@@ -38,6 +40,7 @@ ProcessTable::LiveThread& ProcessTable::thread(int32_t pid, int32_t tid) {
   if (!thread.process || (thread.process->pid != pid && pid != -1)) {
     thread = {};
     thread.process = process(pid);
+    if (saved_state_) thread.name = thread.process->name;
   }
   return thread;
 }
@@ -57,6 +60,7 @@ void ProcessTable::fork(int32_t pid, int32_t tid, int32_t parent_pid, int32_t pa
     copy.name = child.name;
     copy.space = parent.space;
     copy.has_program = parent.has_program;
+    restore(copy, true);
   }
   child.process = process(pid);
   threads_[tid] = std::move(child);
@@ -66,6 +70,7 @@ void ProcessTable::exec(int32_t pid, int32_t tid, std::string_view name) {
   Process& replaced = *thread(pid, tid).process;
   replaced.space = {};
   replaced.has_program = false;
+  restore(replaced, false);
   rename(pid, tid, name);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "process/address_space.h"
@@ -11,7 +12,16 @@ namespace tconv {
 // exits, since late samples still need it; a fork that reuses its number replaces it.
 class ProcessTable {
  public:
-  explicit ProcessTable(Profile& profile);
+  explicit ProcessTable(Profile& profile) : profile_(profile) {}
+
+  // For captures that have lost how their processes came about. It is asked when a process is first
+  // seen, is forked or execs.
+  struct Saved {
+    std::string name;
+    AddressSpace space;
+  };
+  using SavedState = std::function<std::optional<Saved>(int32_t pid, bool has_parent)>;
+  void set_saved_state(SavedState state) { saved_state_ = std::move(state); }
 
   // With `inherit` false, the child's maps and name are yet to be told.
   void fork(int32_t pid, int32_t tid, int32_t parent_pid, int32_t parent_tid, bool inherit);
@@ -45,10 +55,11 @@ class ProcessTable {
 
   const std::shared_ptr<Process>& process(int32_t pid);
   LiveThread& thread(int32_t pid, int32_t tid);
+  void restore(Process& process, bool has_parent);
   void update_task(LiveThread& thread, int32_t tid);
 
   Profile& profile_;
-  uint32_t next_serial_ = 0;
+  SavedState saved_state_;
   boost::unordered_flat_map<int32_t, std::shared_ptr<Process>> processes_;
   boost::unordered_flat_map<int32_t, LiveThread> threads_;
 };

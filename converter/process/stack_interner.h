@@ -27,6 +27,8 @@ class StackInterner {
   // Takes frames leaf first, and their hash_stack().
   StackId intern(std::span<const MappedFrame> frames, uint64_t hash);
 
+  LocationId location_of(const MappedFrame& frame);
+
  private:
   struct Recent {
     uint32_t check = 0;
@@ -34,7 +36,6 @@ class StackInterner {
   };
 
   bool equals(StackId stack, std::span<const MappedFrame> frames) const;
-  LocationId location_of(const MappedFrame& frame);
 
   Profile& profile_;
   ImageTable& images_;

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "base/cursor.h"
+#include "base/elf_notes.h"
+#include "base/text_lines.h"
 
 namespace tconv {
 
@@ -15,19 +16,19 @@ BuildId::BuildId(Bytes bytes) {
   }
 }
 
+BuildId BuildId::from_hex(std::string_view text) {
+  std::string bytes;
+  for (; text.size() >= 2; text.remove_prefix(2)) {
+    const std::optional<uint64_t> byte = parse_number(text.substr(0, 2), 16);
+    if (!byte) break;
+    bytes += static_cast<char>(*byte);
+  }
+  return text.empty() ? BuildId(as_bytes(bytes)) : BuildId();
+}
+
 BuildId BuildId::from_notes(Bytes notes, ByteOrder order) {
   constexpr uint32_t kGnuBuildId = 3;
-  for (Cursor cursor(notes, order); !cursor.at_end();) {
-    const uint32_t name_size = cursor.u32();
-    const uint32_t value_size = cursor.u32();
-    const uint32_t type = cursor.u32();
-    const std::string_view name = c_string(cursor.take(name_size));
-    cursor.skip(-name_size & 3);
-    const Bytes value = cursor.take(value_size);
-    if (type == kGnuBuildId && name == "GNU") return BuildId(value);
-    cursor.skip(-value_size & 3);
-  }
-  return {};
+  return BuildId(find_note(notes, order, "GNU", kGnuBuildId));
 }
 
 std::string BuildId::comparable() const {

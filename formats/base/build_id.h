@@ -12,6 +12,9 @@ class BuildId {
   BuildId() = default;
   explicit BuildId(Bytes bytes);
 
+  // Empty unless `text` is whole bytes in hex.
+  static BuildId from_hex(std::string_view text);
+
   // The GNU build id among a run of ELF notes.
   static BuildId from_notes(Bytes notes, ByteOrder order);
 

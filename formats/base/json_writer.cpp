@@ -25,7 +25,7 @@ void JsonWriter::value(std::string_view text) {
     quoted += each;
   }
   quoted += '"';
-  literal(quoted);
+  verbatim(quoted);
 }
 
 void JsonWriter::fixed_point(int64_t millionths) {
@@ -39,7 +39,7 @@ void JsonWriter::fixed_point(int64_t millionths) {
   const char* end = std::to_chars(point, limit, magnitude % kOne + kOne).ptr;
   *point = '.';
   while (end[-1] == '0') --end;
-  literal({text.data(), end[-1] == '.' ? end - 1 : end});
+  verbatim({text.data(), end[-1] == '.' ? end - 1 : end});
 }
 
 }  // namespace tconv

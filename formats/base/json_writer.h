@@ -38,10 +38,24 @@ class JsonWriter {
     key(name).value(content);
   }
 
+  // A member that is an array, of what `write` makes of each row.
+  template <class Rows, class Write>
+  void list(std::string_view name, const Rows& rows, const Write& write) {
+    key(name).array([&] {
+      for (const auto& row : rows) write(row);
+    });
+  }
+
+  // Likewise, where `write` gives the members of an object.
+  template <class Rows, class Write>
+  void objects(std::string_view name, const Rows& rows, const Write& write) {
+    list(name, rows, [&](const auto& row) { object([&] { write(row); }); });
+  }
+
   void value(std::string_view text);
   void value(const char* text) { value(std::string_view(text)); }
-  void value(std::nullopt_t /*null*/) { literal("null"); }
-  void value(bool truth) { literal(truth ? "true" : "false"); }
+  void value(std::nullopt_t /*null*/) { verbatim("null"); }
+  void value(bool truth) { verbatim(truth ? "true" : "false"); }
 
   template <class Number>
     requires std::integral<Number> || std::floating_point<Number>
@@ -60,15 +74,16 @@ class JsonWriter {
   // Writes `millionths` / 1,000,000 exactly.
   void fixed_point(int64_t millionths);
 
- private:
-  void literal(std::string_view text) {
+  // Takes a value that is JSON already.
+  void verbatim(std::string_view text) {
     if (!std::exchange(first_, false)) sink_.write(",");
     sink_.write(text);
   }
 
+ private:
   template <class Body>
   void enclose(std::string_view open, const Body& body, std::string_view close) {
-    literal(open);
+    verbatim(open);
     first_ = true;
     body();
     sink_.write(close);
@@ -78,5 +93,19 @@ class JsonWriter {
   Sink& sink_;
   bool first_ = true;  // No comma before the next item.
 };
+
+// What `write` writes with the JsonWriter that it is given.
+template <class Write>
+std::string json_text(const Write& write) {
+  StringSink sink;
+  JsonWriter json(sink);
+  write(json);
+  sink.finish();
+  return sink.text();
+}
+
+inline std::string json_string(std::string_view text) {
+  return json_text([text](JsonWriter& json) { json.value(text); });
+}
 
 }  // namespace tconv

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "firefox/shared_tables.h"
+#include "firefox/details_writer.h"
 
 namespace tconv {
 namespace {
@@ -39,11 +39,14 @@ class FirefoxWriter {
   void write() {
     json_.object([&] {
       json_.key("meta").object([&] { write_meta(); });
-      json_.key("libs").array([&] {
-        for (const Binary& binary : profile_.binaries) json_.object([&] { write_library(binary); });
-      });
+      json_.objects("libs", profile_.binaries,
+                    [&](const Binary& binary) { write_library(binary); });
       json_.key("shared").object([&] { tables_.write(json_); });
       json_.key("threads").array([&] { write_threads(); });
+      json_.objects("counters", profile_.details.counters, [&](const Counter& counter) {
+        json_.member("pid", pids_[counter.main_thread]);
+        firefox::write_counter(json_, counter);
+      });
     });
   }
 
@@ -89,19 +92,18 @@ class FirefoxWriter {
     json_.member("importedFrom", "tconv");
     json_.member("stackwalk", 1);
     json_.member("symbolicated", true);  // Or the viewer asks Mozilla's servers for names.
-    json_.member("usesOnlyOneStackType", true);
-    json_.member("sourceCodeIsNotOnSearchfox", true);
-    json_.key("markerSchema").array([] {});
-    json_.key("categories").array([&] {
-      // In the order of firefox::Category.
-      for (const auto& category : {std::pair("Other", "grey"), std::pair("User", "yellow"),
-                                   std::pair("Kernel", "orange"), std::pair("JIT", "green")}) {
-        json_.object([&] {
-          json_.member("name", category.first);
-          json_.member("color", category.second);
-          json_.key("subcategories").array([&] { json_.value("Other"); });
-        });
-      }
+    json_.member("usesOnlyOneStackType", profile_.labels.empty());
+    json_.member("sourceCodeIsNotOnSearchfox", profile_.labels.empty());
+    firefox::write_categories(json_, profile_.details);
+    firefox::write_marker_schemas(json_, profile_.details);
+    const auto has_cpu_times = [](const ThreadDetails& thread) {
+      return !thread.cpu_times.empty();
+    };
+    if (std::ranges::none_of(profile_.details.threads, has_cpu_times)) return;
+    json_.key("sampleUnits").object([&] {
+      json_.member("time", "ms");
+      json_.member("eventDelay", "ms");
+      json_.member("threadCPUDelta", "ns");
     });
   }
 
@@ -146,12 +148,15 @@ class FirefoxWriter {
     const auto identity = [](int32_t number, size_t life) {
       return life == 0 ? std::to_string(number) : fmt::format("{}.{}", number, life);
     };
+    const ThreadDetails none;
+    const ThreadDetails& details =
+        id.index < profile_.details.threads.size() ? profile_.details.threads[id] : none;
     json_.object([&] {
       json_.member("name", profile_.strings[thread.name]);
       json_.member("isMainThread", thread.pid == thread.tid);
-      json_.member("processType", "default");
+      json_.member("processType", details.process_type);
       json_.member("processName", profile_.strings[thread.process_name]);
-      json_.member("pid", identity(thread.pid, pid_life));
+      json_.member("pid", pids_[pids_.add(identity(thread.pid, pid_life))]);
       json_.key("tid");
       tid_life == 0 ? json_.value(thread.tid) : json_.value(identity(thread.tid, tid_life));
       json_.member("processStartupTime", 0);
@@ -159,17 +164,12 @@ class FirefoxWriter {
       json_.member("registerTime", 0);
       json_.member("unregisterTime", std::nullopt);
       json_.key("pausedRanges").array([] {});
-      json_.key("samples").object([&] { write_samples(id); });
-      json_.key("markers").object([&] {
-        json_.member("length", 0);
-        for (const char* column : {"name", "startTime", "endTime", "phase", "category", "data"}) {
-          json_.key(column).array([] {});
-        }
-      });
+      json_.key("samples").object([&] { write_samples(id, details); });
+      json_.key("markers").object([&] { firefox::write_markers(json_, details.markers, tables_); });
     });
   }
 
-  void write_samples(ThreadId thread) {
+  void write_samples(ThreadId thread, const ThreadDetails& details) {
     uint64_t count = 0;
     json_.key("stack").array([&] {
       for_each_sample(thread, [&](const Timeline::Row& row) {
@@ -180,6 +180,9 @@ class FirefoxWriter {
     json_.key("time").array([&] {
       for_each_sample(thread, [&](const Timeline::Row& row) { json_.fixed_point(row.time); });
     });
+    if (count > 0 && details.cpu_times.size() == count) {
+      json_.list("threadCPUDelta", details.cpu_times, [&](const auto& time) { json_.value(time); });
+    }
     json_.member("length", count);
     json_.member("weight", std::nullopt);
     json_.member("weightType", "samples");
@@ -190,6 +193,7 @@ class FirefoxWriter {
   EventId event_;
   firefox::SharedTables tables_;
   JsonWriter json_;
+  Column<Thread, std::string> pids_;
 };
 
 }  // namespace

@@ -17,9 +17,7 @@ class TableWriter {
 
   template <class Cell>
   TableWriter& column(std::string_view name, const Cell& cell) {
-    json_.key(name).array([&] {
-      for (const auto& row : rows_) json_.value(std::invoke(cell, row));
-    });
+    json_.list(name, rows_, [&](const auto& row) { json_.value(std::invoke(cell, row)); });
     return *this;
   }
 
@@ -42,11 +40,6 @@ std::optional<uint32_t> or_null(uint32_t number) {
   return number != 0 ? std::optional(number) : std::nullopt;
 }
 
-Category category_of(const Binary& binary) {
-  if (binary.in_kernel()) return Category::kernel;
-  return binary.kind == BinaryKind::anonymous ? Category::jit : Category::user;
-}
-
 }  // namespace
 
 SharedTables::SharedTables(const Profile& profile) : profile_(profile) {
@@ -60,21 +53,46 @@ SharedTables::SharedTables(const Profile& profile) : profile_(profile) {
                          file.empty() ? Id<Source>{} : sources_.intern({strings_.intern(file)})});
   }
   for (const LocationId location : profile.locations.ids()) add_frames(location);
+  for (const ThreadDetails& thread : profile.details.threads) {
+    for (const Marker& marker : thread.markers)
+      marker_names_[marker.name] = strings_.intern(profile.strings[marker.name]);
+  }
   for (const Stack& stack : profile.stacks) {
     stack_rows_ += depth_of(stack.location);
     last_row_.add(stack_rows_ - 1);
   }
 }
 
+uint32_t SharedTables::category_of(BinaryId binary) const {
+  if (binary && profile_.binaries[binary].in_kernel()) return Details::kKernel;
+  if (profile_.details.code_inherits_category) return Label::kNoCategory;
+  if (!binary) return Details::kOther;
+  return profile_.binaries[binary].kind == BinaryKind::anonymous ? Details::kJit : Details::kUser;
+}
+
+void SharedTables::add_label(const Label& label) {
+  const auto copy = [this](StringId text) { return strings_.intern(profile_.strings[text]); };
+  Func func{{}, copy(label.script ? label.function : label.text), {}, 0, label.relevant_for_js};
+  if (label.script) {
+    func.source = sources_.intern({copy(label.script)});
+    func.script_line = std::max(label.start_line, 1U);
+  }
+  frames_.push_back(
+      {-1, 0, label.category, label.subcategory, funcs_.intern(func), {}, label.line});
+}
+
 void SharedTables::add_frames(LocationId location) {
   first_frame_.add(static_cast<uint32_t>(frames_.size()));
+  if (const LabelId label = profile_.locations[location].label)
+    return add_label(profile_.labels[label]);
   const BinaryId binary = profile_.locations[location].binary;
   const LocationSymbols symbols =
       location.index < profile_.symbols.size() ? profile_.symbols[location] : LocationSymbols{};
   const bool has_address = binary && symbols.relative_address <= INT32_MAX;
   FrameRow row{.address = has_address ? static_cast<int32_t>(symbols.relative_address) : -1,
                .inline_depth = 0,
-               .category = binary ? category_of(profile_.binaries[binary]) : Category::other,
+               .category = category_of(binary),
+               .subcategory = 0,
                .func = {},
                .symbol = {},
                .line = 0};
@@ -138,11 +156,15 @@ void SharedTables::write_stacks(JsonWriter& json) const {
 }
 
 void SharedTables::write_frames(JsonWriter& json) const {
+  const auto if_categorised = [](const FrameRow& row, uint32_t value) {
+    return row.category != Label::kNoCategory ? std::optional(value) : std::nullopt;
+  };
   TableWriter(json, frames_)
       .column("address", &FrameRow::address)
       .column("inlineDepth", &FrameRow::inline_depth)
-      .column("category", [](const FrameRow& row) { return static_cast<int>(row.category); })
-      .constant("subcategory", 0)
+      .column("category", [&](const FrameRow& row) { return if_categorised(row, row.category); })
+      .column("subcategory",
+              [&](const FrameRow& row) { return if_categorised(row, row.subcategory); })
       .column("func", [](const FrameRow& row) { return row.func.index; })
       .column("nativeSymbol", [](const FrameRow& row) { return or_null(row.symbol); })
       .constant("innerWindowID", 0)
@@ -153,12 +175,12 @@ void SharedTables::write_frames(JsonWriter& json) const {
 void SharedTables::write_funcs(JsonWriter& json) const {
   TableWriter(json, funcs_)
       .column("name", [](const Func& func) { return func.name.index; })
-      .constant("isJS", false)
-      .constant("relevantForJS", false)
+      .column("isJS", [](const Func& func) { return func.script_line != 0; })
+      .column("relevantForJS", &Func::relevant_for_js)
       .column("resource",
               [](const Func& func) { return func.binary ? int64_t{func.binary.index} : -1; })
       .column("source", [](const Func& func) { return or_null(func.source); })
-      .constant("lineNumber", std::nullopt)
+      .column("lineNumber", [](const Func& func) { return or_null(func.script_line); })
       .constant("columnNumber", std::nullopt);
 }
 

@@ -5,9 +5,6 @@
 
 namespace tconv::firefox {
 
-// Positions in meta.categories.
-enum class Category : uint8_t { other, user, kernel, jit };
-
 // The tables that all threads share. Here an inline chain is one frame and one stack node for each
 // level, so every location and every stack of the model becomes a run of adjacent rows.
 class SharedTables {
@@ -22,6 +19,8 @@ class SharedTables {
     return stack ? std::optional(last_row_[stack]) : std::nullopt;
   }
 
+  uint32_t marker_name(StringId name) const { return marker_names_.at(name).index; }
+
  private:
   struct Source {
     StringId file;
@@ -34,6 +33,8 @@ class SharedTables {
     BinaryId binary;
     StringId name;
     Id<Source> source;
+    uint32_t script_line = 0;  // Not zero for JavaScript.
+    bool relevant_for_js = false;
 
     bool operator==(const Func&) const = default;
     uint64_t hash() const { return hash_of(binary.index, name.index, source.index); }
@@ -50,13 +51,16 @@ class SharedTables {
   struct FrameRow {
     int32_t address;
     uint32_t inline_depth;
-    Category category;
+    uint32_t category;
+    uint32_t subcategory;
     Id<Func> func;
     Id<NativeSymbol> symbol;
     uint32_t line;
   };
 
   void add_frames(LocationId location);
+  void add_label(const Label& label);
+  uint32_t category_of(BinaryId binary) const;
   uint32_t depth_of(LocationId location) const;
   void write_stacks(JsonWriter& json) const;
   void write_frames(JsonWriter& json) const;
@@ -68,6 +72,7 @@ class SharedTables {
   Column<Binary, StringId> library_names_;
   Column<Binary, StringId> placeholders_;
   Column<Function, std::pair<StringId, Id<Source>>> function_names_;
+  boost::unordered_flat_map<StringId, StringId, MemberHash> marker_names_;
   InternTable<Source> sources_;
   InternTable<Func> funcs_;
   InternTable<NativeSymbol> symbols_;

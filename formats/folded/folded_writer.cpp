@@ -57,9 +57,11 @@ class FoldedWriter {
   }
 
  private:
-  std::string_view annotation(BinaryId binary, bool inlined) const {
+  std::string_view annotation(LocationId location, bool inlined) const {
+    const auto [offset, binary, label] = profile_.locations[location];
     if (!options_.annotate) return "";
     if (inlined) return "_[i]";
+    if (label && profile_.labels[label].category == Details::kJit) return "_[j]";
     if (!binary) return "";
     if (profile_.binaries[binary].in_kernel()) return "_[k]";
     return profile_.binaries[binary].kind == BinaryKind::anonymous ? "_[j]" : "";
@@ -78,11 +80,11 @@ class FoldedWriter {
     std::string text;
     for (const Frame& frame : profile_.frames_of(location)) {
       const bool inlined = !text.empty();
-      text.append(";").append(frame_text(frame)).append(annotation(binary, inlined));
+      text.append(";").append(frame_text(frame)).append(annotation(location, inlined));
     }
     if (text.empty()) {
       text = fmt::format(";{}{}", as_frame(profile_.placeholder_name(binary)),
-                         annotation(binary, false));
+                         annotation(location, false));
     }
     return texts_.intern(text);
   }

@@ -26,6 +26,7 @@ inline constexpr uint64_t kUserRegisters = 1 << 12;
 inline constexpr uint64_t kUserStack = 1 << 13;
 inline constexpr uint64_t kIdentifier = 1 << 16;
 inline constexpr uint64_t kAllKnown = (1 << 25) - 1;
+inline constexpr uint64_t kAfterUserStack = kAllKnown & ~(2 * kUserStack - 1) & ~kIdentifier;
 }  // namespace field
 
 // One recorded event: what it counts, and how its records are laid out.

@@ -73,6 +73,7 @@ std::optional<Sample> Sample::parse(const Record& record, const Attr& attr) {
   sample.copies_stack = attr.has(kUserStack);
   if (sample.copies_stack) sample.user_stack = read_user_stack(cursor);
   if (!cursor.ok()) return std::nullopt;
+  sample.unread_bytes = cursor.remaining();
   return sample;
 }
 

@@ -23,7 +23,8 @@ struct Sample {
   uint64_t user_register_mask = 0;
   Words user_registers;  // One for each bit of the mask, lowest first.
   bool copies_stack = false;
-  Bytes user_stack;  // From the stack pointer up.
+  Bytes user_stack;         // From the stack pointer up.
+  size_t unread_bytes = 0;  // Those of the fields after it.
 };
 
 // If a call chain's entry is a context marker, the mode of the entries after it.

@@ -60,7 +60,7 @@ class PprofWriter {
     const EventId main_id = profile_.main_event();
     const Event main = main_id ? profile_.events[main_id] : Event{.name = "cpu", .is_clock = true};
     set_type(*header.add_sample_type(), "samples", "count");
-    set_type(*header.add_sample_type(), main.is_clock ? "cpu" : main.name,
+    set_type(*header.add_sample_type(), main.is_clock && !main.is_wall_clock ? "cpu" : main.name,
              main.is_clock ? "nanoseconds" : "count");
     first_column_.resize(profile_.events.size());
     for (const EventId id : profile_.events.ids()) {
@@ -149,7 +149,7 @@ class PprofWriter {
   void write_locations() {
     pprof::Location message;
     for (const LocationId id : profile_.locations.ids()) {
-      const auto [offset, binary] = profile_.locations[id];
+      const auto [offset, binary, label] = profile_.locations[id];
       message.Clear();
       message.set_id(id.index + 1);
       message.set_mapping_id(binary ? binary.index + 1 : 0);

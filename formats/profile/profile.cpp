@@ -19,6 +19,24 @@ void Profile::add_sample(const SampleGroup& group, uint64_t period, int64_t time
   if (timeline) timeline->add(tasks[group.task].thread, {time, group.stack, group.event});
 }
 
+EventId Profile::intern_event(const Event& event) {
+  const auto known = std::ranges::find(events, event.name, &Event::name);
+  return known != events.end() ? EventId{static_cast<uint32_t>(known - events.begin())}
+                               : events.add(event);
+}
+
+LocationId Profile::location_of(const Label& label) {
+  const LocationId location = locations.intern({.label = labels.intern(label)});
+  if (frames_of(location).empty()) {
+    // No system name: pprof would take an equal one for C++, and cut what is in brackets.
+    const Function function{label.text, StringTable::kEmpty,
+                            label.script ? label.script : StringTable::kEmpty, label.start_line};
+    const Frame frame{functions.intern(function), label.line};
+    set_frames(location, {&frame, 1});
+  }
+  return location;
+}
+
 void Profile::set_frames(LocationId location, std::span<const Frame> chain) {
   symbols.resize(locations.size());
   symbols[location].first_frame = static_cast<uint32_t>(frames.size());

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "profile/details.h"
 #include "profile/rows.h"
 #include "profile/timeline.h"
 
@@ -19,14 +20,17 @@ namespace tconv {
 struct Profile {
   StringTable strings;
   Table<Binary> binaries;
+  InternTable<Label> labels;
   InternTable<Location> locations;
   InternTable<Stack> stacks;
   Table<Thread> threads;
+  uint32_t process_count = 0;
   InternTable<Task> tasks;
   Table<Event> events;
   InternTable<SampleGroup> groups;
   Column<SampleGroup, SampleTotals> totals;
   std::optional<Timeline> timeline;  // Kept only for outputs that show time.
+  Details details;
 
   InternTable<Function> functions;
   std::vector<Frame> frames;
@@ -37,6 +41,12 @@ struct Profile {
   int64_t duration = 0;      // Nanoseconds.
 
   void add_sample(const SampleGroup& group, uint64_t period, int64_t time);
+
+  // Events of the same name are one event, also across captures.
+  EventId intern_event(const Event& event);
+
+  // A location that is named from the start.
+  LocationId location_of(const Label& label);
 
   // Sets a location's inline chain, outermost first.
   void set_frames(LocationId location, std::span<const Frame> chain);

@@ -36,13 +36,33 @@ struct Binary {
 };
 using BinaryId = Id<Binary>;
 
+// A frame that a program named itself, such as a JavaScript function.
+struct Label {
+  static constexpr uint32_t kNoCategory = UINT32_MAX;
+
+  StringId text;
+  uint32_t line = 0;
+  uint32_t category = kNoCategory;
+  uint32_t subcategory = 0;
+  bool relevant_for_js = false;
+  // Only for JavaScript, whose text is "function (script:line:column)".
+  StringId function;
+  StringId script;
+  uint32_t start_line = 0;
+
+  bool operator==(const Label&) const = default;
+  uint64_t hash() const { return hash_of(text.index, line, category); }
+};
+using LabelId = Id<Label>;
+
 // A place in the code, shared by all processes. For a caller it is the return address less one.
 struct Location {
   uint64_t offset = 0;  // The plain address if there is no binary.
   BinaryId binary;
+  LabelId label;  // Stands in for both of the above.
 
   bool operator==(const Location&) const = default;
-  uint64_t hash() const { return hash_of(offset, binary.index); }
+  uint64_t hash() const { return hash_of(offset, uint64_t{label.index} << 32 | binary.index); }
 };
 using LocationId = Id<Location>;
 
@@ -118,7 +138,8 @@ using TaskId = Id<Task>;
 
 struct Event {
   std::string name;
-  bool is_clock = false;       // Periods are nanoseconds of CPU time.
+  bool is_clock = false;       // Periods are nanoseconds.
+  bool is_wall_clock = false;  // Sleeping threads are sampled too.
   bool measures_time = false;  // A clock, or processor cycles.
   uint64_t samples = 0;
   uint64_t period_sum = 0;

@@ -33,6 +33,13 @@ const Architecture* find_architecture(uint32_t elf_machine, unsigned word_size) 
   return nullptr;
 }
 
+std::string architecture_names() {
+  std::string names;
+  for (const Architecture* each : kArchitectures)
+    names.append(names.empty() ? "" : ", ").append(each->name);
+  return names;
+}
+
 const Architecture* process_architecture(const Architecture& kernel, unsigned word_size) {
   return kernel.word_size == word_size ? &kernel : kernel.compatible;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "unwind/frame_rule.h"
@@ -124,6 +125,9 @@ constexpr uint64_t displaced(uint64_t address, int64_t distance) {
 // Null if unknown.
 const Architecture* find_architecture(std::string_view uname_machine);
 const Architecture* find_architecture(uint32_t elf_machine, unsigned word_size);
+
+// "aarch64, arm, ..."
+std::string architecture_names();
 
 // What a process with that word size runs under a kernel of the given architecture.
 const Architecture* process_architecture(const Architecture& kernel, unsigned word_size);

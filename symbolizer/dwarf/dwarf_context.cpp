@@ -25,7 +25,7 @@ class SectionAddresses final : public llvm::LoadedObjectInfoHelper<SectionAddres
 
 }  // namespace
 
-Context::Context(const ElfFile& file) : first_code_address_(file.first_code_address()) {
+Context::Context(const ElfFile& file) : file_(file) {
   const auto on_error = [this](llvm::Error error) { note_damage(std::move(error)); };
   if (file.is_relocatable() && file.has_dwarf() && file.section(".symtab") != nullptr) {
     auto object =

@@ -22,8 +22,7 @@ class Context {
   // The unit that holds `offset` of .debug_info, if it can be read.
   llvm::DWARFUnit* unit_at(uint64_t offset);
 
-  // Linkers move the ranges of discarded functions to zero or thereabouts, where there is no code.
-  bool is_live(uint64_t range_start) const { return range_start >= first_code_address_; }
+  bool is_live(uint64_t begin, uint64_t end) const { return file_.is_live_code(begin, end); }
 
   void note_damage(llvm::Error error);
   void note_damage() { damaged_ = true; }
@@ -32,10 +31,11 @@ class Context {
  private:
   void add_section(const ElfFile& file, const std::string& name);
 
+  const ElfFile& file_;
   llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> sections_;
   std::unique_ptr<llvm::object::ObjectFile> object_;
   std::unique_ptr<llvm::DWARFContext> context_;
-  uint64_t first_code_address_;
+
   bool damaged_ = false;
 };
 

@@ -51,7 +51,7 @@ class UnitFinder {
   static constexpr uint64_t kNoUnit = UINT64_MAX;
 
   void claim(uint64_t unit_offset, uint64_t begin, uint64_t end) {
-    if (!context_.is_live(begin)) return;
+    if (!context_.is_live(begin, end)) return;
     for (auto at = std::ranges::lower_bound(addresses_, begin); at != addresses_.end() && *at < end;
          ++at) {
       uint64_t& owner = owners_[static_cast<size_t>(at - addresses_.begin())];

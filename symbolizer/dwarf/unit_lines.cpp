@@ -78,7 +78,7 @@ UnitLines::UnitLines(Context& context, llvm::DWARFUnit& unit, std::string_view d
     context.note_damage(std::move(error));
   }
   std::erase_if(table_.Sequences,
-                [&](const Sequence& each) { return !context.is_live(each.LowPC); });
+                [&](const Sequence& each) { return !context.is_live(each.LowPC, each.HighPC); });
   std::ranges::stable_sort(table_.Sequences, {}, &Sequence::HighPC);
 }
 

@@ -49,7 +49,7 @@ std::vector<uint32_t> UnitReader::innermost_scopes(const UnitScopes& scopes,
       continue;
     }
     for (const llvm::DWARFAddressRange& range : *ranges) {
-      if (!context_.is_live(range.LowPC)) continue;
+      if (die.isSubprogramDIE() && !context_.is_live(range.LowPC, range.HighPC)) continue;
       for (auto at = std::ranges::lower_bound(addresses, range.LowPC);
            at != addresses.end() && *at < range.HighPC; ++at) {
         innermost[static_cast<size_t>(at - addresses.begin())] = index;

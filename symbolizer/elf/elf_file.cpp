@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/lazy.h"
+
 #include "base/text.h"
 #include "base/unpacking.h"
 #include "elf/module_layout.h"
@@ -151,6 +151,10 @@ ElfFile::ElfFile(std::string path, MappedFile file, std::string memory)
   target_.order = bytes_[elf::EI_DATA] == elf::ELFDATA2MSB ? ByteOrder::big : ByteOrder::little;
   with_layout(target_, [this]<class Layout>(Layout) { read_headers<Layout>(); });
   if (is_relocatable_) segments_ = {lay_out_module(sections_)};
+  for (const ElfSection& each : sections_) {
+    if (each.is_code()) first_code_address_ = std::min(first_code_address_, each.address);
+  }
+  if (first_code_address_ == UINT64_MAX) first_code_address_ = 1;
   unpacked_ = std::vector<Unpacked>(sections_.size());
 }
 
@@ -226,12 +230,23 @@ bool ElfFile::has_code() const {
       sections_, [](const ElfSection& each) { return each.is_code() && !each.stored.empty(); });
 }
 
-uint64_t ElfFile::first_code_address() const {
-  uint64_t first = UINT64_MAX;
-  for (const ElfSection& each : sections_) {
-    if (each.is_code()) first = std::min(first, each.address);
-  }
-  return first == UINT64_MAX ? 0 : first;
+// A real range from zero starts with a function, and ends with that or a later one.
+bool ElfFile::is_live_code(uint64_t begin, uint64_t end) const {
+  if (begin != 0 || is_relocatable_ || first_code_address_ != 0)
+    return begin >= first_code_address_;
+  const std::vector<uint64_t>& ends = ends_from_zero_.get([this] {
+    std::vector<uint64_t> found;
+    bool starts_at_zero = false;
+    for (const ElfSymbol& symbol : symbols(ElfSymbol::Table::full)) {
+      if (!symbol.is_function) continue;
+      const uint64_t start = symbol.address & ~uint64_t{1};
+      starts_at_zero = starts_at_zero || start == 0;
+      found.push_back(start + symbol.size);
+    }
+    std::ranges::sort(found);
+    return starts_at_zero ? found : std::vector<uint64_t>();
+  });
+  return std::ranges::binary_search(ends, end);
 }
 
 std::vector<ElfSymbol> ElfFile::symbols(ElfSymbol::Table table) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/build_id.h"
+#include "base/lazy.h"
 #include "base/mapped_file.h"
 
 namespace tconv {
@@ -37,6 +38,12 @@ struct ElfSegment {
   uint64_t alignment = 0;
 
   bool is_loaded() const;
+};
+
+// The part of a file that a process mapped.
+struct FileRange {
+  uint64_t offset = 0;
+  uint64_t size = 0;
 };
 
 struct ElfSymbol {
@@ -98,7 +105,9 @@ class ElfFile {
   bool has_code() const;
   bool has_dwarf() const { return section(".debug_info") != nullptr; }
 
-  uint64_t first_code_address() const;
+  // Whether debug information about [begin, end) is about real code. Linkers move what they discard
+  // to address zero or thereabouts, where firmware can have real code too.
+  bool is_live_code(uint64_t begin, uint64_t end) const;
 
   // The functions and labels in code sections.
   std::vector<ElfSymbol> symbols(ElfSymbol::Table table) const;
@@ -122,6 +131,8 @@ class ElfFile {
   BuildId build_id_;
   uint64_t entry_point_ = 0;
   bool is_relocatable_ = false;
+  uint64_t first_code_address_ = UINT64_MAX;
+  Lazy<std::vector<uint64_t>> ends_from_zero_;
   std::vector<ElfSegment> segments_;
   std::vector<ElfSection> sections_;
   std::vector<Unpacked> unpacked_;  // One for each section.

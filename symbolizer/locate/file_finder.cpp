@@ -31,6 +31,25 @@ bool may_be_this_machine(const RecordingMachine& machine) {
          machine.hostname == this_machine::hostname();
 }
 
+// The only evidence left where a capture names neither its machine nor its builds. A loader first
+// reserves room for a whole library, from offset zero.
+bool fits_mapping(const ElfFile& file, const FileRange& mapped) {
+  constexpr uint64_t kPage = 4096;
+  const auto round_up = [](uint64_t size) { return (size + kPage - 1) / kPage * kPage; };
+  uint64_t begin = UINT64_MAX;
+  uint64_t end = 0;
+  for (const ElfSegment& segment : file.segments()) {
+    if (!segment.is_loaded()) continue;
+    const uint64_t lead = segment.offset - mapped.offset;
+    if (segment.executable && lead < kPage && round_up(lead + segment.memory_size) == mapped.size)
+      return true;
+    begin = std::min(begin, segment.address);
+    end = std::max(end, segment.address + segment.memory_size);
+  }
+  return mapped.size == 0 || file.is_relocatable() ||
+         (mapped.offset == 0 && round_up(end - begin) == mapped.size);
+}
+
 // Where a path of the target may be found here.
 std::vector<std::string> local_paths(const SearchOptions& options, const std::string& path) {
   if (options.sysroots.empty()) return {path};
@@ -47,6 +66,13 @@ void search_by_path(const SearchOptions& options, const FileQuery& query, FileSe
                      "is not used: the capture is from another machine, and has no build id to "
                      "check this one's file by");
     return;
+  }
+  if (options.sysroots.empty() && query.build_id.empty() && query.machine.kernel_release.empty()) {
+    const ElfFilePtr file = ElfFile::try_open(query.path);
+    if (file && !fits_mapping(*file, query.mapped)) {
+      search.skip_path(query.path, "is not used: its code does not fit the recorded mapping");
+      return;
+    }
   }
   for (const std::string& path : local_paths(options, query.path)) {
     if (search.binary() == nullptr) search.try_path(path);
@@ -172,6 +198,8 @@ FoundFiles FileFinder::find(const FileQuery& query) const {
   FileSearch search(query);
   if (query.vdso_word_size != 0) {
     search_vdso(options_, vdsos_, query, search);
+  } else if (query.given) {
+    search.try_file(query.given);
   } else if (query.is_kernel && vmlinux_) {
     search.try_file(vmlinux_);
   } else {

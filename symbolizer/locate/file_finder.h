@@ -13,6 +13,8 @@ struct FileQuery {
   RecordingMachine machine;
   unsigned vdso_word_size = 0;  // Not zero asks for the vdso of processes with that word size.
   bool is_kernel = false;
+  FileRange mapped;
+  ElfFilePtr given;  // What the user says that it is.
 };
 
 struct FoundFiles {

@@ -10,6 +10,8 @@ namespace {
 // page before it. That leaves one possible offset, if the segment fits the mapping from there.
 std::optional<uint64_t> offset_in(const FileRange& mapped, const ElfSegment& segment) {
   constexpr uint64_t kLargestPage = 65536;
+  if (mapped.size == 0)
+    return segment.address;  // The capture gives addresses, so any offset will do.
   if (!std::has_single_bit(segment.alignment)) return std::nullopt;
   const uint64_t lead = (segment.address - mapped.offset) & (segment.alignment - 1);
   if (lead >= std::min(kLargestPage, mapped.size) || segment.memory_size > mapped.size - lead) {
@@ -27,7 +29,8 @@ Module::Module(ElfFilePtr binary, ElfFilePtr debug, FileRange mapped)
   architecture_ = find_architecture(file->target().machine, file->target().word_size);
   std::ranges::copy_if(file->segments(), std::back_inserter(loaded_), &ElfSegment::is_loaded);
   if (binary_ || file->is_relocatable()) return;
-  const bool is_ambiguous = std::ranges::count(loaded_, true, &ElfSegment::executable) > 1;
+  const bool is_ambiguous =
+      mapped.size != 0 && std::ranges::count(loaded_, true, &ElfSegment::executable) > 1;
   for (ElfSegment& segment : loaded_) {
     const std::optional<uint64_t> offset = is_ambiguous ? std::nullopt : offset_in(mapped, segment);
     segment.offset = offset.value_or(0);

@@ -9,12 +9,6 @@
 
 namespace tconv {
 
-// The part of a file that a process mapped.
-struct FileRange {
-  uint64_t offset = 0;
-  uint64_t size = 0;
-};
-
 // A binary together with its debug file. Either may be absent, or both may be one file. Its tables
 // are built on first use, and any thread may use it.
 class Module {
@@ -30,6 +24,7 @@ class Module {
   // The link address of the code at a file offset.
   std::optional<uint64_t> address_of(uint64_t offset) const;
   bool can_place_code() const;
+  const std::vector<ElfSegment>& loaded_segments() const { return loaded_; }
   // The lowest link address.
   uint64_t base_address() const;
 

@@ -22,14 +22,11 @@ std::optional<CfiTable> open_eh_frame(const ElfFile& file) {
   }
   constexpr size_t kTerminatorSize = 4;
   if (frames.bytes.size() <= kTerminatorSize) return std::nullopt;
-  return CfiTable(CfiTable::Kind::eh_frame, frames, header, target.word_size, target.order,
-                  file.first_code_address());
+  return CfiTable(CfiTable::Kind::eh_frame, frames, header, file);
 }
 
 CfiTable open_debug_frame(const ElfFile& file) {
-  return {
-      CfiTable::Kind::debug_frame, {file.contents(".debug_frame"), 0}, {}, file.target().word_size,
-      file.target().order,         file.first_code_address()};
+  return {CfiTable::Kind::debug_frame, {file.contents(".debug_frame"), 0}, {}, file};
 }
 
 }  // namespace

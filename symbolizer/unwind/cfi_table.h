@@ -2,6 +2,7 @@
 
 #include "arch/architecture.h"
 #include "base/cursor.h"
+#include "elf/elf_file.h"
 
 namespace tconv {
 
@@ -35,10 +36,9 @@ class CfiTable {
   };
   enum class Kind : uint8_t { eh_frame, debug_frame };
 
-  // Uses `header`, an .eh_frame_hdr, if it has a search table. Otherwise it indexes all entries
-  // that begin at `first_code_address` or later: discarded functions are left at zero.
-  CfiTable(Kind kind, Section frames, Section header, unsigned word_size, ByteOrder order,
-           uint64_t first_code_address);
+  // Uses `header`, an .eh_frame_hdr, if it has a search table. Otherwise it indexes all entries for
+  // the live code of `file`.
+  CfiTable(Kind kind, Section frames, Section header, const ElfFile& file);
 
   // Where the .eh_frame is that an .eh_frame_hdr belongs to.
   static std::optional<uint64_t> frames_address(Section header, unsigned word_size,

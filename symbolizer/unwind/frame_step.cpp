@@ -77,7 +77,9 @@ std::optional<StackEnd> FrameStepper::step(const FrameRule& rule) {
 
   if (!registers_.has(rule.return_register)) return failure();
   const uint64_t return_address = registers_[rule.return_register];
-  if (return_address == 0) return rule.is_inferred ? StackEnd::no_unwind_rule : StackEnd::whole;
+  if (return_address == 0 && !rule.is_signal_frame) {
+    return rule.is_inferred ? StackEnd::no_unwind_rule : StackEnd::whole;
+  }
   // The call has overwritten whatever the caller had in that register.
   registers_.forget(rule.return_register);
   if (!rule.is_signal_frame) registers_.forget(architecture_.return_register);

@@ -14,6 +14,8 @@ class FrameStepper {
 
   uint64_t pc() const { return registers_[kProgramCounter]; }
 
+  uint64_t stack_pointer() const { return registers_[architecture_.stack_pointer]; }
+
   // Moves to the caller, or says why that cannot be done.
   std::optional<StackEnd> step(const FrameRule& rule);
 

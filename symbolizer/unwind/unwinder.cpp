@@ -38,6 +38,11 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
     const uint64_t address = pc - (is_caller ? 1 : 0);
     const CodePlace place = code.place_of(address);
     if (depth > 0 && !place.is_mapped) {
+      if (const auto frame = code.exception_frame(marked, stepper.stack_pointer())) {
+        if (const std::optional<StackEnd> end = stepper.step(*frame)) return *end;
+        is_caller = needs_check = false;
+        continue;
+      }
       return needs_check ? StackEnd::no_unwind_rule : StackEnd::unmapped_address;
     }
     const AddressKind caller_kind =

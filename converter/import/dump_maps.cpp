@@ -1,0 +1,76 @@
+#include "import/dump_maps.h"
+
+#include <filesystem>
+
+#include "base/text.h"
+#include "proc_maps/proc_maps.h"
+
+namespace tconv {
+namespace {
+
+void add_maps(const std::string& path, PerfMappings& mappings, DumpMaps::Process& process) {
+  const std::vector<MapsEntry> entries = read_proc_maps(path);
+  // Code first, since an image remembers its first mapping.
+  for (const bool executable : {true, false}) {
+    for (const MapsEntry& entry : entries) {
+      if (entry.executable != executable || (!executable && !entry.path.starts_with('/'))) continue;
+      const Mapping mapping = mappings.user_mapping(
+          {.start = entry.start,
+           .size = entry.end - entry.start,
+           .file_offset = entry.file_offset,
+           .path = entry.path.empty() ? "//anon" : std::string_view(entry.path)});
+      (executable ? process.code : process.data).map(mapping);
+      if (process.program.empty() && mapping.image->key().kind == BinaryKind::file) {
+        process.program = base_name(mapping.image->key().path);
+        mapping.image->is_program = true;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::string companion_of(const std::string& dump, std::string_view ending) {
+  std::error_code error;
+  for (std::filesystem::path stem = dump; stem.has_extension();) {
+    std::string path = stem.replace_extension().string().append(ending);
+    if (std::filesystem::is_regular_file(path, error)) return path;
+  }
+  return "";
+}
+
+bool map_segments(Image& image, std::optional<uint64_t> address, AddressSpace& space) {
+  const Module& module = image.located().module;
+  const uint64_t bias = address ? *address - module.base_address() : 0;
+  for (const ElfSegment& segment : module.loaded_segments()) {
+    const uint64_t start = segment.address + bias;
+    if (segment.executable) space.map({start, start + segment.file_size, segment.offset, &image});
+  }
+  return module.can_place_code();
+}
+
+DumpMaps::DumpMaps(const std::string& dump, const DumpOptions& options, PerfMappings& mappings) {
+  for (const DumpOptions::Maps& maps : options.maps) {
+    add_maps(maps.path, mappings, maps.pid ? by_pid_[*maps.pid] : shared());
+  }
+  const std::string beside = options.maps.empty() ? companion_of(dump, ".maps") : "";
+  if (!beside.empty()) add_maps(beside, mappings, shared());
+  for (const DumpOptions::Elf& elf : options.elfs) {
+    Image& image = mappings.given_image(elf.path, {});
+    map_segments(image, elf.address, shared().code);
+    for (auto& [pid, process] : by_pid_) map_segments(image, elf.address, process.code);
+    if (shared().program.empty()) shared().program = base_name(elf.path);
+  }
+}
+
+DumpMaps::Process& DumpMaps::shared() {
+  if (!shared_) shared_ = std::make_unique<Process>();
+  return *shared_;
+}
+
+const DumpMaps::Process* DumpMaps::own(int32_t pid) const {
+  const auto entry = by_pid_.find(pid);
+  return entry != by_pid_.end() ? &entry->second : nullptr;
+}
+
+}  // namespace tconv

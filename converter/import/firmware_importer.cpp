@@ -1,0 +1,163 @@
+#include "import/firmware_importer.h"
+
+#include <elf.h>
+
+#include "arch/cortex_m.h"
+#include "base/text.h"
+#include "import/direct_process.h"
+#include "import/dump_maps.h"
+#include "process/stack_interner.h"
+#include "unwind/unwinder.h"
+#include "zephyr/perf_log.h"
+
+namespace tconv {
+namespace {
+
+class FirmwareImporter final : private CodeMap {
+ public:
+  FirmwareImporter(const firmware::Recording& recording, const ImportContext& context)
+      : recording_(recording),
+        context_(context),
+        profile_(context.profile),
+        architecture_(context.dumps.architecture),
+        interner_(context.profile, context.images) {
+    map_firmware();
+  }
+
+  void run(CaptureFacts& facts) {
+    const bool has_clock = recording_.period != 0;
+    const EventId event = profile_.intern_event(
+        {.name = has_clock ? "cpu-clock" : "timer", .is_clock = has_clock, .measures_time = true});
+    std::vector<SampleGroup> groups;
+    groups.reserve(recording_.snapshots.size());
+    for (const firmware::Snapshot& snapshot : recording_.snapshots)
+      groups.push_back(stack_of(snapshot));
+
+    DirectProcess process(profile_, 1, name_);
+    std::map<uint32_t, TaskId> tasks;
+    const auto task_of = [&](uint32_t thread) {
+      TaskId& task = tasks[thread];
+      const auto name = recording_.thread_names.find(thread);
+      if (!task)
+        task = process.add_thread(static_cast<int32_t>(thread),
+                                  name != recording_.thread_names.end() ? name->second : name_);
+      return task;
+    };
+    const int64_t start = recording_.samples.empty() ? 0 : recording_.samples.front().time;
+    for (const firmware::Sample& sample : recording_.samples) {
+      SampleGroup group = groups[sample.snapshot];
+      group.task = task_of(sample.thread);
+      group.event = event;
+      profile_.add_sample(group, has_clock ? recording_.period : 1, sample.time - start);
+    }
+    for (const firmware::Marker& marker : recording_.markers) {
+      const ThreadId thread = profile_.tasks[task_of(marker.thread)].thread;
+      profile_.details.of(thread).markers.push_back(
+          {profile_.strings.intern(marker.text), marker.time - start});
+    }
+    add_facts(facts);
+  }
+
+ private:
+  // The ring's build id vouches for the first --elf, or finds the file without one.
+  void map_firmware() {
+    const perf::Metadata none;
+    PerfMappings mappings(none, context_.images.add_machine(), context_.images);
+    std::vector<DumpOptions::Elf> elfs = context_.dumps.elfs;
+    if (elfs.empty()) elfs.emplace_back();
+    for (const DumpOptions::Elf& elf : elfs) {
+      const bool is_first = &elf == elfs.data();
+      Image& image = mappings.given_image(elf.path, is_first ? recording_.build_id : BuildId());
+      const bool is_found = map_segments(image, elf.address, space_);
+      if (!is_first) continue;
+      // Without its file, all addresses are still the firmware's.
+      if (!is_found) space_.map({0, UINT64_MAX, 0, &image});
+      image.is_program = true;
+      name_ = base_name(image.key().path);
+      if (architecture_ == nullptr) architecture_ = image.located().module.architecture();
+    }
+  }
+
+  CodePlace place_of(uint64_t address) override {
+    const Mapping* mapping = space_.find(address);
+    if (mapping == nullptr) return {};
+    return {true, &mapping->image->located().module, mapping->offset_of(address)};
+  }
+
+  std::optional<FrameRule> exception_frame(uint64_t return_address,
+                                           uint64_t stack_pointer) override {
+    if (architecture_->elf_machine != EM_ARM) return std::nullopt;
+    return cortex_m_exception_frame(return_address, stack_pointer, stack_);
+  }
+
+  StackEnd walk(const firmware::Snapshot& snapshot, std::vector<uint64_t>& addresses) {
+    const bool can_unwind =
+        architecture_ != nullptr && snapshot.registers.contains(architecture_->stack_pointer);
+    if (can_unwind) {
+      Registers registers;
+      for (const auto& [number, value] : snapshot.registers)
+        registers.set(architecture_->register_of(number), value);
+      registers.set(kProgramCounter, snapshot.chain.front());
+      stack_ = {registers[architecture_->stack_pointer], as_bytes(snapshot.stack),
+                recording_.order};
+      return unwind(*architecture_, registers, stack_, *this, rules_, addresses);
+    }
+    for (const uint64_t marked : snapshot.chain) {
+      const uint64_t address =
+          architecture_ != nullptr ? architecture_->without_mode_bit(marked) : marked;
+      if (addresses.empty() || address != 0)
+        addresses.push_back(address - (addresses.empty() ? 0 : 1));
+    }
+    if (snapshot.registers.empty()) return StackEnd::recorded_chain;
+    return architecture_ == nullptr ? StackEnd::file_missing : StackEnd::no_unwind_rule;
+  }
+
+  SampleGroup stack_of(const firmware::Snapshot& snapshot) {
+    std::vector<uint64_t> addresses;
+    SampleGroup group;
+    group.end = walk(snapshot, addresses);
+    std::vector<MappedFrame> frames;
+    frames.reserve(addresses.size());
+    for (const uint64_t address : addresses) frames.push_back({address, space_.find(address)});
+    group.stack = interner_.intern(frames, hash_stack(frames));
+    return group;
+  }
+
+  void add_facts(CaptureFacts& facts) const {
+    if (architecture_ != nullptr) facts.architecture = architecture_->name;
+    facts.dropped_by_firmware += recording_.dropped;
+    facts.torn_records += recording_.torn;
+    facts.damaged_samples += recording_.damaged_samples;
+    facts.unreadable_bytes += recording_.unreadable_bytes;
+    if (context_.dumps.elfs.empty() && architecture_ == nullptr) {
+      facts.lacks = "has addresses only; give the firmware with --elf";
+    }
+  }
+
+  const firmware::Recording& recording_;
+  const ImportContext& context_;
+  Profile& profile_;
+  const Architecture* architecture_;
+  std::string name_;
+  AddressSpace space_;
+  StackInterner interner_;
+  RuleCache rules_;
+  StackCopy stack_;
+};
+
+}  // namespace
+
+CaptureFacts import_firmware_image(const Input& input, const ImportContext& context) {
+  CaptureFacts facts;
+  for (const firmware::Recording& recording : firmware::read_rings(input))
+    FirmwareImporter(recording, context).run(facts);
+  return facts;
+}
+
+CaptureFacts import_zephyr_log(const Input& input, const ImportContext& context) {
+  CaptureFacts facts;
+  FirmwareImporter(zephyr::read_perf_log(input.file.bytes()), context).run(facts);
+  return facts;
+}
+
+}  // namespace tconv

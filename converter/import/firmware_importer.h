@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/input.h"
+#include "import/capture_facts.h"
+#include "import/import_context.h"
+
+namespace tconv {
+
+// Each adds samples to the profile, and throws Error if a file is unusable.
+CaptureFacts import_firmware_image(const Input& input, const ImportContext& context);
+CaptureFacts import_zephyr_log(const Input& input, const ImportContext& context);
+
+}  // namespace tconv

@@ -1,0 +1,25 @@
+// What Firefox's JSON and its raw ring have in common.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "profile/profile.h"
+
+namespace tconv::gecko {
+
+// Recognises JavaScript's "function (script:line:column)", which may have "[number]" after it.
+Label label_from(std::string_view text, StringTable& strings);
+
+// Firefox samples sleeping threads too.
+inline EventId wall_clock(Profile& profile) {
+  return profile.intern_event(
+      {.name = "wall", .is_clock = true, .is_wall_clock = true, .measures_time = true});
+}
+
+// Clamped to what a difference of two can hold.
+inline int64_t nanoseconds(double milliseconds) {
+  return std::llround(std::clamp(milliseconds, -4e12, 4e12) * 1e6);
+}
+
+}  // namespace tconv::gecko

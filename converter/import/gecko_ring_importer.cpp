@@ -1,0 +1,184 @@
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "gecko/chunks.h"
+#include "gecko/entries.h"
+#include "import/core_file.h"
+#include "import/direct_process.h"
+#include "import/dump_maps.h"
+#include "import/gecko_common.h"
+#include "import/gecko_importer.h"
+#include "process/stack_interner.h"
+
+namespace tconv {
+namespace {
+
+using gecko::RingFrame;
+
+// What is known of the process that a ring was taken from.
+struct RingOwner {
+  DumpMaps::Process maps;
+  std::optional<int32_t> pid;
+  const CoreFile* core = nullptr;
+};
+
+// The ring does not hold it: the usual gap between one thread's samples.
+uint64_t interval_of(const std::vector<gecko::RingSample>& samples) {
+  constexpr uint64_t kMillisecond = 1'000'000;
+  std::map<uint64_t, double> last_times;
+  std::vector<int64_t> gaps;
+  for (const gecko::RingSample& sample : samples) {
+    const auto [last, is_first] = last_times.try_emplace(sample.tid);
+    if (!is_first && sample.time > last->second)
+      gaps.push_back(gecko::nanoseconds(sample.time - last->second));
+    last->second = sample.time;
+  }
+  std::ranges::sort(gaps);
+  return gaps.empty() ? kMillisecond : static_cast<uint64_t>(gaps[gaps.size() / 2]);
+}
+
+class RingImporter {
+ public:
+  RingImporter(const RingOwner& owner, const ImportContext& context)
+      : owner_(owner), profile_(context.profile), interner_(context.profile, context.images) {}
+
+  void add(gecko::RingContent& content) {
+    if (content.samples.empty()) return;
+    std::ranges::stable_sort(content.samples, {}, &gecko::RingSample::time);
+    std::vector<StackId> stacks;
+    stacks.reserve(content.stacks.size());
+    for (const std::vector<RingFrame>& frames : content.stacks) stacks.push_back(stack_of(frames));
+
+    const auto lowest_tid =
+        static_cast<int32_t>(std::ranges::min(content.samples, {}, &gecko::RingSample::tid).tid);
+    DirectProcess process(profile_, owner_.pid.value_or(lowest_tid),
+                          owner_.maps.program.empty() ? "firefox" : owner_.maps.program);
+    const EventId event = gecko::wall_clock(profile_);
+    const uint64_t interval = interval_of(content.samples);
+    std::map<uint64_t, TaskId> tasks;
+    for (const gecko::RingSample& sample : content.samples) {
+      TaskId& task = tasks[sample.tid];
+      if (!task) task = process.add_thread(static_cast<int32_t>(sample.tid), "");
+      profile_.add_sample({stacks[sample.stack], task, event}, interval,
+                          gecko::nanoseconds(sample.time - content.samples.front().time));
+      profile_.details.of(profile_.tasks[task].thread).cpu_times.push_back(sample.cpu_time);
+    }
+  }
+
+ private:
+  // A label's fixed text lies in a binary's read-only data.
+  std::optional<std::string_view> text_at(uint64_t address) const {
+    Bytes bytes = owner_.core != nullptr ? owner_.core->memory_at(address) : Bytes{};
+    const Mapping* mapping = mapping_at(address);
+    if (bytes.empty() && mapping != nullptr && mapping->image->has_user_file()) {
+      const ElfFilePtr& file = mapping->image->located().files.binary;
+      if (file) bytes = tail(file->bytes(), mapping->offset_of(address));
+    }
+    constexpr size_t kLongestLabel = 4096;
+    const std::string_view text = c_string(bytes.first(std::min(bytes.size(), kLongestLabel)));
+    if (text.size() == bytes.size() || text.size() == kLongestLabel || printable(text) != text)
+      return std::nullopt;
+    return text;
+  }
+
+  const Mapping* mapping_at(uint64_t address) const {
+    const Mapping* data = owner_.maps.data.find(address);
+    return data != nullptr ? data : owner_.maps.code.find(address);
+  }
+
+  std::string text_of(const RingFrame& frame) {
+    auto [fixed, is_new] = fixed_texts_.try_emplace(frame.address);
+    if (is_new) fixed->second = text_at(frame.address);
+    if (fixed->second || frame.dynamic_text) return frame.label_text(fixed->second.value_or(""));
+    const Mapping* mapping = mapping_at(frame.address);
+    if (mapping == nullptr) return fmt::format("[label at {:#x}]", frame.address);
+    return fmt::format("[label at {}+{:#x}]", base_name(mapping->image->key().path),
+                       mapping->offset_of(frame.address));
+  }
+
+  LocationId location_of(const RingFrame& frame, bool is_leaf) {
+    if (frame.kind == RingFrame::Kind::native) {
+      const uint64_t address = frame.address - (is_leaf || frame.address == 0 ? 0 : 1);
+      return interner_.location_of({address, owner_.maps.code.find(address)});
+    }
+    // Only the live JavaScript engine knows which function its code belongs to.
+    if (frame.kind == RingFrame::Kind::jit) {
+      return profile_.location_of(
+          {.text = profile_.strings.intern("[JIT code]"), .category = Details::kJit});
+    }
+    Label label = gecko::label_from(text_of(frame), profile_.strings);
+    label.line = frame.line;
+    label.relevant_for_js = frame.is_relevant_for_js();
+    return profile_.location_of(label);
+  }
+
+  StackId stack_of(const std::vector<RingFrame>& frames) {
+    StackId stack;
+    for (const RingFrame& frame : frames)
+      stack = profile_.stacks.intern({stack, location_of(frame, &frame == &frames.back())});
+    return stack;
+  }
+
+  const RingOwner& owner_;
+  Profile& profile_;
+  StackInterner interner_;
+  boost::unordered_flat_map<uint64_t, std::optional<std::string_view>> fixed_texts_;
+};
+
+CaptureFacts import_ring(const Input& input, const std::vector<gecko::Chunk>& chunks,
+                         const RingOwner& owner, const ImportContext& context) {
+  std::optional<gecko::RingContent> content =
+      gecko::decode_ring(as_bytes(gecko::join_ring(chunks)));
+  if (!content) {
+    throw Error(input.name,
+                "holds a Firefox ring whose entries fit no version that tconv knows (115 to 153); "
+                "it is damaged, or from another version");
+  }
+  RingImporter(owner, context).add(*content);
+  CaptureFacts facts;
+  facts.torn_records = content->torn;
+  facts.damaged_records = content->damaged_blocks;
+  if (owner.maps.code.first_from(0) == nullptr) {
+    facts.lacks = "has addresses only; give a copy of the process's /proc/PID/maps with --maps";
+  }
+  return facts;
+}
+
+}  // namespace
+
+CaptureFacts import_gecko_chunks(const Input& input, const ImportContext& context) {
+  const perf::Metadata none;
+  PerfMappings mappings(none, context.images.add_machine(), context.images);
+  const DumpMaps maps(input.name, context.dumps, mappings);
+  const RingOwner owner{maps.only() != nullptr ? *maps.only() : DumpMaps::Process{},
+                        maps.only_pid()};
+  return import_ring(input, gecko::chunks_in_dump(input.file.bytes()), owner, context);
+}
+
+CaptureFacts import_gecko_core(const Input& input, const ImportContext& context) {
+  const CoreFile core(input);
+  std::vector<gecko::Chunk> chunks;
+  for (const CoreFile::Region& region : core.regions())
+    gecko::find_chunks(region.bytes, region.address, chunks);
+  if (std::ranges::all_of(chunks,
+                          [](const gecko::Chunk& chunk) { return chunk.range_start == 0; })) {
+    throw Error(input.name,
+                "is a core file with no profiler's ring in it; was the profiler running?");
+  }
+  const perf::Metadata none;
+  PerfMappings mappings(none, context.images.add_machine(), context.images);
+  RingOwner owner{{std::string(core.program())},
+                  core.pid() != 0 ? std::optional(core.pid()) : std::nullopt,
+                  &core};
+  for (const perf::Mmap& file : core.mapped_files())
+    owner.maps.code.map(mappings.user_mapping(file));
+  CaptureFacts facts = import_ring(input, chunks, owner, context);
+  if (const Architecture* architecture =
+          find_architecture(core.target().machine, core.target().word_size)) {
+    facts.architecture = architecture->name;
+  }
+  return facts;
+}
+
+}  // namespace tconv

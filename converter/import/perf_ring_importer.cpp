@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <deque>
+
+#include "base/error.h"
+#include "import/dump_maps.h"
+#include "import/perf_importer.h"
+#include "import/perf_records.h"
+#include "perf_ring/ring_dump.h"
+
+namespace tconv {
+namespace {
+
+using perf::Record;
+using perf::RecordType;
+
+perf::RingEvent event_of(const Input& input, const DumpOptions& options) {
+  const std::string path = options.attr.empty() ? companion_of(input.name, ".attr") : options.attr;
+  if (path.empty()) {
+    throw Error(input.name,
+                "is a perf ring, which cannot be read without its event; write the perf_event_attr "
+                "that was "
+                "given to perf_event_open to a file and name that with --attr, or name a perf.data "
+                "that was "
+                "recorded with the same options");
+  }
+  return perf::RingEvent::read(path);
+}
+
+bool same_layout(const perf::Attr& left, const perf::Attr& right) {
+  const auto layout = [](const perf::Attr& attr) {
+    return std::tuple(attr.sample_type, attr.read_format, attr.user_register_mask,
+                      attr.branch_sample_type, attr.sample_id_all, attr.type, attr.config);
+  };
+  return layout(left) == layout(right);
+}
+
+std::vector<Record> in_time_order(const std::deque<perf::RingDump>& rings,
+                                  const perf::AttrTable& attrs) {
+  std::vector<Record> records;
+  for (const perf::RingDump& ring : rings)
+    records.insert(records.end(), ring.records().begin(), ring.records().end());
+  if (rings.size() > 1) {
+    std::ranges::stable_sort(
+        records, {}, [&](const Record& record) { return attrs.time_of(record).value_or(0); });
+  }
+  return records;
+}
+
+std::optional<int32_t> pid_that_execs(const Record& record) {
+  const auto comm = record.type == RecordType::comm ? perf::Comm::parse(record) : std::nullopt;
+  return comm && comm->is_exec ? std::optional(comm->pid) : std::nullopt;
+}
+
+// Saved maps show a process at the time of the dump, so they hold only from its last exec on.
+void replay(const std::vector<Record>& records, const DumpMaps& maps, PerfRecords& interpreter) {
+  std::map<int32_t, size_t> execs_to_come;
+  for (const Record& record : records) {
+    if (const std::optional<int32_t> pid = pid_that_execs(record)) ++execs_to_come[*pid];
+  }
+  interpreter.processes().set_saved_state(
+      [&](int32_t pid, bool has_parent) -> std::optional<ProcessTable::Saved> {
+        const DumpMaps::Process* process = has_parent ? maps.own(pid) : maps.find(pid);
+        if (process == nullptr || execs_to_come[pid] > 0) return std::nullopt;
+        return ProcessTable::Saved{process->program, process->code};
+      });
+  for (const Record& record : records) {
+    if (const std::optional<int32_t> pid = pid_that_execs(record)) --execs_to_come[*pid];
+    interpreter.add(record, nullptr);
+  }
+  interpreter.processes().set_saved_state(nullptr);
+}
+
+}  // namespace
+
+CaptureFacts import_perf_rings(std::span<const Input> inputs, const ImportContext& context) {
+  std::deque<perf::RingEvent> events;
+  std::deque<perf::RingDump> rings;
+  for (const Input& input : inputs) {
+    const perf::RingEvent& event = events.emplace_back(event_of(input, context.dumps));
+    if (!same_layout(event.attr, events.front().attr)) {
+      throw Error(input.name,
+                  "is of another event than " + inputs.front().name + "; convert them apart");
+    }
+    rings.emplace_back(input, event);
+  }
+  perf::Metadata metadata;
+  metadata.attrs = {events.front().attr};
+  PerfRecords interpreter(metadata, context);
+  const DumpMaps maps(inputs.front().name, context.dumps, interpreter.mappings());
+  replay(in_time_order(rings, interpreter.attrs()), maps, interpreter);
+  CaptureFacts facts = interpreter.finish();
+  for (const perf::RingDump& ring : rings) {
+    if (ring.is_torn()) ++facts.torn_records;
+    facts.unreadable_bytes += ring.damaged_bytes();
+  }
+  if (maps.only() == nullptr && facts.torn_records > 0) {
+    facts.lacks = "has wrapped, so mappings may be lost; give a copy of /proc/PID/maps with --maps";
+  }
+  return facts;
+}
+
+}  // namespace tconv

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/cursor.h"
+
+namespace tconv {
+
+// The value of the first note of that owner and type in a run of ELF notes. Empty if there is none.
+inline Bytes find_note(Bytes notes, ByteOrder order, std::string_view owner, uint32_t wanted) {
+  for (Cursor cursor(notes, order); !cursor.at_end();) {
+    const uint32_t name_size = cursor.u32();
+    const uint32_t value_size = cursor.u32();
+    const uint32_t type = cursor.u32();
+    const std::string_view name = c_string(cursor.take(name_size));
+    cursor.skip(-name_size & 3);
+    const Bytes value = cursor.take(value_size);
+    if (type == wanted && name == owner) return value;
+    cursor.skip(-value_size & 3);
+  }
+  return {};
+}
+
+}  // namespace tconv

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace tconv {
+
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xef\xbb\xbf";
+  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
+
+// Not every control character: assemblers put those into the names of local labels.
+inline bool is_blank(char each) { return each == ' ' || each == '\t' || each == '\r'; }
+
+inline std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Calls `visit` with each line that is not blank, trimmed, whichever way lines end.
+template <class Visit>
+void for_each_line(std::string_view text, const Visit& visit) {
+  text = without_byte_order_mark(text);
+  const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find(line_end));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (const std::string_view content = trimmed(line); !content.empty()) visit(content);
+  }
+}
+
+// Takes the next word off the front of `line`.
+inline std::string_view take_word(std::string_view& line) {
+  const auto* begin =
+      std::find_if_not(line.begin(), line.end(), [](char each) { return is_blank(each); });
+  const auto* end = std::find_if(begin, line.end(), [](char each) { return is_blank(each); });
+  line = {end, line.end()};
+  return {begin, end};
+}
+
+// Nothing unless all of `word` is the number.
+inline std::optional<uint64_t> parse_number(std::string_view word, int base) {
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), value, base);
+  if (error != std::errc() || end != word.end()) return std::nullopt;
+  return value;
+}
+
+}  // namespace tconv

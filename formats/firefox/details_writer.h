@@ -1,0 +1,19 @@
+// Writes the parts of a profile that come from its Details.
+#pragma once
+
+#include "firefox/shared_tables.h"
+
+namespace tconv::firefox {
+
+// These two are members of "meta".
+void write_categories(JsonWriter& json, const Details& details);
+void write_marker_schemas(JsonWriter& json, const Details& details);
+
+// The members of a thread's "markers".
+void write_markers(JsonWriter& json, const std::vector<Marker>& markers,
+                   const SharedTables& tables);
+
+// The members of a counter, but for its pid.
+void write_counter(JsonWriter& json, const Counter& counter);
+
+}  // namespace tconv::firefox

@@ -1,0 +1,339 @@
+// simdjson's on-demand parser is used because its other one refuses a whole file for one integer
+// past 64 bits, and Firefox writes those.
+#include "gecko/json_profile.h"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <cmath>
+#include <deque>
+#include <functional>
+
+#include "base/error.h"
+#include "base/json_writer.h"
+#include "base/text_lines.h"
+
+namespace tconv::gecko {
+namespace {
+
+using simdjson::ondemand::json_type;
+using Value = simdjson::ondemand::value;
+using Member = std::function<void(std::string_view key, Value value)>;
+
+constexpr int kDeepestNesting = 32;
+constexpr double kOldestVersion = 20;  // Markers have had their present shape since.
+
+// Skips nulls, which all mean "absent" here.
+void for_each_member(simdjson::ondemand::object object, const Member& visit) {
+  for (auto member : object) {
+    const std::string_view key = member.unescaped_key();
+    Value value = member.value();
+    if (value.type() != json_type::null) visit(key, value);
+  }
+}
+
+void for_each_item(Value array, const std::function<void(Value)>& visit) {
+  for (Value item : array.get_array()) visit(item);
+}
+
+// JavaScript's strings can hold half a surrogate pair, which is no reason to lose a profile.
+std::string text(Value value) {
+  std::string_view result;
+  const simdjson::error_code error = value.get_string().get(result);
+  if (error == simdjson::STRING_ERROR) return "\uFFFD";
+  if (error != simdjson::SUCCESS) throw simdjson::simdjson_error(error);
+  return std::string(result);
+}
+
+// Clamped, so that no time overflows when it is counted in nanoseconds.
+double milliseconds(Value value) { return std::clamp<double>(value.get_double(), -4e12, 4e12); }
+
+uint32_t index(Value value) {
+  const double number = value.get_double();
+  return number >= 0 && number < kNoRow ? static_cast<uint32_t>(number) : kNoRow;
+}
+
+int32_t identifier(Value value) {
+  if (value.type() != json_type::string) return static_cast<int32_t>(index(value));
+  return static_cast<int32_t>(parse_number(text(value), 10).value_or(0));
+}
+
+// A table's schema says which column is where. Rows leave out their last cells.
+template <class Row, class ReadCell>
+std::vector<Row> read_table(Value value, const ReadCell& read_cell) {
+  constexpr size_t kMostColumns = 64;
+  simdjson::ondemand::object table = value.get_object();
+  std::array<std::string, kMostColumns> columns;
+  for_each_member(table["schema"], [&](std::string_view name, Value position) {
+    if (const uint32_t column = index(position); column < kMostColumns) columns[column] = name;
+  });
+  std::vector<Row> rows;
+  for_each_item(table["data"], [&](Value cells) {
+    Row& row = rows.emplace_back();
+    size_t column = 0;
+    for (Value cell : cells.get_array()) {
+      if (column < kMostColumns && cell.type() != json_type::null)
+        read_cell(row, std::string_view(columns[column]), cell);
+      ++column;
+    }
+  });
+  return rows;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestNesting.
+void copy(Value value, JsonWriter& json, int depth) {
+  switch (depth < kDeepestNesting ? json_type(value.type()) : json_type::null) {
+    case json_type::string: return json.value(text(value));
+    case json_type::number: return json.value(double(value.get_double()));
+    case json_type::boolean: return json.value(bool(value.get_bool()));
+    case json_type::null: return json.value(std::nullopt);
+    case json_type::array:
+      return json.array(
+          [&] { for_each_item(value, [&](Value item) { copy(item, json, depth + 1); }); });
+    case json_type::object:
+      return json.object([&] {
+        for_each_member(value, [&](std::string_view key, Value member) {
+          copy(member, json.key(key), depth + 1);
+        });
+      });
+  }
+}
+
+std::string as_json(Value value) {
+  return json_text([&](JsonWriter& json) { copy(value, json, 0); });
+}
+
+std::vector<JsonSample> read_samples(Value table) {
+  return read_table<JsonSample>(table, [](JsonSample& sample, std::string_view column, Value cell) {
+    if (column == "stack") sample.stack = index(cell);
+    if (column == "time") sample.time = milliseconds(cell);
+    if (column == "threadCPUDelta")
+      sample.cpu_time = std::clamp<double>(cell.get_double(), 0, 1e15);
+  });
+}
+
+// Its stack is a small thread, whose one sample uses the tables of the marker's own.
+void read_payload(Value payload, JsonMarker& marker) {
+  for_each_member(payload, [&](std::string_view key, Value value) {
+    if (key == "type") {
+      marker.type = text(value);
+    } else if (key == "stack" && value.type() == json_type::object) {
+      for_each_member(value, [&](std::string_view part, Value table) {
+        if (part != "samples") return;
+        for (const JsonSample& sample : read_samples(table)) marker.cause = sample;
+      });
+    } else {
+      marker.fields.emplace_back(key, as_json(value));
+    }
+  });
+}
+
+void read_marker_cell(JsonMarker& marker, std::string_view column, Value cell) {
+  if (column == "name") marker.name = index(cell);
+  if (column == "startTime") marker.start = milliseconds(cell);
+  if (column == "endTime") marker.end = milliseconds(cell);
+  if (column == "phase") marker.phase = index(cell);
+  if (column == "category") marker.category = index(cell);
+  if (column == "data") read_payload(cell, marker);
+}
+
+void read_frame_cell(JsonFrame& frame, std::string_view column, Value cell) {
+  if (column == "location") frame.location = index(cell);
+  if (column == "relevantForJS") frame.relevant_for_js = cell.get_bool();
+  if (column == "line") frame.line = index(cell);
+  if (column == "category") frame.category = index(cell);
+  if (column == "subcategory") frame.subcategory = index(cell);
+}
+
+void read_stack_cell(JsonStack& stack, std::string_view column, Value cell) {
+  if (column == "prefix") stack.prefix = index(cell);
+  if (column == "frame") stack.frame = index(cell);
+}
+
+JsonThread read_thread(Value object) {
+  JsonThread thread;
+  for_each_member(object, [&](std::string_view key, Value value) {
+    if (key == "name") thread.name = text(value);
+    if (key == "processName") thread.process_name = text(value);
+    if (key == "processType") thread.process_type = text(value);
+    if (key == "pid") thread.pid = identifier(value);
+    if (key == "tid") thread.tid = identifier(value);
+    if (key == "samples") thread.samples = read_samples(value);
+    if (key == "markers") thread.markers = read_table<JsonMarker>(value, read_marker_cell);
+    if (key == "frameTable") thread.frames = read_table<JsonFrame>(value, read_frame_cell);
+    if (key == "stackTable") thread.stacks = read_table<JsonStack>(value, read_stack_cell);
+    if (key == "stringTable")
+      for_each_item(value, [&](Value item) { thread.strings.push_back(text(item)); });
+  });
+  return thread;
+}
+
+Library read_library(Value object) {
+  Library library;
+  for_each_member(object, [&](std::string_view key, Value value) {
+    if (key == "start") library.start = value.get_uint64();
+    if (key == "end") library.end = value.get_uint64();
+    if (key == "offset") library.offset = value.get_uint64();
+    if (key == "path") library.path = text(value);
+    if (key == "codeId") library.build_id = text(value);
+  });
+  return library;
+}
+
+JsonCounter read_counter(Value object) {
+  using Change = std::pair<double, double>;
+  JsonCounter counter;
+  for_each_member(object, [&](std::string_view key, Value value) {
+    if (key == "name") counter.name = text(value);
+    if (key == "category") counter.category = text(value);
+    if (key == "description") counter.description = text(value);
+    if (key != "samples") return;
+    counter.changes =
+        read_table<Change>(value, [](Change& change, std::string_view column, Value cell) {
+          if (column == "time") change.first = milliseconds(cell);
+          if (column == "count") change.second = cell.get_double();
+        });
+  });
+  return counter;
+}
+
+Category read_category(Value object) {
+  Category category;
+  for_each_member(object, [&](std::string_view key, Value value) {
+    if (key == "name") category.name = text(value);
+    if (key == "color") category.color = text(value);
+    if (key == "subcategories")
+      for_each_item(value, [&](Value item) { category.subcategories.push_back(text(item)); });
+  });
+  return category;
+}
+
+void read_schema_field(Value object, JsonSchema& result) {
+  JsonFields field;
+  std::string name;
+  bool is_indexed = false;
+  for_each_member(object, [&](std::string_view key, Value value) {
+    if (key == "key") {
+      name = text(value);
+      return;
+    }
+    std::string json = as_json(value);
+    if (key == "format" && (json == R"("unique-string")" || json.ends_with(R"(flow-id")"))) {
+      is_indexed = true;
+      json = R"("string")";
+    }
+    field.emplace_back(key, std::move(json));
+  });
+  if (name.empty()) return;  // A fixed line of text.
+  if (is_indexed) result.indexed_keys.push_back(name);
+  field.emplace_back("key", json_string(name));
+  result.schema.fields.push_back(std::move(field));
+}
+
+JsonSchema read_schema(Value object) {
+  JsonSchema result;
+  for_each_member(object, [&](std::string_view key, Value value) {
+    if (key == "name") {
+      result.schema.name = text(value);
+    } else if (key == "data") {
+      for_each_item(value, [&](Value field) { read_schema_field(field, result); });
+    } else {
+      result.schema.settings.emplace_back(key, as_json(value));
+    }
+  });
+  return result;
+}
+
+class ProfileReader {
+ public:
+  explicit ProfileReader(const std::string& name) : name_(name) {}
+
+  // NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestNesting.
+  void read_process(simdjson::ondemand::object object, int depth) {
+    if (depth == kDeepestNesting) throw Error(name_, "nests its processes more than 32 deep");
+    JsonProcess& process = processes_.emplace_back();
+    bool has_meta = false;
+    for_each_member(object, [&](std::string_view key, Value value) {
+      if (key == "meta") has_meta = read_meta(value, process);
+      if (key == "libs")
+        for_each_item(value, [&](Value item) { process.libraries.push_back(read_library(item)); });
+      if (key == "threads")
+        for_each_item(value, [&](Value item) { process.threads.push_back(read_thread(item)); });
+      if (key == "counters")
+        for_each_item(value, [&](Value item) { process.counters.push_back(read_counter(item)); });
+      if (key == "processes")
+        for_each_item(value, [&](Value item) { read_process(item, depth + 1); });
+    });
+    if (!has_meta) throw Error(name_, "is JSON, but not a profile that Firefox wrote");
+  }
+
+  std::vector<JsonProcess> finish() {
+    return {std::make_move_iterator(processes_.begin()), std::make_move_iterator(processes_.end())};
+  }
+
+ private:
+  bool read_meta(Value object, JsonProcess& process) const {
+    double version = 0;
+    for_each_member(object, [&](std::string_view key, Value value) {
+      if (key == "preprocessedProfileVersion") {
+        throw Error(name_,
+                    "is a processed profile already; open it at profiler.firefox.com, or give the "
+                    "file as Firefox wrote it");
+      }
+      if (key == "version") version = value.get_double();
+      if (key == "startTime") process.start_time = milliseconds(value);
+      if (key == "interval") process.interval = std::abs(milliseconds(value));
+      if (key == "categories")
+        for_each_item(value,
+                      [&](Value item) { process.categories.push_back(read_category(item)); });
+      if (key == "markerSchema")
+        for_each_item(value, [&](Value item) { process.schemas.push_back(read_schema(item)); });
+      if (key != "sampleUnits") return;
+      for_each_member(value, [&](std::string_view what, Value unit) {
+        if (what != "threadCPUDelta") return;
+        const std::string name = text(unit);
+        process.cpu_time_unit = name == "ns" ? 1 : name == "µs" ? 1000 : 0;
+      });
+    });
+    if (version > 0 && version < kOldestVersion) {
+      throw Error(name_, fmt::format("is a Gecko profile of version {}; tconv reads {} and later",
+                                     version, kOldestVersion));
+    }
+    return version > 0;
+  }
+
+  const std::string& name_;
+  std::deque<JsonProcess> processes_;  // Children are added while their parent is being filled.
+};
+
+}  // namespace
+
+bool is_json_profile(Bytes bytes) {
+  std::string_view text = without_byte_order_mark(as_text(bytes));
+  for (const char expected : {'{', '"'}) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+    if (!text.starts_with(expected)) return false;
+    text.remove_prefix(1);
+  }
+  return true;
+}
+
+std::vector<JsonProcess> read_json_profile(const Input& input) {
+  const std::string_view content = without_byte_order_mark(as_text(input.file.bytes()));
+  if (content.size() > simdjson::SIMDJSON_MAXSIZE_BYTES)
+    throw Error(input.name, "is past the limit of 4 GiB for JSON");
+  const size_t last = content.find_last_not_of(" \t\r\n");
+  if (content[last] != '}') throw Error(input.name, "is JSON that is cut short");
+  try {
+    const simdjson::padded_string padded(content);
+    simdjson::ondemand::parser parser;
+    simdjson::ondemand::document document = parser.iterate(padded);
+    ProfileReader reader(input.name);
+    reader.read_process(document.get_object(), 0);
+    return reader.finish();
+  } catch (const simdjson::simdjson_error& error) {
+    throw Error(input.name, fmt::format("is not a whole Gecko profile: {}", error.what()));
+  }
+}
+
+}  // namespace tconv::gecko

@@ -1,0 +1,95 @@
+// A profile as Firefox writes it, before any viewer has processed it. Times are milliseconds on
+// each process's own clock, and numbers that stand for text are positions in a thread's strings.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/input.h"
+#include "profile/details.h"
+
+namespace tconv::gecko {
+
+inline constexpr uint32_t kNoRow = UINT32_MAX;
+
+struct Library {
+  uint64_t start = 0;
+  uint64_t end = 0;
+  uint64_t offset = 0;
+  std::string path;
+  std::string build_id;  // In hex.
+};
+
+struct JsonFrame {
+  uint32_t location = kNoRow;
+  bool relevant_for_js = false;
+  uint32_t line = 0;
+  uint32_t category = kNoRow;
+  uint32_t subcategory = 0;
+};
+
+struct JsonStack {
+  uint32_t prefix = kNoRow;
+  uint32_t frame = kNoRow;
+};
+
+struct JsonSample {
+  uint32_t stack = kNoRow;
+  double time = 0;
+  std::optional<double> cpu_time;
+};
+
+struct JsonMarker {
+  uint32_t name = kNoRow;
+  std::optional<double> start;
+  std::optional<double> end;
+  uint32_t phase = 0;
+  uint32_t category = kNoRow;
+  std::string type;
+  JsonFields fields;
+  std::optional<JsonSample> cause;
+};
+
+struct JsonThread {
+  std::string name;
+  std::string process_name;
+  std::string process_type;
+  int32_t pid = 0;
+  int32_t tid = 0;
+  std::vector<std::string> strings;
+  std::vector<JsonFrame> frames;
+  std::vector<JsonStack> stacks;
+  std::vector<JsonSample> samples;
+  std::vector<JsonMarker> markers;
+};
+
+struct JsonCounter {
+  std::string name;
+  std::string category;
+  std::string description;
+  std::vector<std::pair<double, double>> changes;  // By time.
+};
+
+struct JsonSchema {
+  MarkerSchema schema;                    // In which all text is plain.
+  std::vector<std::string> indexed_keys;  // The fields whose text Firefox gives by number.
+};
+
+struct JsonProcess {
+  double start_time = 0;  // Since 1970.
+  double interval = 1;
+  double cpu_time_unit = 0;  // In nanoseconds. Zero if it is no unit of time.
+  std::vector<Category> categories;
+  std::vector<JsonSchema> schemas;
+  std::vector<Library> libraries;
+  std::vector<JsonThread> threads;
+  std::vector<JsonCounter> counters;
+};
+
+bool is_json_profile(Bytes bytes);
+
+// The parent process first. Throws Error if the file is cut, damaged or another kind of JSON.
+std::vector<JsonProcess> read_json_profile(const Input& input);
+
+}  // namespace tconv::gecko

@@ -1,0 +1,101 @@
+// The kinds of entry in Firefox's ring, and the order in which its versions number them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+namespace tconv::gecko {
+
+// Kinds that tconv has no use for are known only by their payload.
+enum class Entry : uint8_t {
+  unknown,
+  category,
+  label,
+  frame_flags,
+  text_fragment,
+  jit_address,
+  window_id,
+  source_id,
+  line,
+  column,
+  native_address,
+  thread_id,
+  time,
+  time_before_stack,
+  time_before_same,
+  other_number,  // Eight bytes.
+  marker,
+  running_times,
+  unresponsive_time,
+  compact_stack,
+  same_sample,
+};
+
+namespace numbering {
+
+using enum Entry;
+
+// Firefox 153. Checked against real rings.
+inline constexpr std::array kWithSourceId = {unknown,          category,      other_number,
+                                             other_number,     label,         frame_flags,
+                                             text_fragment,    jit_address,   window_id,
+                                             source_id,        line,          column,
+                                             native_address,   other_number,  other_number,
+                                             other_number,     other_number,  other_number,
+                                             thread_id,        time,          time_before_stack,
+                                             time_before_same, other_number,  other_number,
+                                             other_number,     other_number,  other_number,
+                                             marker,           running_times, unresponsive_time,
+                                             compact_stack,    same_sample};
+
+// The next two follow Firefox's source.
+inline constexpr std::array kAfter115 = {unknown,
+                                         category,
+                                         other_number,
+                                         other_number,
+                                         label,
+                                         frame_flags,
+                                         text_fragment,
+                                         jit_address,
+                                         window_id,
+                                         line,
+                                         column,
+                                         native_address,
+                                         other_number,
+                                         other_number,
+                                         other_number,
+                                         other_number,
+                                         other_number,
+                                         thread_id,
+                                         time,
+                                         time_before_stack,
+                                         time_before_same,
+                                         other_number,
+                                         other_number,
+                                         other_number,
+                                         other_number,
+                                         other_number,
+                                         marker,
+                                         running_times,
+                                         unresponsive_time,
+                                         compact_stack,
+                                         same_sample};
+
+inline constexpr std::array k115 = {
+    unknown,          category,       other_number, other_number,  label,
+    frame_flags,      text_fragment,  jit_address,  window_id,     line,
+    column,           native_address, other_number, other_number,  other_number,
+    other_number,     other_number,   thread_id,    time,          time_before_stack,
+    time_before_same, other_number,   other_number, other_number,  other_number,
+    other_number,     other_number,   marker,       running_times, unresponsive_time,
+    compact_stack,    same_sample};
+
+}  // namespace numbering
+
+// What each number means.
+using Numbering = std::span<const Entry>;
+inline constexpr std::array<Numbering, 3> kNumberings = {numbering::kWithSourceId,
+                                                         numbering::kAfter115, numbering::k115};
+
+}  // namespace tconv::gecko

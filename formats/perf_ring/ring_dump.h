@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "base/input.h"
+#include "perf/attr.h"
+#include "perf/record.h"
+
+namespace tconv::perf {
+
+// What a ring does not say about itself.
+struct RingEvent {
+  // Takes a raw perf_event_attr, or a perf.data file of the same event. Throws Error.
+  static RingEvent read(const std::string& path);
+
+  Attr attr;
+  ByteOrder order = ByteOrder::little;
+};
+
+// The live records in a copy of a perf event's mapping: a control page, then the ring.
+class RingDump {
+ public:
+  static bool recognises(Bytes bytes);
+
+  // `input` must outlive it. Throws Error if the dump is cut or does not fit the event.
+  RingDump(const Input& input, const RingEvent& event);
+  RingDump(const RingDump&) = delete;
+  RingDump& operator=(const RingDump&) = delete;
+  ~RingDump() = default;
+
+  // Oldest first. They are views of the input, but for the one that the ring's end splits.
+  const std::vector<Record>& records() const { return records_; }
+
+  // Whether the writer has run into the oldest record, which is normal.
+  bool is_torn() const { return is_torn_; }
+  uint64_t damaged_bytes() const { return damaged_bytes_; }
+
+ private:
+  std::optional<Record> record_at(uint64_t position, uint64_t room);
+  uint64_t collect(uint64_t position, uint64_t length);
+  uint64_t first_whole_record(uint64_t head);
+  bool is_in_time(const Record& first, const Record& second) const;
+  void read_backward(uint64_t head);
+  void read_forward(uint64_t head, uint64_t tail);
+
+  const RingEvent& event_;
+  Bytes ring_;
+  uint64_t mask_ = 0;
+  std::vector<uint8_t> seam_;  // The bytes on both sides of the ring's end, joined.
+  size_t seam_half_ = 0;
+  std::vector<Record> records_;
+  bool is_torn_ = false;
+  uint64_t damaged_bytes_ = 0;
+};
+
+}  // namespace tconv::perf

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "unwind/frame_rule.h"
+#include "unwind/stack_copy.h"
+
+namespace tconv {
+
+// The frame that a Cortex-M pushes when it takes an exception, if `return_address` is one of the
+// special values that say so.
+std::optional<FrameRule> cortex_m_exception_frame(uint64_t return_address, uint64_t stack_pointer,
+                                                  const StackCopy& stack);
+
+}  // namespace tconv
