@@ -58,8 +58,8 @@ void Bundle::add_files(const Image& image) {
   const ElfFilePtr& main = files.binary || !key.build_id.empty() ? files.binary : files.debug;
   const std::string path =
       key.kind == BinaryKind::vdso ? vdso_home(key.word_size) : image.file_path();
-  if (main)
-    place(path.starts_with('/') || main->build_id().empty() ? path : home_by_id(*main, ""), main);
+  const bool is_targets_path = path.starts_with('/') && !key.given;
+  if (main) place(is_targets_path || main->build_id().empty() ? path : home_by_id(*main, ""), main);
   if (files.debug && files.debug != main) {
     const std::optional<DebugLink> link = main ? debug_link_of(*main) : std::nullopt;
     if (link && (main->build_id().empty() || files.debug->build_id().empty())) {

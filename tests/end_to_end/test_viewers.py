@@ -8,6 +8,7 @@ import subprocess
 import time
 
 from harness import DEMO, DEMO_SAMPLES, Case, build_id, run, stacks, tconv
+from test_gecko import two_processes
 
 
 class Viewer(Case):
@@ -86,6 +87,13 @@ class FirefoxProfiler(Viewer):
         by_line = stacks(*DEMO, "--lines")
         self.assertEqual(lines[16], sum(count for stack, count in by_line.items()
                                         if f"{measure['name']} (waves.cpp:16)" in stack))
+
+    def test_shows_gecko_labels_and_markers(self):
+        tconv("-", *DEMO[1:], "-o", self.folder / "out.json", input=two_processes())
+        self.load(self.folder / "out.json")
+        functions = self.ask("thread", "functions", "--thread", "t-1", "--include-idle", "--limit", "0")
+        self.assertIn(("tick", 2), [(each["name"], each["totalSamples"]) for each in functions["functions"]])
+        self.assertIn("Paint", json.dumps(self.ask("thread", "markers", "--thread", "t-1", "--list")))
 
     def test_opens_a_capture_without_samples(self):
         whole = DEMO[0].read_bytes()

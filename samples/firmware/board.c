@@ -1,0 +1,76 @@
+/* Starts a Cortex-M3 (QEMU's mps2-an385), and samples it from SysTick. */
+#include "board.h"
+
+#include "tconv_ring.h"
+
+enum {
+  CLOCK_RATE = 25000000,
+  TICKS_PER_SAMPLE = 25013, /* A prime, so as not to keep step with the work. */
+  RING_CELLS = 8192,
+  STACK_COPY = 256,
+  NOTE_HEADER_SIZE = 16
+};
+
+// NOLINTBEGIN(performance-no-int-to-ptr): these are the processor's own registers.
+#define REGISTER(address) (*(volatile uint32_t*)(address))
+#define SYSTICK_CONTROL REGISTER(0xe000e010)
+#define SYSTICK_RELOAD REGISTER(0xe000e014)
+#define SYSTICK_VALUE REGISTER(0xe000e018)
+#define INTERRUPT_CONTROL REGISTER(0xe000ed04)
+#define HANDLER_PRIORITIES REGISTER(0xe000ed20)
+
+/* From firmware.ld. */
+extern uint32_t data_image[], data_start[], data_end[], bss_end[], stack_top[];
+extern const uint8_t build_id_note[], build_id_note_end[];
+
+static TCONV_RING(profile, RING_CELLS);
+static struct tconv_thread main_thread = {.id = 1, .name = "main loop"};
+static volatile uint32_t last_tick;
+
+/* `frame` is what the processor pushed: r0 to r3, r12, lr, pc and the status. */
+__attribute__((used)) static void take_sample(const uint32_t* frame, uint32_t r7) {
+  const uint32_t* stack = frame + 8 + (frame[7] >> 9 & 1); /* It may have added a padding word. */
+  const size_t depth = (size_t)((const char*)stack_top - (const char*)stack);
+  /* r7 is the frame pointer of functions whose frames vary in size. */
+  const uintptr_t registers[] = {r7, (uintptr_t)stack, frame[5]};
+  last_tick = last_tick + TICKS_PER_SAMPLE;
+  tconv_ring_stack(&profile.ring, &main_thread, last_tick, frame[6], 1 << 7 | 1 << 13 | 1 << 14,
+                   registers, stack, depth < STACK_COPY ? depth : STACK_COPY);
+}
+
+/* This firmware has one stack. Under an RTOS, take `psp` instead when bit 2 of lr is set. */
+__attribute__((naked)) static void on_systick(void) {
+  __asm__(
+      "mov r0, sp\n"
+      "mov r1, r7\n"
+      "b take_sample");
+}
+
+void board_mark(const char* text) {
+  const uint32_t now = last_tick + (TICKS_PER_SAMPLE - 1 - SYSTICK_VALUE);
+  tconv_ring_marker(&profile.ring, &main_thread, now, text);
+}
+
+void board_defer(void) {
+  INTERRUPT_CONTROL = 1 << 28;
+  __asm__ volatile("dsb\nisb" ::: "memory");
+}
+
+void on_reset(void) {
+  volatile uint32_t* word = data_start;
+  for (const uint32_t* source = data_image; word < data_end;) *word++ = *source++;
+  while (word < bss_end) *word++ = 0;
+  const uint8_t* id = build_id_note + NOTE_HEADER_SIZE;
+  tconv_ring_init(&profile.ring, RING_CELLS, CLOCK_RATE, TICKS_PER_SAMPLE, id,
+                  (size_t)(build_id_note_end - id));
+  HANDLER_PRIORITIES = 0xff << 16; /* PendSV comes last, so that SysTick samples it too. */
+  SYSTICK_RELOAD = TICKS_PER_SAMPLE - 1;
+  SYSTICK_CONTROL = 7;
+  main_loop();
+}
+
+__attribute__((section(".vectors"), used)) static const struct {
+  const uint32_t* stack;
+  void (*handlers[15])(void);
+} vectors = {stack_top, {[0] = on_reset, [13] = on_deferred_work, [14] = on_systick}};
+// NOLINTEND(performance-no-int-to-ptr)

@@ -1,0 +1,122 @@
+"""Firmware that samples itself, from its RAM to a profile."""
+import json
+import lzma
+import struct
+import subprocess
+import time
+
+from harness import SAMPLES, Case, address_of, info, names_in, run, stacks, tconv
+
+FIRMWARE = SAMPLES / "firmware"
+STORED = [FIRMWARE / "version1/ram.bin.xz", "--elf", FIRMWARE / "version1/firmware.elf"]
+STORED_SAMPLES = 350  # Counted by following the entries as docs/firmware.md describes them.
+RAM, RAM_SIZE, RING_CELLS = 0x20000000, 0x10000, 8192
+CHAINS = {
+    ("main_loop", "control_step", "filter", "multiply_add"),
+    ("main_loop", "send_report", "encode", "checksum"),
+    ("main_loop", "board_defer", "on_deferred_work", "checksum"),
+}
+
+
+def assert_known_chains(case, counts):
+    """The reset handler ends in a call, and the ring's own code may be sampled."""
+    seen = {stack[stack.index("main_loop"):] if "main_loop" in stack else stack
+            for stack in counts if "board_mark" not in stack}
+    case.assertEqual(seen - {chain[:end] for chain in CHAINS for end in range(1, 5)}, set())
+    case.assertEqual(CHAINS - seen, set())
+
+
+class InQemu(Case):
+    def dump_after_wrapping(self, elf):
+        """Stops the processor wherever it is, perhaps in the middle of a write."""
+        dump = self.folder / "ram.bin"
+        board = self.enterContext(subprocess.Popen(
+            ["qemu-system-arm", "-M", "mps2-an385", "-icount", "shift=5", "-nic", "none", "-display", "none",
+             "-serial", "none", "-qmp", "stdio", "-kernel", elf],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True))
+        self.addCleanup(board.kill)
+
+        def ask(command, **arguments):
+            print(json.dumps({"execute": command, "arguments": arguments}), file=board.stdin, flush=True)
+            while "return" not in (answer := json.loads(board.stdout.readline())):
+                self.assertNotIn("error", answer)
+
+        ask("qmp_capabilities")
+        for _ in range(600):
+            time.sleep(0.1)
+            ask("stop")
+            ask("pmemsave", val=RAM, size=RAM_SIZE, filename=str(dump))
+            head, = struct.unpack_from("<I", dump.read_bytes(), address_of(elf, "profile") - RAM + 32)
+            if head > 3 * RING_CELLS:
+                return dump
+            ask("cont")
+        self.fail("the ring did not wrap")
+
+    def test_a_wrapped_ring_gives_the_known_chains(self):
+        elf = self.folder / "firmware.elf"
+        run(FIRMWARE / "build", elf)
+        dump = self.dump_after_wrapping(elf)
+        counts = stacks(dump, "--elf", elf)
+        assert_known_chains(self, counts)
+        self.assertGreater(counts.total(), 200)
+        self.assertEqual([row["cause"] for row in info(dump, "--elf", elf)["stacks"]], ["whole"])
+
+
+class StoredDump(Case):
+    def test_version_1_opens_whole(self):
+        counts = stacks(*STORED)
+        assert_known_chains(self, counts)
+        self.assertEqual(counts.total(), STORED_SAMPLES)
+        thread, = json.loads(tconv(*STORED, "--format", "firefox", "-o", "-").stdout)["threads"]
+        times = thread["samples"]["time"]
+        self.assertEqual(thread["name"], "main loop")
+        self.assertAlmostEqual(times[1] - times[0], 25013 / 25000, places=5)
+        self.assertGreater(thread["markers"]["length"], 0)
+
+    def test_is_found_at_any_offset_and_its_firmware_by_build_id(self):
+        image = b"odd" + lzma.decompress(STORED[0].read_bytes())
+        self.assertEqual(stacks("-", "--debug-dir", STORED[2].parent, input=image), stacks(*STORED))
+        tconv("bundle", *STORED, "-o", self.folder)
+        self.assertEqual(stacks(STORED[0], "--sysroot", self.folder), stacks(*STORED))
+
+    def test_without_the_right_firmware_there_are_no_names(self):
+        self.assertIn("give the firmware with --elf", tconv(STORED[0], "-o", "-").stderr)
+        other = ["--elf", SAMPLES / "demo/sysroot/opt/demo/waves"]
+        self.assertEqual(names_in(stacks(STORED[0], *other)), {"[waves]"})
+        self.assertRegex(tconv(STORED[0], *other, "-o", "-").stderr, "was recorded.*--elf")
+
+
+class ZephyrLog(Case):
+    def setUp(self):
+        super().setUp()
+        source = self.folder / "zero.c"
+        source.write_text(
+            "volatile int sink;\n"
+            "static inline __attribute__((always_inline)) void put(void) { sink = 1; }\n"
+            "__attribute__((noinline)) void first(void) { put(); }\n"
+            "static inline __attribute__((always_inline)) void gone(void) { sink *= sink; sink *= sink; }\n"
+            "void discarded(void) { gone(); gone(); gone(); gone(); }\n"
+            "void second(void) { first(); sink = 2; }\n")
+        self.elf = self.folder / "zephyr.elf"
+        run("arm-none-eabi-gcc", "-O2", "-g", "-mthumb", "-mcpu=cortex-m3", "-ffunction-sections", "-nostdlib",
+            "-Wl,--gc-sections,-Ttext=0,-e,second", source, "-o", self.elf)
+        self.second = address_of(self.elf, "second") & ~1
+
+    def log(self, words, promised=None):
+        lines = ["\x1b[1;32muart:~$ \x1b[mperf printbuf", f"Perf buf length {promised or len(words)}",
+                 *(f"\x1b[8D\x1b[J{word:016x}" for word in words), "\x1b[1;32muart:~$ \x1b[m"]
+        lines.insert(4, "[00:00:01.000,000] <inf> app: id 00000000deadbeef")
+        return "\r\n".join(lines).encode()
+
+    def test_code_at_address_zero_in_a_terminals_log(self):
+        self.assertEqual(address_of(self.elf, "first") & ~1, 0)
+        log = self.log([2, 0, self.second + 7, 1, self.second])
+        self.assertEqual(stacks("-", "--elf", self.elf, "--strict", input=log),
+                         {("second", "first", "put"): 1, ("second",): 1})
+
+    def test_a_lost_line_costs_its_sample_and_is_told(self):
+        base = 0x8000
+        log = self.log([2, base, 1, base + self.second], promised=5)
+        options = ["-", "--elf", f"{self.elf}@{base:#x}"]
+        self.assertEqual(stacks(*options, input=log), {("second",): 1})
+        self.assertIn("skipped 1 sample", tconv(*options, "-o", "-", input=log).stderr)
