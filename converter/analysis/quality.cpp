@@ -15,6 +15,8 @@ bool is_entry_point(std::string_view name) {
   return std::ranges::count(kNames, name) > 0;
 }
 
+bool is_unmapped(const Location& location) { return !location.binary && !location.label; }
+
 Column<Stack, bool> stacks_with_entry_point(const Profile& profile) {
   Column<Function, bool> is_entry;
   for (const Function& function : profile.functions) {
@@ -41,7 +43,12 @@ Quality measure_quality(const Profile& profile) {
     const bool whole =
         group.stack && group.end != StackEnd::no_call_graph && reaches_entry[group.stack];
     quality.samples += samples;
-    quality.by_stack_end[static_cast<size_t>(whole ? StackEnd::whole : group.end)] += samples;
+    StackEnd end = whole ? StackEnd::whole : group.end;
+    if (end == StackEnd::recorded_chain && group.stack &&
+        is_unmapped(profile.locations[profile.stacks[group.stack].location])) {
+      end = StackEnd::unmapped_address;
+    }
+    quality.by_stack_end[static_cast<size_t>(end)] += samples;
     for (StackId at = group.stack; at; at = profile.stacks[at].parent) {
       const LocationId location = profile.stacks[at].location;
       const BinaryId binary = profile.locations[location].binary;

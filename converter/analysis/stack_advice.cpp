@@ -38,7 +38,7 @@ std::vector<StackFinding> stack_findings(const Quality& quality,
        "give its debug file, or build it with -fasynchronous-unwind-tables"},
       {StackEnd::unmapped_address, "unmapped_address", 0,
        "stop at an address with no recorded mapping",
-       "a few do during exec; if many, record with a larger buffer (-m)"},
+       "if many, mappings were lost or overwritten; record with a larger -m"},
       {StackEnd::too_deep, "too_deep", 0, "are deeper than tconv follows",
        "look for runaway recursion"},
   };

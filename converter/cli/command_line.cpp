@@ -198,8 +198,13 @@ bool same_file(const std::string& left, const std::string& right) {
 }
 
 void add_output(const Values& values, const std::string& path, CommandLine& line) {
-  for (const std::string& input : line.inputs) {
-    if (path != "-" && same_file(path, input == "-" ? "/dev/stdin" : input)) {
+  Strings read = line.inputs;
+  for (const char* option : {"kallsyms", "vmlinux", "attr"}) read.push_back(values.text(option));
+  read.insert(read.end(), line.load.search.vdsos.begin(), line.load.search.vdsos.end());
+  for (const DumpOptions::Maps& maps : line.load.dumps.maps) read.push_back(maps.path);
+  for (const DumpOptions::Elf& elf : line.load.dumps.elfs) read.push_back(elf.path);
+  for (const std::string& input : read) {
+    if (path != "-" && !input.empty() && same_file(path, input == "-" ? "/dev/stdin" : input)) {
       throw UsageError(
           fmt::format("{}: is an input too; choose another name for the output", path));
     }

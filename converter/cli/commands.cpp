@@ -59,6 +59,19 @@ bool holds_up_strictly(const LoadedProfile& loaded, Console& console) {
   return false;
 }
 
+void warn_of_hidden_events(const CommandLine& line, const Profile& profile, Console& console) {
+  const EventId main = profile.main_event();
+  for (const OutputSpec& output : line.outputs) {
+    if (output.format->shows_every_event || !main ||
+        profile.events[main].samples == profile.sample_count())
+      continue;
+    console.warning(fmt::format("{}: shows only the {} of {}; pprof output keeps every event",
+                                output.path == "-" ? "standard output" : output.path,
+                                count_of(profile.events[main].samples, "sample"),
+                                profile.events[main].name));
+  }
+}
+
 ExitStatus convert(const CommandLine& line, Console& console) {
   std::deque<OutputFile> files;  // Opened first, so that a bad path fails before the work is done.
   for (const OutputSpec& output : line.outputs) {
@@ -70,14 +83,10 @@ ExitStatus convert(const CommandLine& line, Console& console) {
   const LoadedProfile loaded = load(line, pool, console);
   if (line.strict && !holds_up_strictly(loaded, console)) return kNotStrict;
 
+  warn_of_hidden_events(line, loaded.profile, console);
   std::vector<std::string> summary;
   ThreadPool::Task summarizing;
-  if (!line.quiet) {
-    const bool shows_one_event = std::ranges::any_of(
-        line.outputs, [](const OutputSpec& each) { return !each.format->shows_every_event; });
-    summarizing =
-        pool.submit([&, shows_one_event] { summary = summarize(loaded, shows_one_event); });
-  }
+  if (!line.quiet) summarizing = pool.submit([&] { summary = summarize(loaded); });
   console.set_progress("writing", std::nullopt);
   if (std::ranges::any_of(files, &OutputFile::is_terminal)) console.stop_progress();
   pool.for_each(files.size(), [&](size_t index, unsigned) {
@@ -110,7 +119,7 @@ ExitStatus bundle(const CommandLine& line, Console& console) {
   loaded.bundle.write(line.bundle_directory);
   console.stop_progress();
   if (line.quiet) return kSuccess;
-  for (const std::string& text : summarize(loaded, false)) console.note(text);
+  for (const std::string& text : summarize(loaded)) console.note(text);
   console.note(fmt::format("put {} ({:.1f} MB) in {}; convert with --sysroot {}",
                            count_of(loaded.bundle.file_count(), "file"),
                            static_cast<double>(loaded.bundle.byte_count()) / 1e6,

@@ -34,7 +34,7 @@ void on_signal(int number) {
 }  // namespace
 
 void install_signal_handlers() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGBUS}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGBUS, SIGABRT}) {
     // What the parent ignores stays ignored, as under nohup.
     if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
   }

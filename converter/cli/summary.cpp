@@ -35,7 +35,7 @@ std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Qualit
   return lacking;
 }
 
-std::vector<std::string> summarize(const LoadedProfile& loaded, bool shows_one_event) {
+std::vector<std::string> summarize(const LoadedProfile& loaded) {
   const Profile& profile = loaded.profile;
   const Quality quality = measure_quality(profile);
   std::vector<std::string> lines = {headline(profile, quality)};
@@ -47,12 +47,6 @@ std::vector<std::string> summarize(const LoadedProfile& loaded, bool shows_one_e
       continue;
     lines.push_back(fmt::format("{} of stacks {}: {}", percent(finding.samples, quality.samples),
                                 finding.description, finding.fix));
-  }
-  const EventId main = profile.main_event();
-  if (shows_one_event && main && profile.events[main].samples < quality.samples) {
-    lines.push_back(fmt::format("showing only the {} of {}; pprof output keeps every event",
-                                count_of(profile.events[main].samples, "sample"),
-                                profile.events[main].name));
   }
   const std::vector<BinaryId> lacking = lacking_binaries(loaded, quality);
   for (const BinaryId id : std::span(lacking).first(std::min(lacking.size(), kMostFilesShown))) {
@@ -69,7 +63,7 @@ std::vector<std::string> summarize(const LoadedProfile& loaded, bool shows_one_e
       std::ranges::count(loaded.binaries, BinaryReport::Status::unverified, &BinaryReport::status);
   if (unverified > 0) {
     lines.push_back(fmt::format(
-        "{} matched by path alone; record with --buildid-all or --buildid-mmap to have it checked",
+        "{} matched by path alone; perf record --buildid-mmap saves what is needed to check",
         count_of(static_cast<uint64_t>(unverified), "file")));
   }
   return lines;

@@ -8,7 +8,7 @@ namespace tconv::cli {
 // The binaries that are missing or mismatched, those in the most samples first.
 std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Quality& quality);
 
-// The lines that end a run. With `shows_one_event`, they say which that is.
-std::vector<std::string> summarize(const LoadedProfile& loaded, bool shows_one_event);
+// The lines that end a run.
+std::vector<std::string> summarize(const LoadedProfile& loaded);
 
 }  // namespace tconv::cli

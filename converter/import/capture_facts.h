@@ -30,7 +30,7 @@ struct CaptureFacts {
   uint64_t damaged_samples = 0;
   uint64_t damaged_records = 0;
   uint64_t late_records = 0;
-  std::string lacks;  // What a raw dump needed but was not given.
+  std::string lacks;  // What was needed but not given, or recorded but not read.
 
   // One message for each kind of loss or damage, with its cause and what to do.
   std::vector<std::string> losses() const;

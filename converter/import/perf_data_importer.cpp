@@ -1,17 +1,57 @@
+#include "import/exec_count.h"
 #include "import/perf_importer.h"
 #include "import/perf_records.h"
 #include "perf/record_reader.h"
 
 namespace tconv {
+namespace {
+
+// With --overwrite, perf describes the running processes when it stops, but dates that zero.
+class EndState {
+ public:
+  EndState(const perf::PerfFile& file, PerfRecords& records) : records_(records) {
+    perf::RecordReader reader(file, records.attrs());
+    while (const perf::Record* record = reader.next()) {
+      execs_.add(*record);
+      const auto mmap = is_saved_mapping(*record) ? perf::Mmap::parse(*record) : std::nullopt;
+      if (mmap) spaces_[mmap->pid].map(records.mappings().user_mapping(*mmap));
+    }
+    records.processes().set_saved_state(execs_.guard([this](int32_t pid, bool /*has_parent*/) {
+      const auto space = spaces_.find(pid);
+      return space != spaces_.end() ? std::optional(ProcessTable::Saved{"", space->second})
+                                    : std::nullopt;
+    }));
+  }
+
+  // Whether the record is still to be interpreted.
+  bool passes(const perf::Record& record) {
+    execs_.take_off(record);
+    return !is_saved_mapping(record);
+  }
+
+ private:
+  bool is_saved_mapping(const perf::Record& record) const {
+    return (record.type == perf::RecordType::mmap || record.type == perf::RecordType::mmap2) &&
+           record.cpu_mode() == perf::CpuMode::user && records_.attrs().time_of(record) == 0U;
+  }
+
+  PerfRecords& records_;
+  ExecCount execs_;
+  std::map<int32_t, AddressSpace> spaces_;
+};
+
+}  // namespace
 
 CaptureFacts import_perf_data(const Input& input, const ImportContext& context) {
   constexpr uint64_t kProgressStep = 4096;
   const perf::PerfFile file(input);
   PerfRecords records(file.metadata, context);
+  std::optional<EndState> end_state;
+  if (file.metadata.describes_processes_last()) end_state.emplace(file, records);
   perf::RecordReader reader(file, records.attrs());
   uint64_t count = 0;
   while (const perf::Record* record = reader.next()) {
-    records.add(*record, reader.owner());
+    if (!end_state || end_state->passes(*record)) records.add(*record, reader.owner());
     if (++count % kProgressStep == 0 && context.on_progress)
       context.on_progress(reader.fraction_read());
   }

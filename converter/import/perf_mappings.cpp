@@ -64,9 +64,27 @@ Mapping PerfMappings::user_mapping(const perf::Mmap& mmap) {
   } else {
     ImageKey key = key_for(BinaryKind::file, mmap.path, mmap.build_id);
     key.first_mapped = {mapping.offset, mapping.end - mapping.start};
+    key.identity = mmap.identity;
+    key.is_deleted = mmap.path.ends_with(kDeleted);
     mapping.image = &images_.intern(std::move(key));
+    if (mmap.identity.inode != 0) {
+      std::vector<Image*>& namesakes = files_by_path_[mapping.image->key().path];
+      std::erase(namesakes, mapping.image);
+      namesakes.push_back(mapping.image);
+    }
   }
   return mapping;
+}
+
+void PerfMappings::settle_shared_paths() {
+  for (const auto& [path, images] : files_by_path_) {
+    if (images.size() < 2) continue;
+    const uint64_t present = FileIdentity::of(path).value_or(FileIdentity{}).inode;
+    const auto same = std::ranges::find(
+        images, present, [](const Image* image) { return image->key().identity.inode; });
+    for (Image* image : images)
+      image->is_superseded = image != (same != images.end() ? *same : images.back());
+  }
 }
 
 Image& PerfMappings::image_by_addresses(std::string_view path, const BuildId& build_id) {
@@ -99,6 +117,7 @@ void PerfMappings::add_kernel_mapping(const perf::Mmap& mmap) {
     if (machine_.architecture != nullptr) key.base_address &= machine_.architecture->word_mask();
     if (mapping.contains(key.base_address)) mapping.start = key.base_address;
     mapping.offset = mapping.start;
+    key.first_mapped.size = mapping.end - mapping.start;
     kernel_space_.kernel = mapping;
     set_kernel(&images_.intern(std::move(key)));
     return;

@@ -22,6 +22,11 @@ class PerfMappings {
   // Has no image if it is not code.
   Mapping user_mapping(const perf::Mmap& mmap);
 
+  // A capture's header has one build id for each path, read when the recording ended. If a path
+  // held several files, that is the id of the one that is still there, or else of the last. Call at
+  // the end.
+  void settle_shared_paths();
+
   // For captures that give link addresses, not mappings of a file.
   Image& image_by_addresses(std::string_view path, const BuildId& build_id);
   // Likewise for a file on this machine, which throws Error if it is unusable. With an empty path,
@@ -41,7 +46,8 @@ class PerfMappings {
   const RecordingMachine& machine_;
   ImageTable& images_;
   KernelSpace kernel_space_;
-  std::map<std::string, std::string> module_paths_;  // By build id.
+  std::map<std::string, std::vector<Image*>> files_by_path_;  // The one mapped last comes last.
+  std::map<std::string, std::string> module_paths_;           // By build id.
 };
 
 }  // namespace tconv

@@ -34,9 +34,14 @@ PerfRecords::PerfRecords(const perf::Metadata& metadata, const ImportContext& co
       queue_(context) {
   for (const perf::Attr& attr : metadata.attrs) {
     events_.push_back(
-        context.profile.intern_event({.name = attr.name,
+        context.profile.intern_event({.name = attr.quantity(),
                                       .is_clock = attr.is_clock(),
                                       .measures_time = attr.is_clock() || attr.is_cycles()}));
+    if (attr.has_lbr_call_stacks())
+      facts_.lacks = "its LBR call stacks are not read; record with -g or --call-graph dwarf";
+    if (attr.reads_group() && metadata.attrs.size() > 1)
+      facts_.lacks =
+          "only the leader of a sampled group (:S) is read; record without :S for the others";
     facts_.stack_copy_size = std::max(facts_.stack_copy_size, attr.user_stack_size);
   }
   queue_.set_kernel(architecture_, mappings_.kernel_space());
@@ -96,6 +101,9 @@ bool PerfRecords::apply(const Record& record) {
       (record.type == RecordType::lost ? facts_.lost_records : facts_.lost_samples) += lost->count;
       return true;
     }
+    case RecordType::deferred_callchain:
+      facts_.lacks = "its deferred call chains are not read, so stacks lack their user part";
+      return true;
     case RecordType::throttle: ++facts_.throttlings; return true;
     default: return true;
   }
@@ -132,6 +140,7 @@ void PerfRecords::learn_architecture(const AddressSpace& space) {
 
 CaptureFacts PerfRecords::finish() {
   queue_.finish();
+  mappings_.settle_shared_paths();
   facts_.architecture = metadata_.architecture;
   if (facts_.architecture.empty() && architecture_ != nullptr)
     facts_.architecture = architecture_->name;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "import/dump_maps.h"
+#include "import/exec_count.h"
 #include "import/perf_importer.h"
 #include "import/perf_records.h"
 #include "perf_ring/ring_dump.h"
@@ -11,7 +12,6 @@ namespace tconv {
 namespace {
 
 using perf::Record;
-using perf::RecordType;
 
 perf::RingEvent event_of(const Input& input, const DumpOptions& options) {
   const std::string path = options.attr.empty() ? companion_of(input.name, ".attr") : options.attr;
@@ -46,25 +46,16 @@ std::vector<Record> in_time_order(const std::deque<perf::RingDump>& rings,
   return records;
 }
 
-std::optional<int32_t> pid_that_execs(const Record& record) {
-  const auto comm = record.type == RecordType::comm ? perf::Comm::parse(record) : std::nullopt;
-  return comm && comm->is_exec ? std::optional(comm->pid) : std::nullopt;
-}
-
-// Saved maps show a process at the time of the dump, so they hold only from its last exec on.
 void replay(const std::vector<Record>& records, const DumpMaps& maps, PerfRecords& interpreter) {
-  std::map<int32_t, size_t> execs_to_come;
+  ExecCount execs;
+  for (const Record& record : records) execs.add(record);
+  interpreter.processes().set_saved_state(execs.guard([&](int32_t pid, bool has_parent) {
+    const DumpMaps::Process* process = has_parent ? maps.own(pid) : maps.find(pid);
+    return process != nullptr ? std::optional(ProcessTable::Saved{process->program, process->code})
+                              : std::nullopt;
+  }));
   for (const Record& record : records) {
-    if (const std::optional<int32_t> pid = pid_that_execs(record)) ++execs_to_come[*pid];
-  }
-  interpreter.processes().set_saved_state(
-      [&](int32_t pid, bool has_parent) -> std::optional<ProcessTable::Saved> {
-        const DumpMaps::Process* process = has_parent ? maps.own(pid) : maps.find(pid);
-        if (process == nullptr || execs_to_come[pid] > 0) return std::nullopt;
-        return ProcessTable::Saved{process->program, process->code};
-      });
-  for (const Record& record : records) {
-    if (const std::optional<int32_t> pid = pid_that_execs(record)) --execs_to_come[*pid];
+    execs.take_off(record);
     interpreter.add(record, nullptr);
   }
   interpreter.processes().set_saved_state(nullptr);

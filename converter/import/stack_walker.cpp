@@ -114,6 +114,7 @@ class StackWalker::Walk {
     addresses_.clear();
     for (size_t index = 0; index < sample_.callchain.size(); ++index) {
       const uint64_t entry = sample_.callchain[index];
+      if (entry == perf::kDeferredContext) break;
       if (const std::optional<CpuMode> next = perf::context_marker(entry)) {
         end_context();
         mode = *next;

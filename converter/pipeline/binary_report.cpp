@@ -71,6 +71,11 @@ void add_findings(const std::string& file, const DwarfFindings& findings, Binary
 
 BinaryReport report_on(const Image& image, const DwarfFindings& findings) {
   if (image.is_generated()) return {};
+  if (image.is_superseded) {
+    return {.status = Status::mismatched,
+            .warnings = {image.key().path + ": was several files during the recording, and only "
+                                            "one gets names; record with --buildid-mmap"}};
+  }
   BinaryReport report = report_on_files(image);
   if (const ElfFilePtr& debug = image.located().files.debug)
     add_findings(debug->path(), findings, report);

@@ -73,7 +73,7 @@ void Bundle::add_files(const Image& image) {
 }
 
 void Bundle::add(const Image& image, const DwarfFindings& findings) {
-  if (image.is_generated()) return;
+  if (image.is_generated() || image.is_superseded) return;
   add_files(image);
   for (const auto& [path, file] : findings.split_files) place(path, file);
   if (image.has_user_file()) return;

@@ -82,6 +82,7 @@ std::vector<NamedOffsets> name_offsets(const Image& image, std::span<const uint6
                                        const NamingOptions& options, ThreadPool& pool) {
   const ImageKey& key = image.key();
   std::vector<NamedOffsets> parts;
+  if (image.is_superseded) return parts;
   if (image.has_user_file()) {
     const Module& module = image.located().module;
     const auto address_of = [&](uint64_t offset) { return module.address_of(offset); };

@@ -86,7 +86,7 @@ Column<Binary, DwarfFindings> symbolize(Profile& profile, const ImageTable& imag
     for (const NamedOffsets& part : done.parts) copier.copy(part, done.locations, binary);
     findings.add(done.parts.empty() ? DwarfFindings{} : done.parts.front().names->findings());
     const Image& image = images.image_of(id);
-    if (image.has_user_file() && image.located().files.binary) {
+    if (image.has_user_file() && !image.is_superseded && image.located().files.binary) {
       binary.build_id = image.located().files.binary->build_id();
     }
   }

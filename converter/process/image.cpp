@@ -12,9 +12,10 @@ const LocatedModule& Image::located() const {
   const Image& owner = is_kernel ? kernel() : *this;
   const ImageKey& key = owner.key_;
   return owner.located_.get([&] {
-    return LocatedModule(finder_.find({file_path(), key.build_id, *key.machine, key.word_size,
-                                       is_kernel, key.first_mapped, key.given}),
-                         key.first_mapped);
+    return LocatedModule(
+        finder_.find({file_path(), key.build_id, *key.machine, key.word_size, is_kernel,
+                      key.first_mapped, key.identity, key.is_deleted, key.given}),
+        key.first_mapped);
   });
 }
 
@@ -28,8 +29,9 @@ DwarfSources Image::dwarf_sources() const {
 const KernelSymbols& Image::kernel_symbols() const {
   const ImageKey& key = kernel().key_;
   return kernel().kernel_symbols_.get([&] {
-    return find_kernel_symbols({*key.machine, key.build_id, key.base_symbol, key.base_address},
-                               finder_);
+    return find_kernel_symbols(
+        {*key.machine, key.build_id, key.base_symbol, key.base_address, key.first_mapped.size},
+        finder_);
   });
 }
 

@@ -19,6 +19,8 @@ struct ImageKey {
   std::string base_symbol;              // Of a kernel.
   const class Image* kernel = nullptr;  // Whose symbols name this code, if not its own.
   FileRange first_mapped;
+  FileIdentity identity;
+  bool is_deleted = false;
   ElfFilePtr given;  // The file that the user named for it.
 };
 
@@ -62,6 +64,7 @@ class Image {
   // These belong to the thread that builds the profile.
   BinaryId binary;  // None until a sample lands in it.
   bool is_program = false;
+  bool is_superseded = false;  // What is found for its path is another file that had that path.
 
  private:
   const Image& kernel() const { return key_.kernel != nullptr ? *key_.kernel : *this; }

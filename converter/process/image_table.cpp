@@ -6,8 +6,8 @@ namespace tconv {
 
 Image& ImageTable::intern(ImageKey key) {
   const bool is_shared = key.kind == BinaryKind::file && !key.build_id.empty();
-  Identity identity{key.path, key.build_id.hex(), key.word_size, key.base_address,
-                    is_shared ? nullptr : key.machine};
+  Identity identity{key.path,         key.build_id.hex(), key.word_size,
+                    key.base_address, key.identity.inode, is_shared ? nullptr : key.machine};
   return images_.try_emplace(std::move(identity), std::move(key), finder_).first->second;
 }
 

@@ -27,7 +27,7 @@ class ImageTable {
 
  private:
   using Identity =
-      std::tuple<std::string, std::string, unsigned, uint64_t, const RecordingMachine*>;
+      std::tuple<std::string, std::string, unsigned, uint64_t, uint64_t, const RecordingMachine*>;
 
   void preload(const Image& image) const;
 

@@ -14,7 +14,7 @@ namespace tconv {
 MappedFile::MappedFile(const std::string& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) throw_system_error(path, "open it");
-  if (S_ISDIR(status.st_mode)) throw Error(path, "is a directory, not a file");
+  if (S_ISDIR(status.st_mode)) throw Error(path, "is a directory; give a file");
   if (!S_ISREG(status.st_mode)) throw Error(path, "is not a regular file");
   if (status.st_size == 0) return;
   try {

@@ -48,6 +48,8 @@ Attr Attr::parse(Bytes bytes, ByteOrder order) {
   const auto flag = [flags = cursor.u64(), order](unsigned bit) {
     return (flags >> (order == ByteOrder::big ? 63 - bit : bit) & 1) != 0;
   };
+  attr.excludes_user = flag(4);
+  attr.excludes_kernel = flag(5);
   attr.uses_frequency = flag(10);
   attr.sample_id_all = flag(18);
   attr.write_backward = flag(27);
@@ -57,6 +59,11 @@ Attr Attr::parse(Bytes bytes, ByteOrder order) {
   attr.user_stack_size = cursor.u32();
   attr.name = generic_name(attr);
   return attr;
+}
+
+std::string Attr::quantity() const {
+  if (type != kHardware && type != kSoftware) return name;
+  return generic_name(*this) + (excludes_user ? ":k" : "") + (excludes_kernel ? ":u" : "");
 }
 
 bool Attr::is_clock() const { return type == kSoftware && config <= 1; }

@@ -44,6 +44,8 @@ struct Attr {
   uint64_t branch_sample_type = 0;
   uint64_t user_register_mask = 0;
   uint32_t user_stack_size = 0;
+  bool excludes_user = false;
+  bool excludes_kernel = false;
   bool uses_frequency = false;
   bool sample_id_all = false;
   bool write_backward = false;
@@ -55,6 +57,13 @@ struct Attr {
   unsigned size_of(uint64_t fields) const {
     return 8 * static_cast<unsigned>(std::popcount(sample_type & fields));
   }
+
+  // Equal for events that count the same thing, whatever their precision or kind of core.
+  std::string quantity() const;
+  bool has_lbr_call_stacks() const {
+    return has(field::kBranchStack) && (branch_sample_type & 1 << 11) != 0;
+  }
+  bool reads_group() const { return has(field::kRead) && (read_format & 1 << 3) != 0; }
 
   bool is_clock() const;
   bool is_cycles() const;

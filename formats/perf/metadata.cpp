@@ -77,6 +77,15 @@ bool update_event(Cursor cursor, std::vector<Attr>& attrs) {
 
 }  // namespace
 
+bool Metadata::describes_processes_last() const {
+  const auto has = [this](const char* option) {
+    return std::ranges::count(command_line, option) > 0;
+  };
+  // An event can also be made to overwrite by itself, which leaves the rest as it is.
+  return has("--tail-synthesize") || (std::ranges::any_of(attrs, &Attr::write_backward) &&
+                                      (command_line.empty() || has("--overwrite")));
+}
+
 bool Metadata::add_feature(uint64_t feature, Cursor section) {
   switch (feature) {
     case kBuildIds: read_build_ids(section, *this); break;

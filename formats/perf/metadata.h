@@ -21,6 +21,9 @@ struct Metadata {
   std::vector<std::string> command_line;
   std::optional<uint64_t> wall_clock_offset;  // Added to a sample's time, gives time since 1970.
 
+  // Whether perf made up its records about running processes at the end, not at the start.
+  bool describes_processes_last() const;
+
   // Takes one of the header's optional sections. Returns false if it is damaged.
   bool add_feature(uint64_t feature, Cursor section);
 

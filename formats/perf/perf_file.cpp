@@ -89,7 +89,7 @@ void read_sections(Cursor header, uint64_t header_size, PerfFile& file) {
   if (features[kDirectoryFeature]) {
     throw Error(file.input.name,
                 "is part of a `perf record --threads` directory, which tconv does not read; "
-                "join it with `perf inject -i DIRECTORY -o perf.data`");
+                "try: perf inject -i DIRECTORY -o - | tconv - -o profile.pb.gz");
   }
   file.records = tail(bytes, records_offset);
   if (records_size == 0) {

@@ -15,6 +15,7 @@ enum class RecordType : uint32_t {  // NOLINT(performance-enum-size): holds any 
   mmap2 = 10,
   lost_samples = 13,
   ksymbol = 17,
+  deferred_callchain = 22,
   // The rest are written by the perf tool, not the kernel, and carry no time.
   header_attr = 64,
   tracing_data = 66,

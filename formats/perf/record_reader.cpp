@@ -20,7 +20,7 @@ constexpr uint32_t kFirstImplausibleType = 32;
 // Overwritten rings come newest first, and their maps can follow the last round.
 bool rounds_hold(const Metadata& metadata) {
   return std::ranges::none_of(metadata.attrs, &Attr::write_backward) &&
-         std::ranges::count(metadata.command_line, "--tail-synthesize") == 0;
+         !metadata.describes_processes_last();
 }
 
 }  // namespace

@@ -27,6 +27,9 @@ struct Sample {
   size_t unread_bytes = 0;  // Those of the fields after it.
 };
 
+// The entry after this one is a cookie, not an address, and ends the chain.
+inline constexpr auto kDeferredContext = static_cast<uint64_t>(-640);
+
 // If a call chain's entry is a context marker, the mode of the entries after it.
 inline std::optional<CpuMode> context_marker(uint64_t entry) {
   const auto marker = static_cast<int64_t>(entry);

@@ -32,6 +32,10 @@ std::optional<Mmap> Mmap::parse(const Record& record) {
     const Bytes identity = cursor.take(24);  // A device and inode, or a sized build id.
     if (cursor.ok() && record.misc_bit(kHasBuildIdBit)) {
       mmap.build_id = BuildId(identity.subspan(4, std::min<size_t>(identity[0], 20)));
+    } else {
+      Cursor fields(identity, record.order);
+      mmap.identity = {fields.u32(), fields.u32(), fields.u64(),
+                       static_cast<uint32_t>(fields.u64())};
     }
     cursor.skip(8);  // Protection and flags.
   }

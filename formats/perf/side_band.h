@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "base/file_identity.h"
 #include "perf/record.h"
 
 namespace tconv::perf {
@@ -17,6 +18,7 @@ struct Mmap {
   uint64_t file_offset = 0;
   bool executable = true;
   BuildId build_id;
+  FileIdentity identity;  // In place of the build id.
   std::string_view path;
 };
 

@@ -40,11 +40,15 @@ void try_list(const std::string& path, Evidence evidence, const KernelQuery& que
     return;
   }
   if (slide != 0 && evidence == Evidence::users_word) {
-    result.warnings.push_back(fmt::format(
-        "{}: is from another boot ({} is at {:#x}, but was at {:#x}), so modules have no names, "
-        "and "
-        "the kernel's are right only if it is the same build; copy it again while recording",
-        path, query.base_symbol, query.base_address - slide, query.base_address));
+    const uint64_t end = query.base_address - slide + query.size;
+    const bool same_size = list.address_of("_etext") == end || list.address_of("_edata") == end;
+    result.warnings.push_back(
+        fmt::format("{}: is from another boot ({} is at {:#x}, but was at {:#x}){}; copy it again "
+                    "while recording",
+                    path, query.base_symbol, query.base_address - slide, query.base_address,
+                    same_size ? ", so modules have no names"
+                              : " and perhaps another kernel, so it is not used"));
+    if (!same_size) return;
   }
   if (list.bad_lines() > 0) {
     result.warnings.push_back(fmt::format("{}: skipped {} that did not read \"ADDRESS TYPE NAME\"",

@@ -13,6 +13,7 @@ struct KernelQuery {
   BuildId build_id;
   std::string base_symbol;    // _text or _stext.
   uint64_t base_address = 0;  // Where that was during the recording. Zero if unknown.
+  uint64_t size = 0;          // Of its mapping, which ends at _etext or _edata if perf knew those.
 };
 
 struct KernelSymbols {

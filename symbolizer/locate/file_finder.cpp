@@ -59,20 +59,29 @@ std::vector<std::string> local_paths(const SearchOptions& options, const std::st
   return paths;
 }
 
+// What speaks against this machine's file at the path, where no build id can vouch for it.
+std::string_view objection_to_own_file(const FileQuery& query) {
+  if (!may_be_this_machine(query.machine))
+    return "the capture is from another machine, and has no build id to check it by";
+  const std::optional<FileIdentity> present = FileIdentity::of(query.path);
+  if (!present) return "";
+  const bool is_this_machine =
+      query.machine.hostname.empty() || query.machine.hostname == this_machine::hostname();
+  if (query.is_deleted || (is_this_machine && query.identity.is_other_than(*present))) {
+    return "it has replaced the file that ran, and the capture has no build id to check it by";
+  }
+  const ElfFilePtr file =
+      query.machine.kernel_release.empty() ? ElfFile::try_open(query.path) : nullptr;
+  return file && !fits_mapping(*file, query.mapped) ? "its code does not fit the recorded mapping"
+                                                    : "";
+}
+
 void search_by_path(const SearchOptions& options, const FileQuery& query, FileSearch& search) {
   if (!query.path.starts_with('/')) return;
-  if (options.sysroots.empty() && query.build_id.empty() && !may_be_this_machine(query.machine)) {
-    search.skip_path(query.path,
-                     "is not used: the capture is from another machine, and has no build id to "
-                     "check this one's file by");
-    return;
-  }
-  if (options.sysroots.empty() && query.build_id.empty() && query.machine.kernel_release.empty()) {
-    const ElfFilePtr file = ElfFile::try_open(query.path);
-    if (file && !fits_mapping(*file, query.mapped)) {
-      search.skip_path(query.path, "is not used: its code does not fit the recorded mapping");
-      return;
-    }
+  if (options.sysroots.empty() && query.build_id.empty()) {
+    const std::string_view objection = objection_to_own_file(query);
+    if (!objection.empty())
+      return search.skip_path(query.path, fmt::format("is not used: {}", objection));
   }
   for (const std::string& path : local_paths(options, query.path)) {
     if (search.binary() == nullptr) search.try_path(path);
@@ -115,7 +124,8 @@ void search_vdso(const SearchOptions& options, const std::vector<ElfFilePtr>& gi
     }
   }
   for (const ElfFilePtr& file : candidates) {
-    if (search.binary() == nullptr && file->target().word_size == query.vdso_word_size) {
+    if (search.binary() == nullptr && file->target().word_size == query.vdso_word_size &&
+        (!query.build_id.empty() || file->bytes().size() <= query.mapped.size)) {
       search.try_file(file);
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/file_identity.h"
 #include "elf/elf_file.h"
 #include "locate/debug_store.h"
 #include "locate/debuginfod_client.h"
@@ -14,6 +15,8 @@ struct FileQuery {
   unsigned vdso_word_size = 0;  // Not zero asks for the vdso of processes with that word size.
   bool is_kernel = false;
   FileRange mapped;
+  FileIdentity identity;
+  bool is_deleted = false;
   ElfFilePtr given;  // What the user says that it is.
 };
 

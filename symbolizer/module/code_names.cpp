@@ -11,13 +11,15 @@ std::string qualified_name(const SourceFunction& function, NameStyle style) {
   return display_name(function.outer_linkage_name, style) + "::" + name;
 }
 
-// A mangled name in DWARF is exact, and agrees with its lines where a linker has folded equal
-// functions into one. For any other, the symbol says more: it is the public alias, or the mangled
-// name that DWARF leaves out.
+// DWARF's name agrees with its lines where a linker has folded equal functions into one. But the
+// symbol can say more: the mangled name that DWARF leaves out, a copy's suffix, or the public alias
+// of an internal name.
 bool symbol_is_better(const SymbolTable::Symbol& symbol, const SourceFunction* function) {
   if (function == nullptr || (function->name.empty() && function->linkage_name.empty()))
     return true;
-  return !symbol.size_is_bound && !is_mangled(function->linkage_name);
+  if (symbol.size_is_bound || is_mangled(function->linkage_name)) return false;
+  return is_mangled(symbol.name) || function->name.starts_with('_') ||
+         symbol.name.substr(0, symbol.name.find_first_of(".@")) == function->name;
 }
 
 }  // namespace

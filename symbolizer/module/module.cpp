@@ -26,6 +26,7 @@ Module::Module(ElfFilePtr binary, ElfFilePtr debug, FileRange mapped)
     : binary_(std::move(binary)), debug_(std::move(debug)) {
   const ElfFile* file = binary_ ? binary_.get() : debug_.get();
   if (file == nullptr) return;
+  is_go_ = std::ranges::count(file->sections(), ".go.buildinfo", &ElfSection::name) > 0;
   architecture_ = find_architecture(file->target().machine, file->target().word_size);
   std::ranges::copy_if(file->segments(), std::back_inserter(loaded_), &ElfSegment::is_loaded);
   if (binary_ || file->is_relocatable()) return;

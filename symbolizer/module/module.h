@@ -21,6 +21,8 @@ class Module {
   // Null if there is no file, or the architecture is unknown.
   const Architecture* architecture() const { return architecture_; }
 
+  bool is_go() const { return is_go_; }
+
   // The link address of the code at a file offset.
   std::optional<uint64_t> address_of(uint64_t offset) const;
   bool can_place_code() const;
@@ -38,6 +40,7 @@ class Module {
   ElfFilePtr binary_;
   ElfFilePtr debug_;
   const Architecture* architecture_ = nullptr;
+  bool is_go_ = false;
   std::vector<ElfSegment> loaded_;
   Lazy<ModuleSymbols> symbols_;
   Lazy<UnwindTables> unwind_tables_;

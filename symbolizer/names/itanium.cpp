@@ -5,6 +5,7 @@
 
 #include <llvm/Demangle/ItaniumDemangle.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdlib>
@@ -18,6 +19,23 @@ namespace tree = llvm::itanium_demangle;
 
 // The parser recurses for as little as one character.
 constexpr size_t kLongestName = 16384;
+
+// Substitutions let a short name print exponentially long.
+constexpr uint64_t kLongestText = 1 << 20;
+
+template <class Part>
+uint64_t length_of([[maybe_unused]] const Part& part) {
+  uint64_t length = 0;
+  if constexpr (std::is_convertible_v<Part, const tree::Node*>) {
+    const tree::Node* node = part;
+    if (node != nullptr) length = reinterpret_cast<const uint64_t*>(node)[-1];
+  } else if constexpr (std::is_same_v<Part, tree::NodeArray>) {
+    for (const tree::Node* node : part) length += length_of(node);
+  } else if constexpr (std::is_same_v<Part, std::string_view>) {
+    length = part.size();
+  }
+  return length;
+}
 
 class PruningAllocator {
  public:
@@ -38,9 +56,14 @@ class PruningAllocator {
   // NOLINTEND(readability-identifier-naming)
 
  private:
+  // Each node is preceded by a measure of how long it prints.
   template <class T, class... Arguments>
   T* create(Arguments&&... arguments) {
-    return new (arena_.allocate(sizeof(T), alignof(T))) T(std::forward<Arguments>(arguments)...);
+    static_assert(alignof(T) <= sizeof(uint64_t));
+    auto* length =
+        static_cast<uint64_t*>(arena_.allocate(sizeof(uint64_t) + sizeof(T), sizeof(uint64_t)));
+    *length = std::min((uint64_t{2} + ... + length_of(arguments)), kLongestText);
+    return new (length + 1) T(std::forward<Arguments>(arguments)...);
   }
 
   template <class T, class Parts>
@@ -85,7 +108,7 @@ std::optional<std::string> demangle_itanium(std::string_view mangled, NameStyle 
   tree::ManglingParser<PruningAllocator> parser(mangled.begin(), mangled.end());
   parser.ASTAllocator.set_style(style);
   const tree::Node* root = parser.parse();
-  if (root == nullptr) return std::nullopt;
+  if (root == nullptr || length_of(root) == kLongestText) return std::nullopt;
   tree::OutputBuffer buffer;
   root->print(buffer);
   std::string name{std::string_view(buffer)};

@@ -1,5 +1,7 @@
 #include "unwind/rule_cache.h"
 
+#include <algorithm>
+
 namespace tconv {
 namespace {
 
@@ -26,9 +28,19 @@ std::optional<FrameRule> infer(const Module& module, uint64_t address, AddressKi
   return as_inferred(architecture.infer_rule(frame));
 }
 
+// Go's unwind data takes no notice that these move to another stack.
+bool switches_stacks(const CodePlace& place) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"runtime.systemstack", "runtime.mcall", "runtime.morestack", "runtime.asmcgocall",
+       "runtime.cgocallback", "runtime.nanotime1", "runtime.walltime", "time.now"});
+  const SymbolTable::Symbol* function = place.module->is_go() ? place.function() : nullptr;
+  return function != nullptr &&
+         std::ranges::count(kNames, function->name.substr(0, function->name.find(".abi0"))) > 0;
+}
+
 std::optional<FrameRule> find_rule(const CodePlace& place, AddressKind kind) {
   const std::optional<uint64_t> address = place.link_address();
-  if (!address) return std::nullopt;
+  if (!address || switches_stacks(place)) return std::nullopt;
   const Module& module = *place.module;
   const Architecture& architecture = *module.architecture();
   const bool is_caller = kind != AddressKind::interrupted;

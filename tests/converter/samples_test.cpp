@@ -82,6 +82,48 @@ TEST(Kernel, WarnsOfAListWithoutAddressesOrFromAnotherBoot) {
   EXPECT_THROW(load_bytes(capture, with_kallsyms(scratch.write("k", "Dear reader\n"))), Error);
 }
 
+TEST(Kernel, FromAnotherBootIsUsedOnlyIfItHasTheSameSize) {
+  const ScratchDirectory scratch;
+  PerfBuilder capture;
+  capture.map({-1, 0, 0xf000, 0x200, 0xf000, "[kernel.kallsyms]_text", "", kKernelMode})
+      .sample({.ip = 0xf110, .mode = kKernelMode});
+  for (const auto& [end, name] :
+       {std::pair("7200", "read"), std::pair("7300", "[kernel.kallsyms]")}) {
+    const auto options = with_kallsyms(
+        scratch.write("k", "7000 T _text\n7100 T read\n" + std::string(end) + " T _etext\n"));
+    EXPECT_EQ(folded(load_bytes(capture.file(), options).profile),
+              ":1;" + std::string(name) + " 1\n");
+  }
+}
+
+TEST(Overwritten, MapsFromTheEndDoNotNameWhatRanBeforeAnExec) {
+  PerfBuilder capture(ByteOrder::little, {{.write_backward = true}});
+  capture.sample({.time = 3, .ip = 0x1010})
+      .comm(1, 1, 2, "second", true)
+      .sample({.time = 1, .ip = 0x1010});
+  capture.map({.start = 0x1000, .path = "/second"});
+  EXPECT_THAT(raw_stacks(load_bytes(capture.file()).profile),
+              ElementsAre(":1;?+1010 1", "second;/second+10 1"));
+}
+
+TEST(Chains, HaveNoFrameForADeferredCookieAndSaySo) {
+  PerfBuilder capture = machine();
+  capture.sample({.ip = 0xf010,
+                  .chain = {kKernelContext, 0xf010, static_cast<uint64_t>(-640), 77},
+                  .mode = kKernelMode});
+  const LoadedProfile loaded = load_bytes(capture.side_band(22, 0, "", 2).file());
+  EXPECT_THAT(raw_stacks(loaded.profile), ElementsAre("app;[kernel.kallsyms]+f010 1"));
+  EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("deferred")));
+}
+
+TEST(Events, OfTwoKindsOfCoreAreOne) {
+  PerfBuilder capture = machine(
+      ByteOrder::little, {{.type = 0, .config = 4ULL << 32}, {.type = 0, .config = 8ULL << 32}});
+  capture.sample({.ip = 0x1010, .period = 3, .event = 0})
+      .sample({.ip = 0x1010, .period = 4, .event = 1});
+  EXPECT_EQ(folded(load_bytes(capture.file()).profile), "app;[a] 7\n");
+}
+
 TEST(Events, AreKeptApartEvenWithDifferentLayouts) {
   PerfBuilder capture =
       machine(ByteOrder::little, {{.config = 2, .has_callchain = false}, {.config = 0}});

@@ -22,6 +22,7 @@ class CommandLine(Case):
             ([CAPTURE, "-o", out, "--jobs", "0"], "--jobs"),
             ([CAPTURE, "-o", out, "--labels", "pid,uid"], "'uid'"),
             ([CAPTURE, "-o", out, "-o", out], "twice"),
+            ([CAPTURE, "--kallsyms", out, "-o", out], "is an input"),
             ([CAPTURE, "-o", CAPTURE, "--format", "pprof"], "is an input"),
         ]:
             result = tconv(*arguments)

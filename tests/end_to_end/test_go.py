@@ -1,6 +1,7 @@
 """Go's symbols, and its own kind of DWARF."""
 import os
 import re
+import struct
 
 from captures import USER, Capture
 from harness import Case, address_of, run, stacks
@@ -33,3 +34,10 @@ class Go(Case):
         counts = stacks("-", "--sysroot", self.folder, input=capture.bytes)
         self.assertEqual(set(counts), {("runtime.goexit",), ("main.(*Counter).Add",),
                                        ("main.(*Counter).Add", "main.square")})
+
+        # Where the runtime has switched stacks, what lies on this one is not its caller.
+        capture = Capture("x86_64", copies_stacks=True)
+        capture.map(USER, start, 0x100000, 0, "/app")
+        stale = struct.pack("<Q", address_of(program, "main.main") + 1)
+        capture.sample(USER, address_of(program, "runtime.systemstack.abi0") + 40, stale * 8)
+        self.assertEqual(stacks("-", "--sysroot", self.folder, input=capture.bytes), {("runtime.systemstack",): 1})

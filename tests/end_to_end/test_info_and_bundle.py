@@ -2,6 +2,7 @@
 import gzip
 import lzma
 import os
+import platform
 import shutil
 
 from captures import KERNEL, USER, Capture
@@ -48,6 +49,31 @@ class Info(Case):
         os.mkfifo(self.folder / "fifo")
         row = info("-", input=capture_of(self.folder / "fifo", "ab" * 20).bytes)["binaries"][0]
         self.assertEqual(row["searched"][0]["reason"], "is not a regular file")
+
+
+class WithoutBuildIds(Case):
+    def leaves(self, *mappings, options=()):
+        """Samples `main` once in each mapping, on this machine."""
+        capture = Capture("x86_64", platform.node(), platform.release())
+        for path, like in mappings:
+            capture.map(USER, 0x401000, 0x1000, 0x1000, path, like=like)
+            capture.sample(USER, address_of(PROGRAM, "main"))
+        return stacks("-", *options, input=capture.bytes)
+
+    def test_a_file_that_has_replaced_the_one_that_ran_gives_no_names(self):
+        present, older = (shutil.copy(PROGRAM, self.folder / name) for name in ("app", "older"))
+        self.assertEqual(self.leaves((present, present)), {("main",): 1})
+        self.assertEqual(self.leaves((present, older)), {("[app]",): 1})
+        self.assertEqual(self.leaves((f"{present} (deleted)", None)), {("[app]",): 1})
+        self.assertEqual(self.leaves(("/app", older), ("/app", present), options=["--sysroot", self.folder]),
+                         {("[app]",): 1, ("main",): 1})
+
+    def test_a_dump_that_names_no_machine_needs_a_file_that_fits(self):
+        for size, status in (0x1000, "unverified"), (0x9000, "missing"):
+            capture = Capture("x86_64", "", "")
+            capture.map(USER, 0x401000, size, 0x1000, PROGRAM)
+            capture.sample(USER, 0x401000)
+            self.assertEqual(info("-", input=capture.bytes)["binaries"][0]["status"], status)
 
 
 class Bundle(Case):

@@ -2,7 +2,7 @@
 import random
 import re
 
-from harness import PROGRAMS, Case, names_in, needs_x86_64, run, stacks, tconv
+from harness import PROGRAMS, Case, address_of, names_in, needs_x86_64, run, stacks, tconv
 
 
 def line_of(source, text):
@@ -42,6 +42,14 @@ class InlineFrames(Case):
         plain = names_in(stacks(capture, "--no-inline", "--lines"))
         self.assertIn("work::Box::nest", plain)
         self.assertNotIn("work::inner_inline", plain)
+
+    def test_folded_functions_keep_the_name_that_goes_with_their_lines(self):
+        source, program = self.folder / "fold.c", self.folder / "fold"
+        source.write_text("volatile int sink;\nvoid longer_name(void) { sink = 1; }\nvoid b(void) { sink = 1; }\n")
+        run("clang-19", "-O1", "-g", "-ffunction-sections", "-nostdlib", "-static", "-fuse-ld=lld",
+            "-Wl,--icf=all,-e,b", source, "-o", program)
+        log = f"Perf buf length 2\n{1:016x}\n{address_of(program, 'b'):016x}\n".encode()
+        self.assertEqual(stacks("-", "--elf", program, "--lines", input=log), {("longer_name (fold.c:2)",): 1})
 
     def test_damaged_dwarf_never_costs_the_run(self):
         program, capture = self.trace("chains.cpp")

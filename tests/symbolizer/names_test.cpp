@@ -55,6 +55,14 @@ TEST(DisplayName, ReadsGoAndStubNames) {
   EXPECT_EQ(brief("0000004d.plt_call.close@@GLIBC_2.17"), "close@plt");
 }
 
+TEST(DisplayName, LeavesANameThatWouldPrintWithoutEnd) {
+  // Each parameter is a function of two of the one before.
+  std::string symbol = "_Z1f1AFvS_S_E";
+  for (const char digit : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+    symbol += std::string("FvS") + digit + "_S" + digit + "_E";
+  EXPECT_EQ(display_name(symbol, NameStyle::full), symbol);
+}
+
 TEST(DisplayName, LeavesOtherNamesAlone) {
   for (const char* name :
        {"main.(*Server).Run.func1", "main.part", "main.init.0", "_Znot mangled"}) {

@@ -1,0 +1,32 @@
+#include "base/file_identity.h"
+
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "base/file.h"
+
+namespace tconv {
+
+std::optional<FileIdentity> FileIdentity::of(const std::string& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  const File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
+  union {
+    long room;  // What the request declares, though file systems write an int.
+    uint32_t value;
+  } generation{};
+  ::ioctl(file.descriptor(), FS_IOC_GETVERSION, &generation);
+  return FileIdentity{major(status.st_dev), minor(status.st_dev), status.st_ino, generation.value};
+}
+
+bool FileIdentity::is_other_than(const FileIdentity& other) const {
+  if (inode == 0 || device_major != other.device_major || device_minor != other.device_minor)
+    return false;
+  return inode != other.inode ||
+         (generation != 0 && other.generation != 0 && generation != other.generation);
+}
+
+}  // namespace tconv
