@@ -10,6 +10,7 @@ from harness import DEMO, SAMPLES, Case, address_of, build_id, info, names_in, s
 
 GECKO = SAMPLES / "gecko"
 PROGRAM = DEMO[2] / "opt/demo/waves"
+LABELS = {int(address, 16): text for address, text in json.loads((GECKO / "busy.strings.json").read_text()).items()}
 BASE = 0x7f0000000000
 
 
@@ -97,10 +98,10 @@ class Ring(Case):
             size = 56 + struct.unpack_from("<I", chunks, 24)[0]
             regions.append(((1 + len(regions)) << 24, chunks[:size]))
             chunks = chunks[size:]
-        regions += [(int(address, 16), text.encode() + b"\0")
-                    for address, text in json.loads((GECKO / "busy.strings.json").read_text()).items()]
+        regions += [(address, text.encode() + b"\0") for address, text in LABELS.items()]
         offset = 64 + 56 * len(regions)
-        parts = [struct.pack("<4s3B9xHHI3QI6H", b"\x7fELF", 2, 1, 1, 4, 62, 1, 0, 64, 0, 0, 64, 56, len(regions), 0, 0, 0)]
+        parts = [struct.pack("<4s3B9xHHI3QI6H", b"\x7fELF", 2, 1, 1,
+                             4, 62, 1, 0, 64, 0, 0, 64, 56, len(regions), 0, 0, 0)]
         for address, content in regions:
             parts.append(struct.pack("<II6Q", 1, 6, offset, address, 0, len(content), len(content), 1))
             offset += len(content)
@@ -121,8 +122,8 @@ class Ring(Case):
             self.assertAlmostEqual(time, row[1] - rows[0][1], places=5)
 
     def test_label_text_comes_from_the_binary_or_is_a_placeholder(self):
-        strings = {int(address, 16): text for address, text in json.loads((GECKO / "busy.strings.json").read_text()).items()}
-        address = next(address for address, text in strings.items() if text == "nsTimerImpl::Fire")
+        
+        address = next(address for address, text in LABELS.items() if text == "nsTimerImpl::Fire")
         binary = self.folder / "libxul.so"
         binary.write_bytes(PROGRAM.read_bytes() + b"nsTimerImpl::Fire\0")
         maps = self.folder / "maps"

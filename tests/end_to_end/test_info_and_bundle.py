@@ -87,10 +87,12 @@ class Bundle(Case):
         kallsyms, bundle = self.folder / "list", self.folder / "bundle"
         kallsyms.write_text("f000 T sys_read\n")
         for _ in range(2):
-            result = tconv("bundle", "-", *DEMO[1:], "--sysroot", "/", "--kallsyms", kallsyms, "-o", bundle, input=capture.bytes)
+            result = tconv("bundle", "-", *DEMO[1:], "--sysroot", "/", "--kallsyms", kallsyms, "-o", bundle,
+                           input=capture.bytes)
             self.assertEqual(result.returncode, 0, result.stderr)
         self.assertEqual(self.files_in(bundle), {"tconv-bundle.txt", "opt/demo/waves", "proc/kallsyms"})
-        self.assertEqual(stacks("-", "--sysroot", bundle, "--strict", input=capture.bytes), {("main",): 1, ("sys_read",): 1})
+        self.assertEqual(stacks("-", "--sysroot", bundle, "--strict", input=capture.bytes),
+                         {("main",): 1, ("sys_read",): 1})
 
     def test_a_captures_path_never_leads_outside(self):
         capture, bundle = capture_of("/../../escaped", build_id(PROGRAM)).bytes, self.folder / "a/b/bundle"
