@@ -14,7 +14,7 @@ constexpr size_t kMostFilesShown = 3;
 constexpr uint64_t kRarestCauseShown = 20;  // One stack in so many.
 
 std::string headline(const Profile& profile, const Quality& quality) {
-  const std::string samples = count_of(quality.samples, "sample");
+  std::string samples = count_of(quality.samples, "sample");
   if (quality.samples == 0) return samples;
   const std::string stacks =
       quality.ending(StackEnd::no_call_graph) == quality.samples

@@ -16,7 +16,8 @@ class StringTable {
   static constexpr StringId kEmpty{0};
 
   StringTable() { intern(""); }
-  StringTable(StringTable&&) = default;
+  StringTable(StringTable&&) =
+      default;  // NOLINT(performance-noexcept-move-constructor): a deque allocates.
   StringTable& operator=(StringTable&&) = default;
   ~StringTable() = default;
 

@@ -122,7 +122,6 @@ class Ring(Case):
             self.assertAlmostEqual(time, row[1] - rows[0][1], places=5)
 
     def test_label_text_comes_from_the_binary_or_is_a_placeholder(self):
-        
         address = next(address for address, text in LABELS.items() if text == "nsTimerImpl::Fire")
         binary = self.folder / "libxul.so"
         binary.write_bytes(PROGRAM.read_bytes() + b"nsTimerImpl::Fire\0")
