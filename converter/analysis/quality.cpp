@@ -32,7 +32,7 @@ Column<Stack, bool> stacks_with_entry_point(const Profile& profile) {
 
 }  // namespace
 
-Quality measure_quality(const Profile& profile) {
+Quality measure_quality(const Profile& profile, bool with_binaries) {
   const Column<Stack, bool> reaches_entry = stacks_with_entry_point(profile);
   Quality quality;
   quality.binaries.resize(profile.binaries.size());
@@ -49,12 +49,10 @@ Quality measure_quality(const Profile& profile) {
       end = StackEnd::unmapped_address;
     }
     quality.by_stack_end[static_cast<size_t>(end)] += samples;
-    for (StackId at = group.stack; at; at = profile.stacks[at].parent) {
-      const LocationId location = profile.stacks[at].location;
-      const BinaryId binary = profile.locations[location].binary;
-      if (at == group.stack && !profile.frames_of(location).empty()) {
-        quality.with_named_leaf += samples;
-      }
+    if (group.stack && !profile.frames_of(profile.stacks[group.stack].location).empty())
+      quality.with_named_leaf += samples;
+    for (StackId at = group.stack; at && with_binaries; at = profile.stacks[at].parent) {
+      const BinaryId binary = profile.locations[profile.stacks[at].location].binary;
       if (!binary || std::exchange(last_counted[binary], id) == id) continue;
       quality.binaries[binary].anywhere += samples;
       if (at == group.stack) quality.binaries[binary].as_leaf += samples;

@@ -37,7 +37,8 @@ std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Qualit
 
 std::vector<std::string> summarize(const LoadedProfile& loaded) {
   const Profile& profile = loaded.profile;
-  const Quality quality = measure_quality(profile);
+  const Quality quality =
+      measure_quality(profile, std::ranges::any_of(loaded.binaries, &BinaryReport::is_lacking));
   std::vector<std::string> lines = {headline(profile, quality)};
 
   const std::vector<StackFinding> findings = stack_findings(quality, loaded.captures);

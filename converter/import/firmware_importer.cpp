@@ -119,7 +119,8 @@ class FirmwareImporter final : private CodeMap {
     std::vector<MappedFrame> frames;
     frames.reserve(addresses.size());
     for (const uint64_t address : addresses) frames.push_back({address, space_.find(address)});
-    group.stack = interner_.intern(frames, hash_stack(frames));
+    hash_frames(frames);
+    group.stack = interner_.intern(frames);
     return group;
   }
 

@@ -57,7 +57,7 @@ Mapping PerfMappings::user_mapping(const perf::Mmap& mmap) {
     key.word_size = word_size;
     key.first_mapped = {0, mapping.end - mapping.start};
     mapping.offset = 0;
-    mapping.image = &images_.intern(std::move(key));
+    mapping.image = &images_.intern(key);
   } else if (is_anonymous(mmap.path)) {
     mapping.offset = mapping.start;
     mapping.image = &images_.intern(key_for(BinaryKind::anonymous, mmap.path, {}));
@@ -66,7 +66,7 @@ Mapping PerfMappings::user_mapping(const perf::Mmap& mmap) {
     key.first_mapped = {mapping.offset, mapping.end - mapping.start};
     key.identity = mmap.identity;
     key.is_deleted = mmap.path.ends_with(kDeleted);
-    mapping.image = &images_.intern(std::move(key));
+    mapping.image = &images_.intern(key);
     if (mmap.identity.inode != 0) {
       std::vector<Image*>& namesakes = files_by_path_[mapping.image->key().path];
       std::erase(namesakes, mapping.image);
@@ -94,7 +94,7 @@ Image& PerfMappings::image_by_addresses(std::string_view path, const BuildId& bu
 Image& PerfMappings::given_image(const std::string& path, const BuildId& build_id) {
   ImageKey key = key_for(BinaryKind::file, path.empty() ? "firmware" : path, build_id);
   if (!path.empty()) key.given = ElfFile::open(path);
-  return images_.intern(std::move(key));
+  return images_.intern(key);
 }
 
 void PerfMappings::set_kernel(Image* kernel) {
@@ -103,7 +103,7 @@ void PerfMappings::set_kernel(Image* kernel) {
                                    : key_for(BinaryKind::kernel, kKernelName, {}).build_id;
   key.kernel = kernel;
   key.base_address = kernel != nullptr ? kernel->key().base_address : 0;
-  kernel_space_.elsewhere = {0, UINT64_MAX, 0, &images_.intern(std::move(key))};
+  kernel_space_.elsewhere = {0, UINT64_MAX, 0, &images_.intern(key)};
   kernel_space_.kernel.image = kernel != nullptr ? kernel : kernel_space_.elsewhere.image;
 }
 
@@ -119,7 +119,7 @@ void PerfMappings::add_kernel_mapping(const perf::Mmap& mmap) {
     mapping.offset = mapping.start;
     key.first_mapped.size = mapping.end - mapping.start;
     kernel_space_.kernel = mapping;
-    set_kernel(&images_.intern(std::move(key)));
+    set_kernel(&images_.intern(key));
     return;
   }
   ImageKey key = key_for(BinaryKind::kernel_module, mmap.path, mmap.build_id);
@@ -129,7 +129,7 @@ void PerfMappings::add_kernel_mapping(const perf::Mmap& mmap) {
   key.base_address = mapping.start;
   key.kernel = kernel_space_.kernel.image;
   mapping.offset = 0;
-  mapping.image = &images_.intern(std::move(key));
+  mapping.image = &images_.intern(key);
   kernel_space_.modules.map(mapping);
 }
 
@@ -140,7 +140,7 @@ void PerfMappings::add_kernel_symbol(const perf::KernelSymbol& symbol) {
     key.base_address = mapping.start;
     key.kernel = kernel_space_.kernel.image;
     key.first_mapped.size = symbol.size;
-    mapping.image = &images_.intern(std::move(key));
+    mapping.image = &images_.intern(key);
   }
   kernel_space_.modules.map(mapping);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/prefetch.h"
+
 namespace tconv {
 namespace {
 
@@ -9,6 +11,20 @@ namespace {
 constexpr size_t kBatchSamples = 1024;
 constexpr size_t kBatchStackBytes = size_t{1} << 20;
 constexpr size_t kMostBatchOwners = 4;
+
+// How many samples ahead memory is asked for.
+constexpr size_t kWalkAhead = 2;
+constexpr size_t kAddAhead = 6;
+
+void prefetch(const perf::Sample& sample) {
+  constexpr size_t kLine = 64;
+  constexpr size_t kUsuallyRead = 1024;
+  for (const Bytes bytes :
+       {sample.callchain.bytes, sample.user_registers.bytes, sample.user_stack}) {
+    for (size_t at = 0; at < std::min(bytes.size(), kUsuallyRead); at += kLine)
+      prefetch_memory(&bytes[at]);
+  }
+}
 
 }  // namespace
 
@@ -20,8 +36,9 @@ struct SampleQueue::Batch {
     size_t space;
   };
   struct Walked {
-    uint64_t hash;
+    uint32_t first_frame;
     uint32_t frame_count;
+    uint32_t group_hash;
     StackEnd end;
   };
 
@@ -81,31 +98,57 @@ void SampleQueue::walk(Batch& batch) {
   idle_walkers_.pop_back();
   lock.unlock();
 
-  for (const Batch::Item& item : batch.items) {
+  for (size_t index = 0; index < batch.items.size(); ++index) {
+    if (index + kWalkAhead < batch.items.size()) prefetch(batch.items[index + kWalkAhead].sample);
+    const Batch::Item& item = batch.items[index];
     const size_t first = batch.frames.size();
     const StackEnd end = walker->walk(
         item.sample, {batch.architecture, batch.kernel_space, batch.spaces[item.space]},
         batch.frames);
     const auto frames = std::span(batch.frames).subspan(first);
-    batch.walked.push_back({hash_stack(frames), static_cast<uint32_t>(frames.size()), end});
+    hash_frames(frames);
+    SampleGroup by_hash = item.group;  // The stack has no id yet, so its hash stands in.
+    by_hash.stack = {frames.empty() ? 0 : frames.front().stack_hash};
+    batch.walked.push_back({static_cast<uint32_t>(first), static_cast<uint32_t>(frames.size()),
+                            static_cast<uint32_t>(by_hash.hash()), end});
   }
   lock.lock();
   idle_walkers_.push_back(std::move(walker));
 }
 
-void SampleQueue::retire_oldest() {
-  Batch& batch = *walking_.front();
-  batch.task.wait();
-  std::span<const MappedFrame> frames = batch.frames;
-  for (size_t index = 0; index < batch.items.size(); ++index) {
+// Slots are fetched well ahead of their turn, and the rows that they point to half as far.
+void SampleQueue::add_to_profile(const Batch& batch) {
+  Profile& profile = context_.profile;
+  const auto frames_of = [&](const Batch::Walked& walked) {
+    return std::span(batch.frames).subspan(walked.first_frame, walked.frame_count);
+  };
+  const size_t count = batch.items.size();
+  for (size_t index = 0; index < count; ++index) {
+    if (index + 2 * kAddAhead < count) {
+      const Batch::Walked& far = batch.walked[index + 2 * kAddAhead];
+      profile.groups.prefetch(far.group_hash);
+      if (far.frame_count > 0) profile.stacks.prefetch(frames_of(far).front().stack_hash);
+    }
+    if (index + kAddAhead < count) {
+      const Batch::Walked& near = batch.walked[index + kAddAhead];
+      if (const SampleGroupId group = profile.groups.guess(near.group_hash))
+        prefetch_memory(&profile.totals[group]);
+      if (near.frame_count > 0 && !profile.stacks.guess(frames_of(near).front().stack_hash))
+        interner_.prefetch(frames_of(near));
+    }
     const Batch::Item& item = batch.items[index];
     const Batch::Walked& walked = batch.walked[index];
     SampleGroup group = item.group;
-    group.stack = interner_.intern(frames.first(walked.frame_count), walked.hash);
+    group.stack = interner_.intern(frames_of(walked));
     group.end = walked.end;
-    context_.profile.add_sample(group, item.sample.period, item.time);
-    frames = frames.subspan(walked.frame_count);
+    profile.add_sample(group, walked.group_hash, item.sample.period, item.time);
   }
+}
+
+void SampleQueue::retire_oldest() {
+  Batch& batch = *walking_.front();
+  batch.task.wait();
+  add_to_profile(batch);
   batch.spaces.clear();
   batch.owners.clear();
   batch.items.clear();

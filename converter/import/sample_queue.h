@@ -32,6 +32,7 @@ class SampleQueue {
 
   void submit();
   void walk(Batch& batch);
+  void add_to_profile(const Batch& batch);
   void retire_oldest();
 
   const ImportContext& context_;

@@ -25,10 +25,9 @@ class Attribution final : public CodeMap {
   }
 
   // A guest's or hypervisor's addresses mean nothing in the host's maps.
-  MappedFrame frame(CpuMode mode, uint64_t address) {
-    if (mode == CpuMode::user) return {address, in_user(address)};
-    return {address,
-            mode == CpuMode::kernel && address != UINT64_MAX ? in_kernel(address) : nullptr};
+  const Mapping* in_mode(CpuMode mode, uint64_t address) {
+    if (mode == CpuMode::user) return in_user(address);
+    return mode == CpuMode::kernel && address != UINT64_MAX ? in_kernel(address) : nullptr;
   }
 
   CodePlace place_of(uint64_t address) override {
@@ -76,7 +75,7 @@ class StackWalker::Walk {
         frames_(frames) {}
 
   StackEnd run() {
-    if (sample_.ip) frames_.push_back(attribution_.frame(sample_.mode, *sample_.ip & mask_));
+    if (sample_.ip) push(sample_.mode, *sample_.ip & mask_);
     leaf_is_placed_ = sample_.ip.has_value();
     if (process_ == nullptr || !sample_.copies_stack || sample_.user_word_size == 0) {
       add_recorded_chain(true);
@@ -102,7 +101,13 @@ class StackWalker::Walk {
   // The first address in the sample's own mode repeats the sample's, but less precisely.
   void add(CpuMode mode, uint64_t address) {
     if (std::exchange(leaf_is_placed_, false) && mode == sample_.mode) return;
-    frames_.push_back(attribution_.frame(mode, address));
+    push(mode, address);
+  }
+
+  void push(CpuMode mode, uint64_t address) {
+    MappedFrame& frame = frames_.emplace_back();
+    frame.address = address;
+    frame.mapping = attribution_.in_mode(mode, address);
   }
 
   void add_recorded_chain(bool with_user_frames) {

@@ -35,10 +35,10 @@ void write_file(const std::string& directory, std::string_view path, std::string
 
 }  // namespace
 
-bool Bundle::try_place(const std::string& path, Content content) {
+bool Bundle::try_place(const std::string& path, const Content& content) {
   const std::string normal = (fs::path("/") / path).lexically_normal();
   const std::string_view bytes = content.bytes;
-  const auto [entry, is_new] = files_.try_emplace(normal, std::move(content));
+  const auto [entry, is_new] = files_.try_emplace(normal, content);
   return is_new || entry->second.bytes.data() == bytes.data() || entry->second.bytes == bytes;
 }
 

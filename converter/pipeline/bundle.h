@@ -28,7 +28,7 @@ class Bundle {
     std::shared_ptr<const void> owner;
   };
 
-  bool try_place(const std::string& path, Content content);
+  bool try_place(const std::string& path, const Content& content);
   void place(const std::string& path, const ElfFilePtr& file);
   void add_files(const Image& image);
 

@@ -4,11 +4,11 @@
 
 namespace tconv {
 
-Image& ImageTable::intern(ImageKey key) {
+Image& ImageTable::intern(const ImageKey& key) {
   const bool is_shared = key.kind == BinaryKind::file && !key.build_id.empty();
   Identity identity{key.path,         key.build_id.hex(), key.word_size,
                     key.base_address, key.identity.inode, is_shared ? nullptr : key.machine};
-  return images_.try_emplace(std::move(identity), std::move(key), finder_).first->second;
+  return images_.try_emplace(std::move(identity), key, finder_).first->second;
 }
 
 void ImageTable::add_to_profile(Image& image, Profile& profile) {

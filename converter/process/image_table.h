@@ -18,7 +18,7 @@ class ImageTable {
   RecordingMachine& add_machine() { return machines_.emplace_back(); }
 
   // Captures share a file if its build id says that it is the same.
-  Image& intern(ImageKey key);
+  Image& intern(const ImageKey& key);
 
   // Makes an image a binary of the profile, and starts loading its files in the background.
   void add_to_profile(Image& image, Profile& profile);

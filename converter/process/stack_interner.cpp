@@ -4,42 +4,66 @@
 
 namespace tconv {
 
-uint64_t hash_stack(std::span<const MappedFrame> frames) {
-  uint64_t hash = 0;
-  for (const MappedFrame& frame : frames) {
-    hash = hash_mix(hash + (reinterpret_cast<uintptr_t>(frame.image()) << 20), frame.offset());
-  }
-  return hash;
+namespace {
+
+uint64_t hash_location(const MappedFrame& frame) {
+  return hash_mix(reinterpret_cast<uintptr_t>(frame.image()) << 20, frame.offset());
 }
 
-StackId StackInterner::intern(std::span<const MappedFrame> frames, uint64_t hash) {
-  Recent& recent = recent_[hash & (recent_.size() - 1)];
-  const auto check = static_cast<uint32_t>(hash >> 32);
-  if (recent.check == check && equals(recent.stack, frames)) return recent.stack;
-  StackId stack;
+}  // namespace
+
+void hash_frames(std::span<MappedFrame> frames) {
+  uint64_t callers = 0;
   for (size_t depth = frames.size(); depth-- > 0;) {
-    stack = profile_.stacks.intern({stack, location_of(frames[depth])});
+    const uint64_t own = hash_location(frames[depth]);
+    callers = hash_mix(callers, own);
+    frames[depth].location_hash = static_cast<uint32_t>(own);
+    frames[depth].stack_hash = static_cast<uint32_t>(callers);
   }
-  recent = {check, stack};
+}
+
+void StackInterner::prefetch(std::span<const MappedFrame> frames) const {
+  for (const MappedFrame& frame : frames) {
+    profile_.stacks.prefetch(frame.stack_hash);
+    profile_.locations.prefetch(frame.location_hash);
+  }
+}
+
+// Most stacks are known whole, and most others but for a few frames at the leaf.
+StackId StackInterner::intern(std::span<const MappedFrame> frames) {
+  StackId stack;
+  size_t known_from = 0;
+  for (; known_from < frames.size(); ++known_from) {
+    stack = profile_.stacks.find(frames[known_from].stack_hash, [&](StackId id) {
+      return equals(id, frames.subspan(known_from));
+    });
+    if (stack) break;
+  }
+  for (size_t depth = known_from; depth-- > 0;) {
+    stack = profile_.stacks.add_new({stack, location_of(frames[depth])}, frames[depth].stack_hash);
+  }
   return stack;
+}
+
+inline bool StackInterner::is_at(LocationId location, const MappedFrame& frame) const {
+  const Image* image = frame.image();
+  if (image != nullptr && !image->binary) return false;
+  return profile_.locations[location] ==
+         Location{frame.offset(), image != nullptr ? image->binary : BinaryId{}};
 }
 
 bool StackInterner::equals(StackId stack, std::span<const MappedFrame> frames) const {
   for (const MappedFrame& frame : frames) {
-    if (!stack) return false;
-    const auto [parent, location] = profile_.stacks[stack];
-    const Image* image = frame.image();
-    if (image != nullptr && !image->binary) return false;
-    const Location expected{frame.offset(), image != nullptr ? image->binary : BinaryId{}};
-    if (profile_.locations[location] != expected) return false;
-    stack = parent;
+    if (!stack || !is_at(profile_.stacks[stack].location, frame)) return false;
+    stack = profile_.stacks[stack].parent;
   }
   return !stack;
 }
 
 LocationId StackInterner::location_of(const MappedFrame& frame) {
   Image* image = frame.image();
-  if (image == nullptr) return profile_.locations.intern({frame.address, {}});
+  const auto hash = static_cast<uint32_t>(hash_location(frame));
+  if (image == nullptr) return profile_.locations.intern({frame.address, {}}, hash);
   const Mapping& mapping = *frame.mapping;
   if (!image->binary) {
     images_.add_to_profile(*image, profile_);
@@ -48,7 +72,7 @@ LocationId StackInterner::location_of(const MappedFrame& frame) {
   Binary& binary = profile_.binaries[image->binary];
   binary.first_offset = std::min(binary.first_offset, mapping.offset);
   binary.end_offset = std::max(binary.end_offset, mapping.offset_of(mapping.end));
-  return profile_.locations.intern({frame.offset(), image->binary});
+  return profile_.locations.intern({frame.offset(), image->binary}, hash);
 }
 
 }  // namespace tconv

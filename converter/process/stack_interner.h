@@ -11,36 +11,35 @@ namespace tconv {
 struct MappedFrame {
   uint64_t address = 0;
   const Mapping* mapping = nullptr;
+  // hash_frames() sets these: of the frame alone, and with all its callers.
+  uint32_t location_hash = 0;
+  uint32_t stack_hash = 0;
 
   Image* image() const { return mapping != nullptr ? mapping->image : nullptr; }
   uint64_t offset() const { return mapping != nullptr ? mapping->offset_of(address) : address; }
 };
 
-// Equal for equal stacks, even in processes that map their files at other addresses.
-uint64_t hash_stack(std::span<const MappedFrame> frames);
+// Takes frames leaf first. The hashes need no table, so any thread can work them out, and they are
+// equal in processes that map their files at other addresses.
+void hash_frames(std::span<MappedFrame> frames);
 
 // Adds stacks to a profile, with their locations and binaries.
 class StackInterner {
  public:
   StackInterner(Profile& profile, ImageTable& images) : profile_(profile), images_(images) {}
 
-  // Takes frames leaf first, and their hash_stack().
-  StackId intern(std::span<const MappedFrame> frames, uint64_t hash);
+  // These take frames that hash_frames() has seen. Call prefetch() well before intern().
+  StackId intern(std::span<const MappedFrame> frames);
+  void prefetch(std::span<const MappedFrame> frames) const;
 
   LocationId location_of(const MappedFrame& frame);
 
  private:
-  struct Recent {
-    uint32_t check = 0;
-    StackId stack;
-  };
-
+  bool is_at(LocationId location, const MappedFrame& frame) const;
   bool equals(StackId stack, std::span<const MappedFrame> frames) const;
 
   Profile& profile_;
   ImageTable& images_;
-  // Most stacks have been seen lately, which spares two table lookups for each frame.
-  std::vector<Recent> recent_ = std::vector<Recent>(size_t{1} << 16);
 };
 
 }  // namespace tconv

@@ -57,8 +57,10 @@ void File::close() {
 }
 
 std::string read_file(const std::string& path) {
+  constexpr size_t kUsuallyEnough = size_t{32} << 20;
   File file = File::open_to_read(path);
   std::string text;
+  text.reserve(kUsuallyEnough);  // Untouched pages cost nothing, but growing copies.
   std::array<char, 1 << 16> block;
   while (const size_t size = file.read(block)) text.append(block.data(), size);
   return text;

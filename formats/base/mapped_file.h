@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 
 namespace boost::iostreams {
-class mapped_file_source;
+class mapped_file_source;  // NOLINT(readability-identifier-naming): Boost's.
 }
 
 namespace tconv {

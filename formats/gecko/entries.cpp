@@ -189,9 +189,9 @@ class Decoder {
 
 std::string RingFrame::label_text(std::string_view fixed) const {
   if (!dynamic_text) return std::string(fixed);
-  const std::string dynamic(c_string(as_bytes(*dynamic_text)));  // Garbage follows the NUL.
+  std::string dynamic(c_string(as_bytes(*dynamic_text)));  // Garbage follows the NUL.
   if (fixed.empty()) return dynamic;
-  const std::string member = std::string(fixed) + "." + dynamic;
+  std::string member = std::string(fixed) + "." + dynamic;
   if ((flags & 0x10) != 0) return member;
   if ((flags & 0x20) != 0) return "get " + member;
   if ((flags & 0x40) != 0) return "set " + member;

@@ -1,13 +1,42 @@
 #include "kallsyms/kallsyms.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/text_lines.h"
 
 namespace tconv {
 namespace {
 
+// The value of each hex digit, and a high bit for any other character.
+constexpr std::array<uint8_t, 256> kDigits = [] {
+  std::array<uint8_t, 256> digits{};
+  digits.fill(0x80);
+  for (uint8_t value = 0; value < 16; ++value)
+    digits[static_cast<uint8_t>("0123456789abcdef"[value])] = value;
+  return digits;
+}();
+
+// Nearly every line is just as a 64-bit kernel prints it, and needs no searching for its parts.
+std::optional<Kallsyms::Symbol> parse_usual(std::string_view line) {
+  constexpr size_t kNameAt = 19;
+  if (line.size() <= kNameAt || line[16] != ' ' || line[18] != ' ' || line.back() == ']')
+    return std::nullopt;
+  uint64_t address = 0;
+  unsigned all = 0;
+#pragma GCC unroll 16
+  for (size_t at = 0; at < 16; ++at) {
+    const uint8_t digit = kDigits[static_cast<uint8_t>(line[at])];
+    address |= uint64_t{digit} << (60 - 4 * at);
+    all |= digit;
+  }
+  const std::string_view name = line.substr(kNameAt);
+  if (all >= 16 || name.find(' ') != std::string_view::npos) return std::nullopt;
+  return Kallsyms::Symbol{address, name, {}, line[17]};
+}
+
 std::optional<Kallsyms::Symbol> parse_symbol(std::string_view rest) {
+  if (const std::optional<Kallsyms::Symbol> usual = parse_usual(rest)) return usual;
   Kallsyms::Symbol symbol;
   const std::optional<uint64_t> address = parse_number(take_word(rest), 16);
   const std::string_view type = take_word(rest);

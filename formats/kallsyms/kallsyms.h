@@ -5,7 +5,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "base/large_allocator.h"
 
 namespace tconv {
 
@@ -24,7 +25,7 @@ class Kallsyms {
   explicit Kallsyms(std::string text);
 
   // In the file's order.
-  const std::vector<Symbol>& symbols() const { return symbols_; }
+  const LargeVector<Symbol>& symbols() const { return symbols_; }
   std::string_view text() const { return *text_; }
 
   // Lines that are neither blank nor a symbol.
@@ -37,7 +38,7 @@ class Kallsyms {
 
  private:
   std::unique_ptr<const std::string> text_;  // On the heap, so that the views survive a move.
-  std::vector<Symbol> symbols_;
+  LargeVector<Symbol> symbols_;
   size_t bad_lines_ = 0;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/prefetch.h"
+
 namespace tconv::perf {
 namespace {
 
@@ -16,6 +18,14 @@ constexpr size_t kMostResidentBytes = size_t{96} << 20;
 
 // Linux numbers its records from one up, a few more each year.
 constexpr uint32_t kFirstImplausibleType = 32;
+
+// Each header tells where the next is, which would leave the reader waiting for memory at every
+// one. But neighbours tend to be of one size, or else small and close.
+void prefetch_after(const Record& record, Bytes rest) {
+  const size_t ahead = record.size() * 8;
+  if (ahead < rest.size()) prefetch_memory(&rest[ahead]);
+  if (ahead + 64 < rest.size()) prefetch_memory(&rest[ahead + 64]);
+}
 
 // Overwritten rings come newest first, and their maps can follow the last round.
 bool rounds_hold(const Metadata& metadata) {
@@ -35,6 +45,7 @@ bool RecordReader::Run::advance() {
   const std::optional<Record> following = Record::at(rest, record.order);
   if (!following) return false;
   record = *following;
+  prefetch_after(record, rest);
   rest = rest.subspan(record.size());
   time = attrs->time_of(record).value_or(time);
   return true;
@@ -90,6 +101,7 @@ Bytes RecordReader::read_run(Bytes stream, const Record& first, BytesOwner owner
     const uint64_t time = attrs_.time_of(*record).value_or(last_time_read_);
     if (time < last_time_read_) break;
     last_time_read_ = time;
+    prefetch_after(*record, stream.subspan(size));
     size += record->size();
   }
   touched_bytes_ += size;
@@ -105,7 +117,7 @@ void RecordReader::read_tool_record(const Record& record) {
   const bool packed =
       record.type == RecordType::compressed || record.type == RecordType::compressed2;
   if (packed && !unpacking_) {
-    if (!unpacker_) unpacker_.emplace();
+    if (!unpacker_) unpacker_ = std::make_unique<RecordUnpacker>();
     unpacker_->feed(record);
     unpacking_ = true;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "perf/attr_table.h"
 #include "perf/perf_file.h"
@@ -49,7 +49,7 @@ class RecordReader {
   const AttrTable& attrs_;
   bool trusts_rounds_;
   Bytes unread_;
-  std::optional<RecordUnpacker> unpacker_;
+  std::unique_ptr<RecordUnpacker> unpacker_;
   bool unpacking_ = false;
   Bytes unpacked_;
   RunMerger<Run> merger_;

@@ -8,8 +8,8 @@
 
 namespace tconv {
 
-void Profile::add_sample(const SampleGroup& group, uint64_t period, int64_t time) {
-  const SampleGroupId id = groups.intern(group);
+void Profile::add_sample(const SampleGroup& group, uint32_t hash, uint64_t period, int64_t time) {
+  const SampleGroupId id = groups.intern(group, hash);
   if (id.index == totals.size()) totals.add({});
   ++totals[id].samples;
   totals[id].period_sum += period;

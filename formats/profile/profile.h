@@ -40,7 +40,11 @@ struct Profile {
   int64_t start_time = 0;    // Of the first sample, in nanoseconds since 1970; zero if unknown.
   int64_t duration = 0;      // Nanoseconds.
 
-  void add_sample(const SampleGroup& group, uint64_t period, int64_t time);
+  void add_sample(const SampleGroup& group, uint64_t period, int64_t time) {
+    add_sample(group, static_cast<uint32_t>(group.hash()), period, time);
+  }
+  // With the caller's own hash of the group.
+  void add_sample(const SampleGroup& group, uint32_t hash, uint64_t period, int64_t time);
 
   // Events of the same name are one event, also across captures.
   EventId intern_event(const Event& event);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <string>
 #include <string_view>
@@ -16,8 +17,8 @@ class StringTable {
   static constexpr StringId kEmpty{0};
 
   StringTable() { intern(""); }
-  StringTable(StringTable&&) =
-      default;  // NOLINT(performance-noexcept-move-constructor): a deque allocates.
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): moving a deque allocates.
+  StringTable(StringTable&&) = default;
   StringTable& operator=(StringTable&&) = default;
   ~StringTable() = default;
 

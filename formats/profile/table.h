@@ -1,11 +1,12 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <compare>
 #include <cstdint>
 #include <vector>
 
 #include "base/hash.h"
+#include "base/large_allocator.h"
+#include "base/prefetch.h"
 
 namespace tconv {
 
@@ -48,13 +49,16 @@ class Column {
   }
 
  private:
-  std::vector<Value> values_;
+  LargeVector<Value> values_;
 };
 
 template <class Row>
 using Table = Column<Row, Row>;
 
 // A table in which equal rows are one row. Ids follow the order of first use.
+//
+// Looking rows up is mostly waiting for memory. So the index is our own, not a library's: it holds
+// only hashes and ids, and a caller that knows a hash early can have its slot fetched meanwhile.
 template <class Row>
 class InternTable : private Table<Row> {
  public:
@@ -62,14 +66,64 @@ class InternTable : private Table<Row> {
 
   const Row& operator[](Id<Row> id) const { return Table<Row>::operator[](id); }
 
-  Id<Row> intern(const Row& row) {
-    const auto [entry, is_new] = ids_.try_emplace(row, Id<Row>{size()});
-    if (is_new) this->add(row);
-    return entry->second;
+  Id<Row> intern(const Row& row) { return intern(row, static_cast<uint32_t>(row.hash())); }
+
+  // With a hash of the caller's own. Rows are taken as equal only if their hashes are.
+  Id<Row> intern(const Row& row, uint32_t hash) {
+    if (const Id<Row> known = find(hash, [&](Id<Row> id) { return (*this)[id] == row; }))
+      return known;
+    return add_new(row, hash);
+  }
+
+  // The first row with that hash that `accepts` takes.
+  template <class Accept>
+  Id<Row> find(uint32_t hash, const Accept& accepts) const {
+    for (size_t at = hash & mask();; at = (at + 1) & mask()) {
+      const Slot slot = slots_[at];
+      if (!slot.id || (slot.hash == hash && accepts(slot.id))) return slot.id;
+    }
+  }
+
+  // For a row that find() did not find.
+  Id<Row> add_new(const Row& row, uint32_t hash) {
+    if (size() >= slots_.size() / 8 * 5) grow();
+    const Id<Row> id = this->add(row);
+    place({hash, id});
+    return id;
+  }
+
+  void prefetch(uint32_t hash) const { prefetch_memory(&slots_[hash & mask()]); }
+
+  // The row that probably has that hash, which is fetched too.
+  Id<Row> guess(uint32_t hash) const {
+    const Id<Row> id = find(hash, [](Id<Row> /*any*/) { return true; });
+    if (id) prefetch_memory(&(*this)[id]);
+    return id;
   }
 
  private:
-  boost::unordered_flat_map<Row, Id<Row>, MemberHash> ids_;
+  struct Slot {
+    uint32_t hash = 0;
+    Id<Row> id;
+  };
+
+  size_t mask() const { return slots_.size() - 1; }
+
+  void place(Slot slot) {
+    size_t at = slot.hash & mask();
+    while (slots_[at].id) at = (at + 1) & mask();
+    slots_[at] = slot;
+  }
+
+  void grow() {
+    LargeVector<Slot> old(2 * slots_.size());
+    old.swap(slots_);
+    for (const Slot slot : old) {
+      if (slot.id) place(slot);
+    }
+  }
+
+  LargeVector<Slot> slots_ = LargeVector<Slot>(16);
 };
 
 }  // namespace tconv

@@ -29,8 +29,9 @@
 #define REGISTER_MASK 0x1ffULL
 #elif defined(__aarch64__)
 #define REGISTER_MASK 0x1ffffffffULL
-#define CHAIN_REGISTER_MASK (1ULL << 30) /* With the link register, tconv mends frameless leaves. \
-                                          */
+/* With the link register, tconv mends frameless leaves. */
+#define CHAIN_REGISTER_MASK (1ULL << 30)
+*/
 #elif defined(__arm__)
 #define REGISTER_MASK 0xffffULL
 #elif defined(__riscv)
@@ -61,7 +62,7 @@ static const char usage[] =
 enum { SAMPLES, TASKS, RING_KINDS };
 enum { TASK_PAGES = 16, LARGEST_MAPS = 4 << 20 };
 
-struct ring {
+struct Ring {
   int descriptor;
   void* memory; /* Null if its CPU is offline. */
 };
@@ -73,7 +74,7 @@ static struct {
   struct perf_event_attr attrs[RING_KINDS];
   size_t sizes[RING_KINDS];
   int cpus;
-  struct ring (*rings)[RING_KINDS];
+  struct Ring (*rings)[RING_KINDS];
   char maps[LARGEST_MAPS];
   size_t maps_size;
 } recorder = {.name = "flight"};
@@ -125,14 +126,14 @@ static void open_event(pid_t thread, int cpu, int kind) {
   if (descriptor < 0 && (errno == ENODEV || errno == ESRCH))
     return; /* Offline, or has just ended. */
   if (descriptor < 0) err(1, "perf_event_open (see /proc/sys/kernel/perf_event_paranoid)");
-  struct ring* ring = &recorder.rings[cpu][kind];
+  struct Ring* ring = &recorder.rings[cpu][kind];
   if (ring->memory != NULL) {
     if (ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor) != 0)
       err(1, "sharing a ring");
     return;
   }
   /* A read-only mapping is what makes the kernel overwrite. */
-  *ring = (struct ring){descriptor,
+  *ring = (struct Ring){descriptor,
                         mmap(NULL, recorder.sizes[kind], PROT_READ, MAP_SHARED, descriptor, 0)};
   if (ring->memory == MAP_FAILED) err(1, "mapping a ring (try a smaller -m)");
 }
@@ -183,7 +184,7 @@ static void save(const char* ending, const void* data, size_t size) {
 static void dump(void) {
   for (int cpu = 0; cpu < recorder.cpus; ++cpu) {
     for (int kind = 0; kind < RING_KINDS; ++kind) {
-      const struct ring* ring = &recorder.rings[cpu][kind];
+      const struct Ring* ring = &recorder.rings[cpu][kind];
       if (ring->memory == NULL) continue;
       char ending[64];
       snprintf(ending, sizeof ending, ".%s%d.ring", kind == SAMPLES ? "cpu" : "tasks", cpu);

@@ -23,8 +23,12 @@ bool inflate(Bytes packed, uint8_t* into, size_t size) {
 
 UnpackedSection unpack(uint32_t method, uint64_t size, Bytes packed) {
   if (size == 0 || size > kLargestSection) return {};
-  UnpackedSection section(size);
-  if (section.bytes().empty()) return {};
+  UnpackedSection section;
+  try {
+    section = UnpackedSection(size);
+  } catch (const std::bad_alloc&) {
+    return {};
+  }
   if (method == elf::ELFCOMPRESS_ZLIB && inflate(packed, section.data(), size)) return section;
   if (method == elf::ELFCOMPRESS_ZSTD &&
       ZSTD_decompress(section.data(), size, packed.data(), packed.size()) == size) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdlib>
+#include "base/large_allocator.h"
 
 #include "elf/elf_file.h"
 
@@ -9,20 +9,21 @@ namespace tconv {
 class UnpackedSection {
  public:
   UnpackedSection() = default;
-  // Uninitialised, so that a false size in a damaged header touches no memory. Empty on failure.
+  // Uninitialised, so that a false size in a damaged header touches no memory. Throws bad_alloc.
   explicit UnpackedSection(size_t size)
-      : data_(static_cast<uint8_t*>(std::malloc(size))), size_(data_ ? size : 0) {}
+      : data_(static_cast<uint8_t*>(allocate_large(size)), Free{size}) {}
 
   uint8_t* data() { return data_.get(); }
-  Bytes bytes() const { return {data_.get(), size_}; }
+  Bytes bytes() const { return {data_.get(), data_ ? data_.get_deleter().size : 0}; }
 
  private:
   struct Free {
-    void operator()(uint8_t* data) const { std::free(data); }
+    size_t size;
+
+    void operator()(uint8_t* data) const { free_large(data, size); }
   };
 
-  std::unique_ptr<uint8_t, Free> data_;
-  size_t size_ = 0;
+  std::unique_ptr<uint8_t, Free> data_{nullptr, Free{0}};
 };
 
 bool is_packed(const ElfSection& section);

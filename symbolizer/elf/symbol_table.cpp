@@ -27,22 +27,24 @@ SymbolTable::SymbolTable(std::vector<Symbol> symbols) {
   if (!std::ranges::is_sorted(symbols, {}, &Symbol::address)) {
     std::ranges::stable_sort(symbols, {}, &Symbol::address);
   }
-  symbols_.reserve(symbols.size());
+  enclosing_.reserve(symbols.size());
+  symbols_ = std::move(symbols);  // Thinned out in place.
   uint32_t open = kNone;
-  for (auto first = symbols.begin(); first != symbols.end();) {
+  for (auto first = symbols_.begin(); first != symbols_.end();) {
     const auto end = std::find_if(
-        first, symbols.end(), [&](const Symbol& each) { return each.address != first->address; });
+        first, symbols_.end(), [&](const Symbol& each) { return each.address != first->address; });
     Symbol best = *std::ranges::min_element(first, end, {}, alias_rank);
     first = end;
     while (open != kNone && !covers(symbols_[open], best.address)) open = enclosing_[open];
     if (best.size_is_bound) {
       if (open != kNone) continue;  // A label inside a function.
-      if (end != symbols.end()) best.size = std::min(best.size, end->address - best.address);
+      if (end != symbols_.end()) best.size = std::min(best.size, end->address - best.address);
     }
     enclosing_.push_back(open);
-    open = static_cast<uint32_t>(symbols_.size());
-    symbols_.push_back(best);
+    open = static_cast<uint32_t>(enclosing_.size() - 1);
+    symbols_[open] = best;
   }
+  symbols_.resize(enclosing_.size());
 }
 
 const Symbol* SymbolTable::find(uint64_t address) const {

@@ -226,8 +226,7 @@ FoundFiles FileFinder::find(const FileQuery& query) const {
 std::vector<ElfFilePtr> FileFinder::find_split(const FoundFiles& owner,
                                                const std::string& path) const {
   const fs::path name = fs::path(path).filename();
-  std::vector<std::string> paths;
-  for (const std::string& root : options_.sysroots) paths.push_back(resolve_in_root(root, path));
+  std::vector<std::string> paths = local_paths(options_, path);
   paths.push_back(path);
   for (const ElfFilePtr& file : {owner.debug, owner.binary}) {
     if (file) paths.push_back(fs::path(file->path()).parent_path() / name);

@@ -43,6 +43,7 @@ void expect_survivors(const Recording& recording, std::span<const Written> writt
     if (static_cast<int32_t>(each.original_position - ring.tail) >= 0)
       expected.emplace_back(each.thread, each.chain);
   }
+  decoded.reserve(recording.samples.size());
   for (const Sample& each : recording.samples)
     decoded.emplace_back(each.thread, recording.snapshots[each.snapshot].chain);
   EXPECT_EQ(decoded, expected);

@@ -99,6 +99,7 @@ TEST(RingDump, GivesExactlyTheRecordsThatSurvive) {
     const AttrTable attrs({event.attr});
     std::vector<uint64_t> expected;
     std::vector<uint64_t> times;
+    expected.reserve(ring.starts.size());
     for (const auto& start : ring.starts) expected.push_back(start.second);
     for (const Record& record : dump.records()) times.push_back(attrs.time_of(record).value_or(0));
     ASSERT_EQ(times, expected) << seed;

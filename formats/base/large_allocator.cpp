@@ -1,0 +1,41 @@
+#include "base/large_allocator.h"
+
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <new>
+
+namespace tconv {
+namespace {
+
+constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kSmallestLarge = kHugePage / 2;
+
+size_t in_huge_pages(size_t size) { return (size + kHugePage - 1) & ~(kHugePage - 1); }
+
+}  // namespace
+
+void* allocate_large(size_t size) {
+  if (size < kSmallestLarge) return ::operator new(size);
+  size = in_huge_pages(size);
+  // One page more, to cut an aligned block out of.
+  void* mapped =
+      ::mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  const size_t lead = -reinterpret_cast<uintptr_t>(mapped) & (kHugePage - 1);
+  char* block = static_cast<char*>(mapped) + lead;
+  if (lead > 0) ::munmap(mapped, lead);
+  ::munmap(block + size, kHugePage - lead);
+  ::madvise(block, size, MADV_HUGEPAGE);
+  return block;
+}
+
+void free_large(void* block, size_t size) noexcept {
+  if (size < kSmallestLarge) {
+    ::operator delete(block);
+  } else {
+    ::munmap(block, in_huge_pages(size));
+  }
+}
+
+}  // namespace tconv
