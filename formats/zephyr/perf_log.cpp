@@ -17,7 +17,7 @@ std::string without_colours(std::string_view line) {
   std::string text;
   for (size_t at = 0; at < line.size(); ++at) {
     if (!line.substr(at).starts_with("\x1b[")) {
-      text += line[at];
+      if (line[at] != '\0') text += line[at];  // Serial lines deliver these as noise.
       continue;
     }
     for (at += 2; at < line.size() && line[at] < '@';) ++at;

@@ -31,7 +31,6 @@
 #define REGISTER_MASK 0x1ffffffffULL
 /* With the link register, tconv mends frameless leaves. */
 #define CHAIN_REGISTER_MASK (1ULL << 30)
-*/
 #elif defined(__arm__)
 #define REGISTER_MASK 0xffffULL
 #elif defined(__riscv)

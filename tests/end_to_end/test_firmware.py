@@ -103,7 +103,7 @@ class ZephyrLog(Case):
         self.second = address_of(self.elf, "second") & ~1
 
     def log(self, words, promised=None):
-        lines = ["\x1b[1;32muart:~$ \x1b[mperf printbuf", f"Perf buf length {promised or len(words)}",
+        lines = ["\x1b[1;32muart:~$ \x1b[mperf printbuf", f"Perf buf length {promised or len(words)}\0",
                  *(f"\x1b[8D\x1b[J{word:016x}" for word in words), "\x1b[1;32muart:~$ \x1b[m"]
         lines.insert(4, "[00:00:01.000,000] <inf> app: id 00000000deadbeef")
         return "\r\n".join(lines).encode()
