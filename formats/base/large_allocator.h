@@ -20,7 +20,9 @@ struct LargeAllocator {
 
   // NOLINTBEGIN(bugprone-sizeof-expression): T may be a pointer.
   T* allocate(size_t count) { return static_cast<T*>(allocate_large(count * sizeof(T))); }
-  void deallocate(T* block, size_t count) { free_large(block, count * sizeof(T)); }
+  void deallocate(T* block, size_t count) {
+    free_large(static_cast<void*>(block), count * sizeof(T));
+  }
   // NOLINTEND(bugprone-sizeof-expression)
 
   bool operator==(const LargeAllocator&) const = default;
