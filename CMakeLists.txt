@@ -47,10 +47,23 @@ find_package(ZLIB REQUIRED)
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
 # Only its header: the library is loaded when --debuginfod asks for it.
 find_path(DEBUGINFOD_INCLUDE_DIR elfutils/debuginfod.h REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# The presets compile each folder as one unit. Headers and templates are then worked through once,
+# which makes a build, and clang-tidy, several times as fast.
+function(group_sources_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
 
 # Each layer's folder is the include root of that layer and those above it, so an include against
 # the flow does not compile.

@@ -6,8 +6,9 @@ target_link_libraries(tconv_pprof_messages PUBLIC protobuf::libprotobuf-lite)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.cpp)
 add_library(tconv_formats STATIC ${SOURCES})
+group_sources_by_folder(tconv_formats)
 target_include_directories(tconv_formats PUBLIC .)
 target_link_libraries(tconv_formats
   PUBLIC Boost::headers fmt::fmt Threads::Threads
-  PRIVATE tconv_pprof_messages Boost::iostreams PkgConfig::deflate simdjson::simdjson PkgConfig::lzma PkgConfig::zstd
-          ZLIB::ZLIB)
+  PRIVATE tconv_pprof_messages Boost::iostreams simdjson::simdjson
+          PkgConfig::deflate PkgConfig::isal PkgConfig::lzma PkgConfig::zstd ZLIB::ZLIB)

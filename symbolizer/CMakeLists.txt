@@ -5,7 +5,11 @@ target_link_libraries(tconv_llvm INTERFACE LLVMDebugInfoDWARF LLVMObject LLVMDem
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.cpp)
 add_library(tconv_symbolizer STATIC ${SOURCES})
+group_sources_by_folder(tconv_symbolizer)
 target_include_directories(tconv_symbolizer PUBLIC . PRIVATE ${DEBUGINFOD_INCLUDE_DIR})
 target_link_libraries(tconv_symbolizer
   PUBLIC tconv_formats
   PRIVATE tconv_llvm PkgConfig::deflate PkgConfig::zstd ${CMAKE_DL_LIBS})
+# Each architecture uses the same names for its parts.
+file(GLOB ARCHITECTURES arch/*.cpp)
+set_source_files_properties(${ARCHITECTURES} PROPERTIES UNITY_GROUP "" SKIP_UNITY_BUILD_INCLUSION ON)

@@ -4,11 +4,12 @@ include(GoogleTest)
 
 file(GLOB SOURCES CONFIGURE_DEPENDS support/*.cpp formats/*.cpp symbolizer/*.cpp converter/*.cpp)
 add_executable(tconv_tests ${SOURCES})
+group_sources_by_folder(tconv_tests)
 target_include_directories(tconv_tests PRIVATE .)
 target_compile_options(tconv_tests PRIVATE -O0)  # Optimising tests only slows the build.
 find_file(HOST_LIBC libc.so.6 PATHS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
-set_source_files_properties(symbolizer/unwind_rules_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS "TCONV_SAMPLES=\"${PROJECT_SOURCE_DIR}/samples\";TCONV_LIBC=\"${HOST_LIBC}\"")
+target_compile_definitions(tconv_tests PRIVATE
+  TCONV_SAMPLES="${PROJECT_SOURCE_DIR}/samples" TCONV_LIBC="${HOST_LIBC}")
 target_link_libraries(tconv_tests PRIVATE
   tconv_converter tconv_llvm GTest::gmock_main PkgConfig::deflate PkgConfig::zstd)
 gtest_discover_tests(tconv_tests DISCOVERY_MODE PRE_TEST)

@@ -30,13 +30,48 @@ Column<Stack, bool> stacks_with_entry_point(const Profile& profile) {
   return result;
 }
 
+// The binaries that occur in a stack. Stacks are many, but these sets are few.
+struct BinarySet {
+  Id<BinarySet> rest;
+  BinaryId binary;
+
+  bool operator==(const BinarySet&) const = default;
+  uint64_t hash() const { return hash_of(rest.index, binary.index); }
+};
+
+void add_binary_shares(const Profile& profile, Quality& quality) {
+  InternTable<BinarySet> sets;
+  Column<Stack, Id<BinarySet>> set_of;
+  for (const auto& [parent, location] : profile.stacks) {
+    const Id<BinarySet> callers = parent ? set_of[parent] : Id<BinarySet>{};
+    const BinaryId binary = profile.locations[location].binary;
+    Id<BinarySet> holder = callers;
+    while (binary && holder && sets[holder].binary != binary) holder = sets[holder].rest;
+    set_of.add(binary && !holder ? sets.intern({callers, binary}) : callers);
+  }
+
+  Column<BinarySet, uint64_t> samples(sets.size());
+  for (const SampleGroupId id : profile.groups.ids()) {
+    const StackId stack = profile.groups[id].stack;
+    if (!stack || !set_of[stack]) continue;
+    samples[set_of[stack]] += profile.totals[id].samples;
+    if (const BinaryId leaf = profile.locations[profile.stacks[stack].location].binary) {
+      quality.binaries[leaf].as_leaf += profile.totals[id].samples;
+    }
+  }
+  for (Id<BinarySet> id{sets.size()}; id.index-- > 0;) {
+    quality.binaries[sets[id].binary].anywhere += samples[id];
+    if (sets[id].rest) samples[sets[id].rest] += samples[id];
+  }
+}
+
 }  // namespace
 
 Quality measure_quality(const Profile& profile, bool with_binaries) {
   const Column<Stack, bool> reaches_entry = stacks_with_entry_point(profile);
   Quality quality;
   quality.binaries.resize(profile.binaries.size());
-  Column<Binary, SampleGroupId> last_counted(profile.binaries.size());
+  if (with_binaries) add_binary_shares(profile, quality);
   for (const SampleGroupId id : profile.groups.ids()) {
     const SampleGroup& group = profile.groups[id];
     const uint64_t samples = profile.totals[id].samples;
@@ -51,12 +86,6 @@ Quality measure_quality(const Profile& profile, bool with_binaries) {
     quality.by_stack_end[static_cast<size_t>(end)] += samples;
     if (group.stack && !profile.frames_of(profile.stacks[group.stack].location).empty())
       quality.with_named_leaf += samples;
-    for (StackId at = group.stack; at && with_binaries; at = profile.stacks[at].parent) {
-      const BinaryId binary = profile.locations[profile.stacks[at].location].binary;
-      if (!binary || std::exchange(last_counted[binary], id) == id) continue;
-      quality.binaries[binary].anywhere += samples;
-      if (at == group.stack) quality.binaries[binary].as_leaf += samples;
-    }
   }
   return quality;
 }

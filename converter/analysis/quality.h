@@ -22,7 +22,7 @@ struct Quality {
   uint64_t ending(StackEnd end) const { return by_stack_end[static_cast<size_t>(end)]; }
 };
 
-// Without `with_binaries`, their shares stay zero, which spares a walk over every stack.
+// Without `with_binaries`, their shares stay zero, which spares a pass over the stacks.
 Quality measure_quality(const Profile& profile, bool with_binaries = true);
 
 }  // namespace tconv

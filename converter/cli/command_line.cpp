@@ -235,6 +235,7 @@ void read_options(const Values& values, CommandLine& line) {
                                        {{"period", Weight::period}, {"samples", Weight::samples}});
   }
   line.write.labels = parse_labels(values.list("labels"));
+  line.load.keeps_threads = line.write.labels.pid || line.write.labels.tid;
   line.load.keeps_cpu = line.write.labels.cpu;
   line.write.lines = values.has("lines");
   line.write.annotate = values.has("annotate");

@@ -13,6 +13,7 @@ struct ImportContext {
   ImageTable& images;
   ThreadPool& pool;
   const DumpOptions& dumps;
+  bool keeps_threads = true;
   bool keeps_cpu = false;
   std::function<void(double)> on_progress;  // Given the share of the capture that has been read.
 };

@@ -30,7 +30,7 @@ PerfRecords::PerfRecords(const perf::Metadata& metadata, const ImportContext& co
       machine_(add_machine(metadata, context)),
       architecture_(machine_.architecture),
       mappings_(metadata, machine_, context.images),
-      processes_(context.profile),
+      processes_(context.profile, context.keeps_threads),
       queue_(context) {
   for (const perf::Attr& attr : metadata.attrs) {
     events_.push_back(

@@ -18,7 +18,7 @@ constexpr size_t kAddAhead = 6;
 
 void prefetch(const perf::Sample& sample) {
   constexpr size_t kLine = 64;
-  constexpr size_t kUsuallyRead = 1024;
+  static const size_t kUsuallyRead = getenv("PF") ? (size_t)atoi(getenv("PF")) : 1024;
   for (const Bytes bytes :
        {sample.callchain.bytes, sample.user_registers.bytes, sample.user_stack}) {
     for (size_t at = 0; at < std::min(bytes.size(), kUsuallyRead); at += kLine)
@@ -98,13 +98,15 @@ void SampleQueue::walk(Batch& batch) {
   idle_walkers_.pop_back();
   lock.unlock();
 
+  std::optional<Surroundings> surroundings;
   for (size_t index = 0; index < batch.items.size(); ++index) {
     if (index + kWalkAhead < batch.items.size()) prefetch(batch.items[index + kWalkAhead].sample);
     const Batch::Item& item = batch.items[index];
     const size_t first = batch.frames.size();
-    const StackEnd end = walker->walk(
-        item.sample, {batch.architecture, batch.kernel_space, batch.spaces[item.space]},
-        batch.frames);
+    if (!surroundings || item.space != batch.items[index - 1].space) {
+      surroundings.emplace(batch.architecture, batch.kernel_space, batch.spaces[item.space]);
+    }
+    const StackEnd end = walker->walk(item.sample, *surroundings, batch.frames);
     const auto frames = std::span(batch.frames).subspan(first);
     hash_frames(frames);
     SampleGroup by_hash = item.group;  // The stack has no id yet, so its hash stands in.

@@ -8,41 +8,6 @@ namespace {
 
 using perf::CpuMode;
 
-// Finds mappings. Neighbouring frames are mostly in the same one.
-class Attribution final : public CodeMap {
- public:
-  explicit Attribution(const SampleSurroundings& surroundings) : surroundings_(surroundings) {}
-
-  const Mapping* in_user(uint64_t address) {
-    if (last_ == nullptr || !last_->contains(address)) last_ = surroundings_.user.find(address);
-    return last_;
-  }
-
-  const Mapping* in_kernel(uint64_t address) {
-    const KernelSpace& space = surroundings_.kernel;
-    if (const Mapping* module = space.modules.find(address)) return module;
-    return space.kernel.contains(address) ? &space.kernel : &space.elsewhere;
-  }
-
-  // A guest's or hypervisor's addresses mean nothing in the host's maps.
-  const Mapping* in_mode(CpuMode mode, uint64_t address) {
-    if (mode == CpuMode::user) return in_user(address);
-    return mode == CpuMode::kernel && address != UINT64_MAX ? in_kernel(address) : nullptr;
-  }
-
-  CodePlace place_of(uint64_t address) override {
-    const Mapping* mapping = in_user(address);
-    if (mapping == nullptr) return {};
-    const Image& image = *mapping->image;
-    return {true, image.has_user_file() ? &image.located().module : nullptr,
-            mapping->offset_of(address)};
-  }
-
- private:
-  const SampleSurroundings& surroundings_;
-  const Mapping* last_ = nullptr;
-};
-
 Registers user_registers(const perf::Sample& sample, const Architecture& architecture) {
   Registers registers;
   size_t index = 0;
@@ -61,17 +26,17 @@ Registers user_registers(const perf::Sample& sample, const Architecture& archite
 
 class StackWalker::Walk {
  public:
-  Walk(StackWalker& walker, const perf::Sample& sample, const SampleSurroundings& surroundings,
+  Walk(StackWalker& walker, const perf::Sample& sample, Surroundings& surroundings,
        std::vector<MappedFrame>& frames)
       : rules_(walker.rules_),
         addresses_(walker.addresses_),
         sample_(sample),
-        kernel_(surroundings.architecture),
+        kernel_(surroundings.architecture()),
         process_(kernel_ != nullptr && sample.user_word_size != 0
                      ? process_architecture(*kernel_, sample.user_word_size)
                      : kernel_),
         mask_(kernel_ != nullptr ? kernel_->word_mask() : UINT64_MAX),
-        attribution_(surroundings),
+        surroundings_(surroundings),
         frames_(frames) {}
 
   StackEnd run() {
@@ -92,7 +57,7 @@ class StackWalker::Walk {
     addresses_.clear();
     const StackCopy stack{registers[process_->stack_pointer], sample_.user_stack,
                           sample_.user_registers.order};
-    const StackEnd end = unwind(*process_, registers, stack, attribution_, rules_, addresses_);
+    const StackEnd end = unwind(*process_, registers, stack, surroundings_, rules_, addresses_);
     for (const uint64_t address : addresses_) add(CpuMode::user, address);
     return end;
   }
@@ -105,44 +70,44 @@ class StackWalker::Walk {
   }
 
   void push(CpuMode mode, uint64_t address) {
-    MappedFrame& frame = frames_.emplace_back();
-    frame.address = address;
-    frame.mapping = attribution_.in_mode(mode, address);
+    frames_.push_back({address, surroundings_.in_mode(mode, address)});
   }
 
   void add_recorded_chain(bool with_user_frames) {
+    const perf::Words chain = sample_.callchain;
     CpuMode mode = sample_.mode;
-    const auto end_context = [&] {
-      if (!addresses_.empty() && (with_user_frames || mode != CpuMode::user)) add_context(mode);
-      addresses_.clear();
-    };
-    addresses_.clear();
-    for (size_t index = 0; index < sample_.callchain.size(); ++index) {
-      const uint64_t entry = sample_.callchain[index];
-      if (entry == perf::kDeferredContext) break;
-      if (const std::optional<CpuMode> next = perf::context_marker(entry)) {
-        end_context();
-        mode = *next;
-      } else {
-        addresses_.push_back(entry & mask_);
+    for (size_t begin = 0, end = 0; begin < chain.size(); begin = ++end) {
+      while (end < chain.size() && !perf::context_marker(chain[end])) ++end;
+      if (end > begin && (with_user_frames || mode != CpuMode::user)) {
+        add_context(mode, {chain.bytes.subspan(8 * begin, 8 * (end - begin)), chain.order});
       }
+      if (end == chain.size() || chain[end] == perf::kDeferredContext) break;
+      mode = perf::context_marker(chain[end]).value_or(mode);
     }
-    end_context();
+  }
+
+  void add_context(CpuMode mode, perf::Words entries) {
+    const Architecture* architecture = mode == CpuMode::user ? process_ : kernel_;
+    if (architecture == nullptr || architecture->recorded_link == RecordedLink::unused) {
+      return add_entries(mode, architecture, entries);
+    }
+    addresses_.clear();
+    for (size_t index = 0; index < entries.size(); ++index)
+      addresses_.push_back(entries[index] & mask_);
+    repair(mode, *architecture);
+    add_entries(mode, architecture, std::span<const uint64_t>(addresses_));
   }
 
   // A context starts with an interrupted instruction, and goes on with return addresses.
-  void add_context(CpuMode mode) {
-    const Architecture* architecture = mode == CpuMode::user ? process_ : kernel_;
-    if (architecture != nullptr && architecture->recorded_link != RecordedLink::unused) {
-      repair(mode, *architecture);
-    }
-    for (size_t index = 0; index < addresses_.size(); ++index) {
-      uint64_t address = addresses_[index];
-      if (address == kMissingCaller) {
+  template <class Entries>
+  void add_entries(CpuMode mode, const Architecture* architecture, Entries entries) {
+    const uint64_t mask = architecture != nullptr ? architecture->without_mode_bit(mask_) : mask_;
+    for (size_t index = 0; index < entries.size(); ++index) {
+      const uint64_t entry = entries[index];
+      if (entry == kMissingCaller) {
         frames_.emplace_back();
-      } else if (address != 0) {
-        if (architecture != nullptr) address = architecture->without_mode_bit(address);
-        add(mode, address - (index == 0 ? 0 : 1));
+      } else if ((entry & mask_) != 0) {
+        add(mode, (entry & mask) - (index == 0 ? 0 : 1));
       }
     }
   }
@@ -151,12 +116,12 @@ class StackWalker::Walk {
     if (mode == CpuMode::user) {
       repair_chain(architecture,
                    user_registers(sample_, architecture).find(architecture.return_register),
-                   attribution_, rules_, addresses_);
+                   surroundings_, rules_, addresses_);
     } else if (mode == CpuMode::kernel && architecture.recorded_link == RecordedLink::after_leaf &&
                addresses_.size() > 2) {
       // The kernel has no unwind data, but a link into the leaf's own function is stale.
       const SymbolTable& symbols =
-          attribution_.in_kernel(addresses_[0])->image->kernel_symbols().table;
+          surroundings_.in_kernel(addresses_[0])->image->kernel_symbols().table;
       const SymbolTable::Symbol* leaf = symbols.find(addresses_[0]);
       if (addresses_[1] == addresses_[2] ||
           (leaf != nullptr && symbols.find(addresses_[1] - 1) == leaf)) {
@@ -171,12 +136,12 @@ class StackWalker::Walk {
   const Architecture* kernel_;
   const Architecture* process_;
   uint64_t mask_;
-  Attribution attribution_;
+  Surroundings& surroundings_;
   std::vector<MappedFrame>& frames_;
   bool leaf_is_placed_ = false;
 };
 
-StackEnd StackWalker::walk(const perf::Sample& sample, const SampleSurroundings& surroundings,
+StackEnd StackWalker::walk(const perf::Sample& sample, Surroundings& surroundings,
                            std::vector<MappedFrame>& frames) {
   return Walk(*this, sample, surroundings, frames).run();
 }

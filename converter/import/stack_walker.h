@@ -1,25 +1,18 @@
 #pragma once
 
-#include "import/perf_mappings.h"
+#include "import/surroundings.h"
 #include "perf/sample.h"
 #include "process/stack_interner.h"
 #include "unwind/rule_cache.h"
 
 namespace tconv {
 
-// What was where when a sample was taken.
-struct SampleSurroundings {
-  const Architecture* architecture;  // The kernel's. Null if unknown.
-  const KernelSpace& kernel;
-  const AddressSpace& user;
-};
-
 // Works out a sample's frames, from its recorded chain and its copied stack. It caches rules, so
 // one thread uses it at a time.
 class StackWalker {
  public:
   // Appends the frames, leaf first.
-  StackEnd walk(const perf::Sample& sample, const SampleSurroundings& surroundings,
+  StackEnd walk(const perf::Sample& sample, Surroundings& surroundings,
                 std::vector<MappedFrame>& frames);
 
  private:

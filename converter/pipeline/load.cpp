@@ -33,7 +33,13 @@ LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& opt
     tell("reading", (static_cast<double>(loaded.captures.size()) + share) /
                         static_cast<double>(captures.size()));
   };
-  const ImportContext context{profile, images, pool, options.dumps, options.keeps_cpu, on_progress};
+  const ImportContext context{profile,
+                              images,
+                              pool,
+                              options.dumps,
+                              options.keeps_threads || options.keeps_timeline,
+                              options.keeps_cpu,
+                              on_progress};
   for (const std::vector<Input>& capture : captures) {
     const uint64_t samples_before = profile.sample_count();
     const CaptureFacts& facts = loaded.captures.emplace_back(import_capture(capture, context));

@@ -17,6 +17,8 @@ struct LoadOptions {
   DumpOptions dumps;
   NamingOptions naming;
   bool keeps_timeline = false;
+  bool keeps_threads =
+      true;  // Without it or a timeline, threads of the same names may be one task.
   bool keeps_cpu = false;
   bool keeps_files = false;  // Fills the result's bundle.
   // Given what is being done, and the share of it that is done if that is known.

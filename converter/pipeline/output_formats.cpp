@@ -63,7 +63,7 @@ void write_output(const Profile& profile, const OutputSpec& spec, const WriteOpt
                   Sink& destination, ThreadPool& pool) {
   std::optional<GzipSink> gzip;
   Sink& sink = spec.is_gzipped() ? gzip.emplace(destination, pool) : destination;
-  spec.format->write(profile, options, sink);
+  spec.format->write(profile, options, sink, pool);
   sink.finish();
 }
 

@@ -12,7 +12,7 @@ namespace tconv {
 struct OutputFormat {
   std::string_view name;
   std::span<const std::string_view> endings;
-  void (*write)(const Profile&, const WriteOptions&, Sink&);
+  void (*write)(const Profile&, const WriteOptions&, Sink&, ThreadPool&);
   bool needs_timeline = false;
   bool shows_every_event = false;
   // Not empty if the format is gzipped unless its file has this ending.

@@ -101,7 +101,8 @@ void ProcessTable::update_task(LiveThread& thread, int32_t tid) {
                    profile_.strings.intern(name_or_number(owner.name, owner.pid))};
   if (!thread.id) thread.id = profile_.threads.add(row);
   profile_.threads[thread.id] = row;
-  thread.task = profile_.tasks.intern({thread.id, row.name, row.process_name});
+  thread.task =
+      profile_.tasks.intern({keeps_threads_ ? thread.id : ThreadId{}, row.name, row.process_name});
   thread.process_renames = owner.renames;
 }
 

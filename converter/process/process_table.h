@@ -12,7 +12,8 @@ namespace tconv {
 // exits, since late samples still need it; a fork that reuses its number replaces it.
 class ProcessTable {
  public:
-  explicit ProcessTable(Profile& profile) : profile_(profile) {}
+  ProcessTable(Profile& profile, bool keeps_threads)
+      : profile_(profile), keeps_threads_(keeps_threads) {}
 
   // For captures that have lost how their processes came about. It is asked when a process is first
   // seen, is forked or execs.
@@ -59,6 +60,7 @@ class ProcessTable {
   void update_task(LiveThread& thread, int32_t tid);
 
   Profile& profile_;
+  bool keeps_threads_;
   SavedState saved_state_;
   boost::unordered_flat_map<int32_t, std::shared_ptr<Process>> processes_;
   boost::unordered_flat_map<int32_t, LiveThread> threads_;

@@ -1,11 +1,14 @@
 #include "base/gzip_sink.h"
 
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include <array>
 #include <new>
+#include <stdexcept>
 
 #include "base/bytes.h"
 
@@ -18,20 +21,29 @@ using namespace std::string_view_literals;
 constexpr std::string_view kHeader = "\x1f\x8b\x08\0\0\0\0\0\x04\x03"sv;
 constexpr std::string_view kEmptyFinalBlock = "\x03\0"sv;
 
-std::string deflate_without_end(std::string_view plain) {
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
-    throw std::bad_alloc();
-  }
-  constexpr size_t kFlushMarkerRoom = 16;
-  std::string packed(deflateBound(&stream, plain.size()) + kFlushMarkerRoom, '\0');
-  stream.next_in = as_bytes(plain).data();
-  stream.avail_in = static_cast<uInt>(plain.size());
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  deflate(&stream, Z_SYNC_FLUSH);
+// ISA-L is three to five times as fast as zlib at the same size, and unlike libdeflate it can leave
+// a stream open.
+std::string deflate_without_end(std::string& plain) {
+  struct Memory {
+    isal_zstream stream;
+    std::array<uint8_t, ISAL_DEF_LVL2_DEFAULT> scratch;
+  };
+  thread_local const auto memory = std::make_unique_for_overwrite<Memory>();
+  isal_zstream& stream = memory->stream;
+  isal_deflate_stateless_init(&stream);
+  stream.level = 2;
+  stream.level_buf = memory->scratch.data();
+  stream.level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+  stream.flush = FULL_FLUSH;
+
+  // At worst the bytes are stored as they are, with five more for each 64 KiB.
+  std::string packed(plain.size() + plain.size() / 4096 + 64, '\0');
+  stream.next_in = reinterpret_cast<uint8_t*>(plain.data());
+  stream.avail_in = static_cast<uint32_t>(plain.size());
+  stream.next_out = reinterpret_cast<uint8_t*>(packed.data());
+  stream.avail_out = static_cast<uint32_t>(packed.size());
+  if (isal_deflate_stateless(&stream) != COMP_OK) throw std::runtime_error("gzip failed");
   packed.resize(stream.total_out);
-  deflateEnd(&stream);
   return packed;
 }
 
@@ -42,6 +54,7 @@ GzipSink::GzipSink(Sink& destination, ThreadPool& pool) : destination_(destinati
 }
 
 void GzipSink::consume(std::string plain) {
+  if (plain.empty()) return;
   if (blocks_.size() >= size_t{4} * pool_.jobs()) write_oldest();
   Block& block = blocks_.emplace_back();
   block.plain_size = plain.size();

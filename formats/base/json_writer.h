@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/parallel_write.h"
 #include "base/sink.h"
 
 namespace tconv {
@@ -50,6 +51,19 @@ class JsonWriter {
   template <class Rows, class Write>
   void objects(std::string_view name, const Rows& rows, const Write& write) {
     list(name, rows, [&](const auto& row) { object([&] { write(row); }); });
+  }
+
+  // A member that is an array. write(json, row) adds one item or more for each row below `count`,
+  // on any of the pool's threads.
+  template <class Write>
+  void long_list(std::string_view name, size_t count, ThreadPool& pool, const Write& write) {
+    key(name).array([&] {
+      write_in_parallel(count, sink_, pool, [&](size_t begin, size_t end, Sink& piece) {
+        JsonWriter json(piece);
+        json.first_ = begin == 0;
+        for (size_t row = begin; row < end; ++row) write(json, row);
+      });
+    });
   }
 
   void value(std::string_view text);

@@ -17,7 +17,9 @@ class Sink {
 
   void write(std::string_view data) {
     block_.append(data);
-    if (block_.size() >= kBlockSize) pass_on();
+    if (block_.size() < kBlockSize) return;
+    pass_on();
+    block_.reserve(2 * kBlockSize);
   }
 
   // Call once, after the last write.
@@ -40,7 +42,9 @@ class StringSink final : public Sink {
   const std::string& text() const { return text_; }
 
  private:
-  void consume(std::string block) override { text_ += block; }
+  void consume(std::string block) override {
+    text_.empty() ? text_ = std::move(block) : text_ += block;
+  }
 
   std::string text_;
 };

@@ -29,11 +29,11 @@ std::string breakpad_id(const BuildId& build_id) {
 
 class FirefoxWriter {
  public:
-  FirefoxWriter(const Profile& profile, const Timeline& timeline, Sink& sink)
+  FirefoxWriter(const Profile& profile, const Timeline& timeline, Sink& sink, ThreadPool& pool)
       : profile_(profile),
         timeline_(timeline),
         event_(profile.main_event()),
-        tables_(profile),
+        tables_(profile, pool),
         json_(sink) {}
 
   void write() {
@@ -198,9 +198,10 @@ class FirefoxWriter {
 
 }  // namespace
 
-void write_firefox(const Profile& profile, const WriteOptions& /*options*/, Sink& sink) {
+void write_firefox(const Profile& profile, const WriteOptions& /*options*/, Sink& sink,
+                   ThreadPool& pool) {
   if (!profile.timeline) throw std::logic_error("Firefox output needs a profile with a timeline");
-  FirefoxWriter(profile, *profile.timeline, sink).write();
+  FirefoxWriter(profile, *profile.timeline, sink, pool).write();
 }
 
 }  // namespace tconv

@@ -11,13 +11,16 @@ namespace {
 template <class Rows>
 class TableWriter {
  public:
-  TableWriter(JsonWriter& json, const Rows& rows) : json_(json), rows_(rows) {
+  TableWriter(JsonWriter& json, const Rows& rows, ThreadPool& pool)
+      : json_(json), rows_(rows), pool_(pool) {
     json_.member("length", rows.size());
   }
 
   template <class Cell>
   TableWriter& column(std::string_view name, const Cell& cell) {
-    json_.list(name, rows_, [&](const auto& row) { json_.value(std::invoke(cell, row)); });
+    json_.long_list(name, rows_.size(), pool_, [&](JsonWriter& json, size_t row) {
+      json.value(std::invoke(cell, rows_.begin()[static_cast<ptrdiff_t>(row)]));
+    });
     return *this;
   }
 
@@ -29,6 +32,7 @@ class TableWriter {
  private:
   JsonWriter& json_;
   const Rows& rows_;
+  ThreadPool& pool_;
 };
 
 template <class Row>
@@ -42,7 +46,8 @@ std::optional<uint32_t> or_null(uint32_t number) {
 
 }  // namespace
 
-SharedTables::SharedTables(const Profile& profile) : profile_(profile) {
+SharedTables::SharedTables(const Profile& profile, ThreadPool& pool)
+    : profile_(profile), pool_(pool) {
   for (const BinaryId binary : profile.binaries.ids()) {
     library_names_.add(strings_.intern(base_name(profile.binaries[binary].path)));
     placeholders_.add(strings_.intern(profile.placeholder_name(binary)));
@@ -53,6 +58,7 @@ SharedTables::SharedTables(const Profile& profile) : profile_(profile) {
                          file.empty() ? Id<Source>{} : sources_.intern({strings_.intern(file)})});
   }
   for (const LocationId location : profile.locations.ids()) add_frames(location);
+  first_frame_.add(static_cast<uint32_t>(frames_.size()));
   for (const ThreadDetails& thread : profile.details.threads) {
     for (const Marker& marker : thread.markers)
       marker_names_[marker.name] = strings_.intern(profile.strings[marker.name]);
@@ -118,7 +124,7 @@ void SharedTables::add_frames(LocationId location) {
 }
 
 uint32_t SharedTables::depth_of(LocationId location) const {
-  return std::max(1U, static_cast<uint32_t>(profile_.frames_of(location).size()));
+  return first_frame_[{location.index + 1}] - first_frame_[location];
 }
 
 void SharedTables::write(JsonWriter& json) const {
@@ -129,7 +135,7 @@ void SharedTables::write(JsonWriter& json) const {
   json.key("frameTable").object([&] { write_frames(json); });
   json.key("funcTable").object([&] { write_funcs(json); });
   json.key("sources").object([&] {
-    TableWriter(json, sources_)
+    TableWriter(json, sources_, pool_)
         .column("filename", [](const Source& source) { return source.file.index; })
         .constant("uuid", std::nullopt);
   });
@@ -138,20 +144,17 @@ void SharedTables::write(JsonWriter& json) const {
 
 void SharedTables::write_stacks(JsonWriter& json) const {
   json.member("length", stack_rows_);
-  json.key("frame").array([&] {
-    for (const Stack& stack : profile_.stacks) {
-      for (uint32_t level = 0; level < depth_of(stack.location); ++level) {
-        json.value(first_frame_[stack.location] + level);
-      }
+  json.long_list("frame", profile_.stacks.size(), pool_, [&](JsonWriter& items, size_t index) {
+    const LocationId location = profile_.stacks[{static_cast<uint32_t>(index)}].location;
+    for (uint32_t level = 0; level < depth_of(location); ++level) {
+      items.value(first_frame_[location] + level);
     }
   });
-  json.key("prefix").array([&] {
-    uint32_t row = 0;
-    for (const Stack& stack : profile_.stacks) {
-      for (uint32_t level = 0; level < depth_of(stack.location); ++level, ++row) {
-        json.value(level == 0 ? stack_row(stack.parent) : row - 1);
-      }
-    }
+  json.long_list("prefix", profile_.stacks.size(), pool_, [&](JsonWriter& items, size_t index) {
+    const StackId id{static_cast<uint32_t>(index)};
+    items.value(stack_row(profile_.stacks[id].parent));
+    const uint32_t first_row = index == 0 ? 0 : last_row_[{id.index - 1}] + 1;
+    for (uint32_t row = first_row; row < last_row_[id]; ++row) items.value(row);
   });
 }
 
@@ -159,7 +162,7 @@ void SharedTables::write_frames(JsonWriter& json) const {
   const auto if_categorised = [](const FrameRow& row, uint32_t value) {
     return row.category != Label::kNoCategory ? std::optional(value) : std::nullopt;
   };
-  TableWriter(json, frames_)
+  TableWriter(json, frames_, pool_)
       .column("address", &FrameRow::address)
       .column("inlineDepth", &FrameRow::inline_depth)
       .column("category", [&](const FrameRow& row) { return if_categorised(row, row.category); })
@@ -173,7 +176,7 @@ void SharedTables::write_frames(JsonWriter& json) const {
 }
 
 void SharedTables::write_funcs(JsonWriter& json) const {
-  TableWriter(json, funcs_)
+  TableWriter(json, funcs_, pool_)
       .column("name", [](const Func& func) { return func.name.index; })
       .column("isJS", [](const Func& func) { return func.script_line != 0; })
       .column("relevantForJS", &Func::relevant_for_js)
@@ -188,14 +191,14 @@ void SharedTables::write_libraries(JsonWriter& json) const {
   constexpr int kLibraryResource = 1;
   const std::vector<BinaryId> binaries = profile_.binaries.ids();
   json.key("resourceTable").object([&] {
-    TableWriter(json, binaries)
+    TableWriter(json, binaries, pool_)
         .column("lib", &BinaryId::index)
         .column("name", [this](BinaryId binary) { return library_names_[binary].index; })
         .constant("host", std::nullopt)
         .constant("type", kLibraryResource);
   });
   json.key("nativeSymbols").object([&] {
-    TableWriter(json, symbols_)
+    TableWriter(json, symbols_, pool_)
         .column("libIndex", [](const NativeSymbol& symbol) { return symbol.binary.index; })
         .column("address", &NativeSymbol::address)
         .column("name", [](const NativeSymbol& symbol) { return symbol.name.index; })

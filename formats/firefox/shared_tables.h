@@ -9,7 +9,7 @@ namespace tconv::firefox {
 // level, so every location and every stack of the model becomes a run of adjacent rows.
 class SharedTables {
  public:
-  explicit SharedTables(const Profile& profile);
+  SharedTables(const Profile& profile, ThreadPool& pool);
 
   // Writes the members of "shared". A library's number is its binary's.
   void write(JsonWriter& json) const;
@@ -68,6 +68,7 @@ class SharedTables {
   void write_libraries(JsonWriter& json) const;
 
   const Profile& profile_;
+  ThreadPool& pool_;
   StringTable strings_;
   Column<Binary, StringId> library_names_;
   Column<Binary, StringId> placeholders_;
@@ -77,7 +78,7 @@ class SharedTables {
   InternTable<Func> funcs_;
   InternTable<NativeSymbol> symbols_;
   std::vector<FrameRow> frames_;
-  Column<Location, uint32_t> first_frame_;
+  Column<Location, uint32_t> first_frame_;  // With one more, for the end of the last.
   Column<Stack, uint32_t> last_row_;
   uint32_t stack_rows_ = 0;
 };

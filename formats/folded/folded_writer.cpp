@@ -92,9 +92,9 @@ class FoldedWriter {
   StringId root_text(const Task& task) {
     std::string text = as_frame(profile_.strings[task.name]);
     std::ranges::replace(text, ' ', '_');
-    const Thread& thread = profile_.threads[task.thread];
-    if (options_.labels.pid || options_.labels.tid) text += fmt::format("-{}", thread.pid);
-    if (options_.labels.tid) text += fmt::format("/{}", thread.tid);
+    if (options_.labels.pid || options_.labels.tid)
+      text += fmt::format("-{}", profile_.threads[task.thread].pid);
+    if (options_.labels.tid) text += fmt::format("/{}", profile_.threads[task.thread].tid);
     return texts_.intern(text);
   }
 
@@ -137,7 +137,8 @@ class FoldedWriter {
 
 }  // namespace
 
-void write_folded(const Profile& profile, const WriteOptions& options, Sink& sink) {
+void write_folded(const Profile& profile, const WriteOptions& options, Sink& sink,
+                  ThreadPool& /*pool*/) {
   FoldedWriter(profile, options).write(sink);
 }
 

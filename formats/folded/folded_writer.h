@@ -1,12 +1,14 @@
 #pragma once
 
 #include "base/sink.h"
+#include "base/thread_pool.h"
 #include "profile/profile.h"
 #include "profile/write_options.h"
 
 namespace tconv {
 
 // Writes the main event as sorted lines of "thread;root;...;leaf WEIGHT".
-void write_folded(const Profile& profile, const WriteOptions& options, Sink& sink);
+void write_folded(const Profile& profile, const WriteOptions& options, Sink& sink,
+                  ThreadPool& pool);
 
 }  // namespace tconv

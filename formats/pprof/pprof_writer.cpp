@@ -2,21 +2,20 @@
 // by itself, and no message as large as the profile ever exists.
 #include "pprof/pprof_writer.h"
 
-#include <google/protobuf/io/coded_stream.h>
-
 #include <algorithm>
 
+#include "base/parallel_write.h"
+#include "pprof/field_writer.h"
+#include "pprof/sample_writer.h"
 #include "profile.pb.h"
 
 namespace tconv {
 namespace {
 
-using google::protobuf::io::CodedOutputStream;
-
 class PprofWriter {
  public:
-  PprofWriter(const Profile& profile, const WriteOptions& options, Sink& sink)
-      : profile_(profile), options_(options), sink_(sink) {}
+  PprofWriter(const Profile& profile, const WriteOptions& options, Sink& sink, ThreadPool& pool)
+      : profile_(profile), options_(options), sink_(sink), fields_(sink), pool_(pool) {}
 
   void write() {
     write_header();
@@ -34,21 +33,6 @@ class PprofWriter {
     return int64_t{profile_.strings.size()} + own_strings_.intern(value).index - 1;
   }
 
-  uint8_t* begin_field(int number, size_t size) {
-    constexpr uint32_t kLengthDelimited = 2;
-    constexpr size_t kLongestPrefix = 10;
-    if (scratch_.size() < kLongestPrefix + size) scratch_.resize(kLongestPrefix + size);
-    uint8_t* at = CodedOutputStream::WriteTagToArray(
-        static_cast<uint32_t>(number) << 3 | kLengthDelimited, scratch_.data());
-    return CodedOutputStream::WriteVarint32ToArray(static_cast<uint32_t>(size), at);
-  }
-
-  void end_field(const uint8_t* end) { sink_.write(as_text({scratch_.data(), end})); }
-
-  void write_field(int number, const google::protobuf::MessageLite& message) {
-    end_field(message.SerializeWithCachedSizesToArray(begin_field(number, message.ByteSizeLong())));
-  }
-
   void set_type(pprof::ValueType& type, std::string_view name, std::string_view unit) {
     type.set_type(text(name));
     type.set_unit(text(unit));
@@ -62,15 +46,15 @@ class PprofWriter {
     set_type(*header.add_sample_type(), "samples", "count");
     set_type(*header.add_sample_type(), main.is_clock && !main.is_wall_clock ? "cpu" : main.name,
              main.is_clock ? "nanoseconds" : "count");
-    first_column_.resize(profile_.events.size());
+    layout_.first_column.resize(profile_.events.size());
     for (const EventId id : profile_.events.ids()) {
       const Event& event = profile_.events[id];
       if (id == main_id || event.samples == 0) continue;
-      first_column_[id] = header.sample_type_size();
+      layout_.first_column[id] = header.sample_type_size();
       set_type(*header.add_sample_type(), event.name + "_samples", "count");
       set_type(*header.add_sample_type(), event.name, "count");
     }
-    column_count_ = header.sample_type_size();
+    layout_.column_count = header.sample_type_size();
     *header.mutable_period_type() = header.sample_type(1);
     header.set_default_sample_type(header.sample_type(1).type());
     header.set_period(main.samples > 0 ? static_cast<int64_t>(main.period_sum / main.samples) : 1);
@@ -80,38 +64,13 @@ class PprofWriter {
   }
 
   void write_samples() {
-    const int64_t comm = text("comm");
-    const int64_t thread_comm = text("thread_comm");
-    pprof::Sample sample;
-    const auto add_text = [&](int64_t key, StringId value) {
-      pprof::Label& label = *sample.add_label();
-      label.set_key(key);
-      label.set_str(value.index);
-    };
-    const auto add_number = [&](std::string_view key, int64_t value) {
-      pprof::Label& label = *sample.add_label();
-      label.set_key(text(key));
-      label.set_num(value);
-      label.set_num_unit(label.key());  // pprof drops a zero that has no unit.
-    };
-    for (const SampleGroupId id : profile_.groups.ids()) {
-      const SampleGroup& group = profile_.groups[id];
-      sample.Clear();
-      for (StackId at = group.stack; at; at = profile_.stacks[at].parent) {
-        sample.add_location_id(profile_.stacks[at].location.index + 1);
-      }
-      sample.mutable_value()->Resize(column_count_, 0);
-      const int column = first_column_[group.event];
-      sample.set_value(column, static_cast<int64_t>(profile_.totals[id].samples));
-      sample.set_value(column + 1, static_cast<int64_t>(profile_.totals[id].period_sum));
-      const Task& task = profile_.tasks[group.task];
-      add_text(comm, task.process_name);
-      add_text(thread_comm, task.name);
-      if (options_.labels.pid) add_number("pid", profile_.threads[task.thread].pid);
-      if (options_.labels.tid) add_number("tid", profile_.threads[task.thread].tid);
-      if (options_.labels.cpu && group.cpu != SampleGroup::kNoCpu) add_number("cpu", group.cpu);
-      write_field(pprof::Profile::kSampleFieldNumber, sample);
-    }
+    const Labels& labels = options_.labels;
+    layout_.comm = text("comm");
+    layout_.thread_comm = text("thread_comm");
+    if (labels.pid) layout_.pid = text("pid");
+    if (labels.tid) layout_.tid = text("tid");
+    if (labels.cpu) layout_.cpu = text("cpu");
+    pprof::write_samples(profile_, layout_, sink_, pool_);
   }
 
   // pprof names a profile after its first mapping: the program with the most locations.
@@ -142,26 +101,30 @@ class PprofWriter {
       mapping.set_has_filenames(binary.has_source_lines);
       mapping.set_has_line_numbers(binary.has_source_lines);
       mapping.set_has_inline_frames(binary.has_source_lines);
-      write_field(pprof::Profile::kMappingFieldNumber, mapping);
+      fields_.message(pprof::Profile::kMappingFieldNumber, mapping);
     }
   }
 
   void write_locations() {
-    pprof::Location message;
-    for (const LocationId id : profile_.locations.ids()) {
-      const auto [offset, binary, label] = profile_.locations[id];
-      message.Clear();
-      message.set_id(id.index + 1);
-      message.set_mapping_id(binary ? binary.index + 1 : 0);
-      message.set_address(binary ? offset + profile_.binaries[binary].bias : offset);
-      const std::span<const Frame> frames = profile_.frames_of(id);
-      for (size_t depth = frames.size(); depth-- > 0;) {
-        pprof::Line& line = *message.add_line();
-        line.set_function_id(frames[depth].function.index + 1);
-        line.set_line(frames[depth].line);
+    const auto encode = [this](size_t begin, size_t end, Sink& piece) {
+      pprof::FieldWriter fields(piece);
+      pprof::Location message;
+      for (LocationId id{static_cast<uint32_t>(begin)}; id.index < end; ++id.index) {
+        const auto [offset, binary, label] = profile_.locations[id];
+        message.Clear();
+        message.set_id(id.index + 1);
+        message.set_mapping_id(binary ? binary.index + 1 : 0);
+        message.set_address(binary ? offset + profile_.binaries[binary].bias : offset);
+        const std::span<const Frame> frames = profile_.frames_of(id);
+        for (size_t depth = frames.size(); depth-- > 0;) {
+          pprof::Line& line = *message.add_line();
+          line.set_function_id(frames[depth].function.index + 1);
+          line.set_line(frames[depth].line);
+        }
+        fields.message(pprof::Profile::kLocationFieldNumber, message);
       }
-      write_field(pprof::Profile::kLocationFieldNumber, message);
-    }
+    };
+    write_in_parallel(profile_.locations.size(), sink_, pool_, encode);
   }
 
   void write_functions() {
@@ -172,14 +135,13 @@ class PprofWriter {
       message.set_system_name(function.system_name.index);
       message.set_filename(function.file.index);
       message.set_start_line(function.start_line);
-      write_field(pprof::Profile::kFunctionFieldNumber, message);
+      fields_.message(pprof::Profile::kFunctionFieldNumber, message);
     }
   }
 
   void write_strings() {
     const auto write_string = [this](std::string_view value) {
-      end_field(begin_field(pprof::Profile::kStringTableFieldNumber, value.size()));
-      sink_.write(value);
+      fields_.bytes(pprof::Profile::kStringTableFieldNumber, value);
     };
     std::ranges::for_each(profile_.strings, write_string);
     std::for_each(own_strings_.begin() + 1, own_strings_.end(), write_string);
@@ -188,16 +150,17 @@ class PprofWriter {
   const Profile& profile_;
   const WriteOptions& options_;
   Sink& sink_;
+  pprof::FieldWriter fields_;
+  ThreadPool& pool_;
   StringTable own_strings_;
-  Column<Event, int> first_column_;
-  int column_count_ = 0;
-  std::vector<uint8_t> scratch_;
+  pprof::SampleLayout layout_;
 };
 
 }  // namespace
 
-void write_pprof(const Profile& profile, const WriteOptions& options, Sink& sink) {
-  PprofWriter(profile, options, sink).write();
+void write_pprof(const Profile& profile, const WriteOptions& options, Sink& sink,
+                 ThreadPool& pool) {
+  PprofWriter(profile, options, sink, pool).write();
 }
 
 }  // namespace tconv

@@ -127,7 +127,7 @@ using ThreadId = Id<Thread>;
 
 // A thread under the names that it had for a while.
 struct Task {
-  ThreadId thread;
+  ThreadId thread;  // None if threads of the same names are not told apart.
   StringId name;
   StringId process_name;
 
@@ -167,6 +167,11 @@ using SampleGroupId = Id<SampleGroup>;
 struct SampleTotals {
   uint64_t samples = 0;
   uint64_t period_sum = 0;
+
+  void operator+=(const SampleTotals& more) {
+    samples += more.samples;
+    period_sum += more.period_sum;
+  }
 };
 
 }  // namespace tconv

@@ -38,6 +38,7 @@ class Column {
   auto end() const { return values_.end(); }
 
   Id<Row> add(Value value) {
+    if (values_.size() == values_.capacity()) make_room();
     values_.push_back(std::move(value));
     return {size() - 1};
   }
@@ -49,6 +50,12 @@ class Column {
   }
 
  private:
+  // Fresh pages are dear, but only once they are touched. So large columns move seldom.
+  void make_room() {
+    const size_t bytes = values_.size() * sizeof(Value);
+    if (bytes >= size_t{128} << 10 && bytes < size_t{16} << 20) values_.reserve(8 * values_.size());
+  }
+
   LargeVector<Value> values_;
 };
 

@@ -9,9 +9,6 @@
 namespace tconv::dwarf {
 namespace {
 
-using Sequence = llvm::DWARFDebugLine::Sequence;
-using Row = llvm::DWARFDebugLine::Row;
-
 // Steps over a value of a form that a line table's header may use.
 void skip_value(Cursor& cursor, uint64_t form, unsigned offset_size) {
   using namespace llvm::dwarf;
@@ -59,8 +56,8 @@ bool header_is_safe(Cursor cursor) {
 }  // namespace
 
 UnitLines::UnitLines(Context& context, llvm::DWARFUnit& unit, std::string_view directory,
-                     SourceStorage& storage)
-    : directory_(directory), storage_(storage) {
+                     std::span<const uint64_t> addresses, SourceStorage& storage)
+    : directory_(directory), storage_(storage), rows_(addresses.size()) {
   const std::optional<uint64_t> start =
       llvm::dwarf::toSectionOffset(unit.getUnitDIE().find(llvm::dwarf::DW_AT_stmt_list));
   if (!start) return;
@@ -74,33 +71,27 @@ UnitLines::UnitLines(Context& context, llvm::DWARFUnit& unit, std::string_view d
                                 unit.getAddressByteSize());
   uint64_t offset = *start;
   // LLVM also "recovers" from harmless things, such as an unused field that is zero.
-  if (llvm::Error error = table_.parse(data, &offset, context.llvm(), &unit, llvm::consumeError)) {
+  if (llvm::Error error = header_.parse(data, &offset, llvm::consumeError, context.llvm(), &unit)) {
     context.note_damage(std::move(error));
+    return;
   }
-  std::erase_if(table_.Sequences,
-                [&](const Sequence& each) { return !context.is_live(each.LowPC, each.HighPC); });
-  std::ranges::stable_sort(table_.Sequences, {}, &Sequence::HighPC);
+  rows_ = run_line_program(header_, data, *start + header_.getLength(),
+                           *start + header_.sizeofTotalLength() + header_.TotalLength, addresses,
+                           context);
 }
 
-std::optional<SourceFrame> UnitLines::line_at(uint64_t address) {
-  const auto sequence = std::ranges::upper_bound(table_.Sequences, address, {}, &Sequence::HighPC);
-  if (sequence == table_.Sequences.end() || address < sequence->LowPC) return std::nullopt;
-  const auto first = table_.Rows.begin() + sequence->FirstRowIndex;
-  const auto last = table_.Rows.begin() + sequence->LastRowIndex - 1;
-  if (last <= first) return std::nullopt;
-  const Row& row =
-      *(std::ranges::upper_bound(first + 1, last, address, {},
-                                 [](const Row& each) { return each.Address.Address; }) -
-        1);
-  return SourceFrame{nullptr, file(row.File), row.Line};
+std::optional<SourceFrame> UnitLines::line_of(size_t position) {
+  const std::optional<LineRow>& row = rows_[position];
+  if (!row) return std::nullopt;
+  return SourceFrame{nullptr, file(row->file), row->line};
 }
 
 std::string_view UnitLines::file(uint64_t number) {
   const auto [entry, is_new] = files_.try_emplace(number);
-  if (!is_new || table_.Prologue.getVersion() == 0) return entry->second;
+  if (!is_new || header_.getVersion() == 0) return entry->second;
   std::string joined;
-  table_.getFileNameByIndex(number, directory_,
-                            llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, joined);
+  header_.getFileNameByIndex(number, directory_,
+                             llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, joined);
   llvm::SmallString<256> path(joined);
   llvm::sys::path::remove_dots(path);
   entry->second = storage_.files.emplace_back(path.str());

@@ -6,24 +6,26 @@
 
 #include "dwarf/dwarf_context.h"
 #include "dwarf/inline_chains.h"
+#include "dwarf/line_program.h"
 
 namespace tconv::dwarf {
 
-// One unit's line table. It is parsed here, not by the context, so that it can be dropped.
+// A unit's files, and the lines of some sorted addresses.
 class UnitLines {
  public:
   UnitLines(Context& context, llvm::DWARFUnit& unit, std::string_view directory,
-            SourceStorage& storage);
+            std::span<const uint64_t> addresses, SourceStorage& storage);
 
-  // Has no function. Nothing if no sequence covers the address.
-  std::optional<SourceFrame> line_at(uint64_t address);
+  // Has no function. Nothing if no sequence covers the address at that position.
+  std::optional<SourceFrame> line_of(size_t position);
 
   std::string_view file(uint64_t number);
 
  private:
-  llvm::DWARFDebugLine::LineTable table_;
+  llvm::DWARFDebugLine::Prologue header_;
   std::string_view directory_;
   SourceStorage& storage_;
+  std::vector<std::optional<LineRow>> rows_;
   boost::unordered_flat_map<uint64_t, std::string_view> files_;
 };
 

@@ -66,7 +66,7 @@ std::vector<std::vector<SourceFrame>> UnitReader::read(uint64_t unit_offset,
   llvm::DWARFUnit* unit = context_.unit_at(unit_offset);
   if (unit == nullptr) return chains;
   const std::string_view directory = names_.text(unit->getUnitDIE().find(DW_AT_comp_dir));
-  UnitLines lines(context_, *unit, directory, storage_);
+  UnitLines lines(context_, *unit, directory, addresses, storage_);
   const UnitScopes& scopes = names_.enter(split_units_.full_unit(*unit, directory));
 
   // What a scope says: its function, and for an inlined call the place of that call.
@@ -84,7 +84,7 @@ std::vector<std::vector<SourceFrame>> UnitReader::read(uint64_t unit_offset,
 
   const std::vector<uint32_t> innermost = innermost_scopes(scopes, addresses);
   for (size_t at = 0; at < addresses.size(); ++at) {
-    const std::optional<SourceFrame> line = lines.line_at(addresses[at]);
+    const std::optional<SourceFrame> line = lines.line_of(at);
     std::vector<SourceFrame>& chain = chains[at];
     // The innermost frame is at the line table's line, and each other one at the call inside it.
     SourceFrame place = line.value_or(SourceFrame{});

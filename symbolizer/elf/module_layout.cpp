@@ -1,6 +1,6 @@
 #include "elf/module_layout.h"
 
-#include <elf.h>
+#include <llvm/BinaryFormat/ELF.h>
 
 namespace tconv {
 
@@ -22,8 +22,10 @@ ElfSegment lay_out_module(std::vector<ElfSection>& sections) {
     section.address = (end + alignment - 1) & ~(alignment - 1);
     end = section.address + section.size;
   }
-  return {
-      .type = PT_LOAD, .executable = true, .file_size = certain_end, .memory_size = certain_end};
+  return {.type = llvm::ELF::PT_LOAD,
+          .executable = true,
+          .file_size = certain_end,
+          .memory_size = certain_end};
 }
 
 }  // namespace tconv

@@ -33,7 +33,8 @@ std::vector<std::string> raw_stacks(const Profile& profile) {
 
 std::string folded(const Profile& profile, const WriteOptions& options) {
   StringSink sink;
-  write_folded(profile, options, sink);
+  ThreadPool pool(1);
+  write_folded(profile, options, sink, pool);
   sink.finish();
   return sink.text();
 }

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+
+#include "import/perf_mappings.h"
+#include "perf/record.h"
+#include "unwind/code_map.h"
+
+namespace tconv {
+
+// What was where when some samples were taken. One thread uses it at a time.
+class Surroundings final : public CodeMap {
+ public:
+  Surroundings(const Architecture* architecture, const KernelSpace& kernel,
+               const AddressSpace& user)
+      : architecture_(architecture), kernel_(kernel), user_(user) {}
+
+  // The kernel's. Null if unknown.
+  const Architecture* architecture() const { return architecture_; }
+
+  // Stacks go back and forth between a few mappings.
+  const Mapping* in_user(uint64_t address) {
+    for (const Mapping* recent : recent_) {
+      if (recent->contains(address)) return recent;
+    }
+    const Mapping* found = user_.find(address);
+    if (found != nullptr) recent_ = {found, recent_[0], recent_[1]};
+    return found;
+  }
+
+  const Mapping* in_kernel(uint64_t address) const {
+    if (const Mapping* module = kernel_.modules.find(address)) return module;
+    return kernel_.kernel.contains(address) ? &kernel_.kernel : &kernel_.elsewhere;
+  }
+
+  // A guest's or hypervisor's addresses mean nothing in the host's maps.
+  const Mapping* in_mode(perf::CpuMode mode, uint64_t address) {
+    if (mode == perf::CpuMode::user) return in_user(address);
+    return mode == perf::CpuMode::kernel && address != UINT64_MAX ? in_kernel(address) : nullptr;
+  }
+
+  CodePlace place_of(uint64_t address) override {
+    const Mapping* mapping = in_user(address);
+    if (mapping == nullptr) return {};
+    const Image& image = *mapping->image;
+    return {true, image.has_user_file() ? &image.located().module : nullptr,
+            mapping->offset_of(address)};
+  }
+
+ private:
+  static constexpr Mapping kNothing{};
+
+  const Architecture* architecture_;
+  const KernelSpace& kernel_;
+  const AddressSpace& user_;
+  std::array<const Mapping*, 3> recent_ = {&kNothing, &kNothing, &kNothing};
+};
+
+}  // namespace tconv

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <llvm/DebugInfo/DWARF/DWARFDebugLine.h>
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "dwarf/dwarf_context.h"
+
+namespace tconv::dwarf {
+
+struct LineRow {
+  uint64_t file = 1;
+  uint32_t line = 1;
+};
+
+// Runs the line program in [begin, end) of `data`, and gives the row of each sorted address.
+//
+// LLVM would build a table of all rows, which takes five times as long, and a profile needs few.
+std::vector<std::optional<LineRow>> run_line_program(const llvm::DWARFDebugLine::Prologue& header,
+                                                     const llvm::DWARFDataExtractor& data,
+                                                     uint64_t begin, uint64_t end,
+                                                     std::span<const uint64_t> addresses,
+                                                     Context& context);
+
+}  // namespace tconv::dwarf
