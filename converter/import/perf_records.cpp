@@ -58,16 +58,20 @@ void PerfRecords::add(const Record& record, const perf::BytesOwner& owner) {
 bool PerfRecords::add_sample(const Record& record, const perf::BytesOwner& owner) {
   const std::optional<size_t> event = attrs_.index_of(record);
   if (!event) return false;
-  const auto sample = perf::Sample::parse(record, metadata_.attrs[*event]);
-  if (!sample) return false;
-  const auto [task, space] = processes_.sample(sample->pid, sample->tid);
+  const perf::Attr& attr = metadata_.attrs[*event];
+  Cursor cursor = record.cursor();
+  perf::SampleHead head;
+  head.read(cursor, attr);
+  if (!cursor.ok()) return false;
+
+  const auto [task, thread, space] = processes_.sample(head.pid, head.tid);
   if (architecture_ == nullptr) learn_architecture(space);
-  SampleGroup group;
-  group.task = task;
-  group.event = events_[*event];
-  if (context_.keeps_cpu) group.cpu = sample->cpu.value_or(SampleGroup::kNoCpu);
-  if (!first_time_) first_time_ = sample->time;
-  queue_.add(*sample, owner, space, group, static_cast<int64_t>(sample->time - *first_time_));
+  if (!first_time_) first_time_ = head.time;
+  const SampleGroup group{
+      {}, task, events_[*event], context_.keeps_cpu ? head.cpu : SampleGroup::kNoCpu};
+  queue_.add(
+      {record, &attr, group, thread, static_cast<int64_t>(head.time - *first_time_), head.period},
+      owner, space);
   return true;
 }
 
@@ -139,7 +143,7 @@ void PerfRecords::learn_architecture(const AddressSpace& space) {
 }
 
 CaptureFacts PerfRecords::finish() {
-  queue_.finish();
+  facts_.damaged_samples += queue_.finish();
   mappings_.settle_shared_paths();
   facts_.architecture = metadata_.architecture;
   if (facts_.architecture.empty() && architecture_ != nullptr)

@@ -40,8 +40,8 @@ class StackWalker::Walk {
         frames_(frames) {}
 
   StackEnd run() {
-    if (sample_.ip) push(sample_.mode, *sample_.ip & mask_);
-    leaf_is_placed_ = sample_.ip.has_value();
+    if (sample_.has_ip) push(sample_.mode, sample_.ip & mask_);
+    leaf_is_placed_ = sample_.has_ip;
     if (process_ == nullptr || !sample_.copies_stack || sample_.user_word_size == 0) {
       add_recorded_chain(true);
       if (sample_.copies_stack) {
@@ -70,7 +70,10 @@ class StackWalker::Walk {
   }
 
   void push(CpuMode mode, uint64_t address) {
-    frames_.push_back({address, surroundings_.in_mode(mode, address)});
+    // In place: copying a frame that was just put together stalls the processor.
+    MappedFrame& frame = frames_.emplace_back();
+    frame.address = address;
+    frame.mapping = surroundings_.in_mode(mode, address);
   }
 
   void add_recorded_chain(bool with_user_frames) {

@@ -18,6 +18,18 @@ uint32_t saturated(uint64_t value) {
   return static_cast<uint32_t>(std::min<uint64_t>(value, UINT32_MAX));
 }
 
+struct FunctionKey {
+  const char* name;
+  const char* system_name;
+  const char* file;
+  uint32_t start_line;
+
+  bool operator==(const FunctionKey&) const = default;
+  uint64_t hash() const {
+    return hash_of(reinterpret_cast<uintptr_t>(name), reinterpret_cast<uintptr_t>(file));
+  }
+};
+
 // Copies names into the profile. Equal names mostly come as the very same views, so they are told
 // by where they are, and their text is hashed only once.
 class NameCopier {
@@ -28,12 +40,9 @@ class NameCopier {
     for (size_t index = 0; index < part.positions.size(); ++index) {
       const LocationId location = locations[part.positions[index]];
       const CodeNames::Entry& entry = part.names->entries()[index];
-      chain_.clear();
-      for (const CodeNames::Frame& frame : entry.frames) {
-        chain_.push_back({profile_.functions.intern({intern(frame.name), intern(frame.system_name),
-                                                     intern(frame.file), frame.start_line}),
-                          frame.line});
-        if (frame.line != 0) binary.has_source_lines = true;
+      if (index == 0 || entry.frames.data() != part.names->entries()[index - 1].frames.data() ||
+          entry.frames.size() != chain_.size()) {
+        copy_chain(entry.frames, binary);
       }
       profile_.set_frames(location, chain_);
       LocationSymbols& symbols = profile_.symbols[location];
@@ -46,6 +55,20 @@ class NameCopier {
   }
 
  private:
+  void copy_chain(std::span<const CodeNames::Frame> frames, Binary& binary) {
+    chain_.clear();
+    for (const CodeNames::Frame& frame : frames) {
+      FunctionId& function = functions_[{frame.name.data(), frame.system_name.data(),
+                                         frame.file.data(), frame.start_line}];
+      if (!function) {
+        function = profile_.functions.intern(
+            {intern(frame.name), intern(frame.system_name), intern(frame.file), frame.start_line});
+      }
+      chain_.push_back({function, frame.line});
+      if (frame.line != 0) binary.has_source_lines = true;
+    }
+  }
+
   StringId intern(std::string_view text) {
     StringId& id = known_[{text.data(), text.size()}];
     if (!id) id = profile_.strings.intern(text);
@@ -55,6 +78,7 @@ class NameCopier {
   Profile& profile_;
   std::vector<Frame> chain_;
   boost::unordered_flat_map<std::pair<const void*, size_t>, StringId> known_;
+  boost::unordered_flat_map<FunctionKey, FunctionId, MemberHash> functions_;
 };
 
 }  // namespace
@@ -86,6 +110,7 @@ Column<Binary, DwarfFindings> symbolize(Profile& profile, const ImageTable& imag
     for (const NamedOffsets& part : done.parts) copier.copy(part, done.locations, binary);
     findings.add(done.parts.empty() ? DwarfFindings{} : done.parts.front().names->findings());
     const Image& image = images.image_of(id);
+    binary.is_program = image.is_program;
     if (image.has_user_file() && !image.is_superseded && image.located().files.binary) {
       binary.build_id = image.located().files.binary->build_id();
     }

@@ -61,8 +61,8 @@ class Image {
   // Of code that the kernel generated.
   const SymbolTable& own_symbol() const;
 
-  // These belong to the thread that builds the profile.
-  BinaryId binary;  // None until a sample lands in it.
+  BinaryId binary;  // None until a sample lands in it. It belongs to the thread that adds stacks.
+  // These belong to the thread that reads the capture.
   bool is_program = false;
   bool is_superseded = false;  // What is found for its path is another file that had that path.
 

@@ -18,7 +18,7 @@ void ImageTable::add_to_profile(Image& image, Profile& profile) {
   binary.build_id = key.build_id;
   binary.kind = key.kind;
   binary.base_symbol = key.base_symbol;
-  binary.is_program = image.is_program;
+
   image.binary = profile.binaries.add(std::move(binary));
   by_binary_.add(&image);
   // Nobody waits for these. If one fails, symbolizing meets the same failure.

@@ -111,7 +111,7 @@ ProcessTable::Sampled ProcessTable::sample(int32_t pid, int32_t tid) {
   if (!sampled.task || sampled.process_renames != sampled.process->renames) {
     update_task(sampled, tid);
   }
-  return {sampled.task, sampled.process->space};
+  return {sampled.task, sampled.id, sampled.process->space};
 }
 
 }  // namespace tconv

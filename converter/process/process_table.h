@@ -32,6 +32,7 @@ class ProcessTable {
 
   struct Sampled {
     TaskId task;
+    ThreadId thread;
     const AddressSpace& space;
   };
   // Gives the thread a row in the profile if it has none yet.

@@ -22,10 +22,28 @@ void hash_frames(std::span<MappedFrame> frames) {
   }
 }
 
-void StackInterner::prefetch(std::span<const MappedFrame> frames) const {
+void StackInterner::prefetch_leaf(std::span<const MappedFrame> frames) const {
+  if (!frames.empty()) profile_.stacks.prefetch(frames.front().stack_hash);
+}
+
+void StackInterner::prefetch_callers(std::span<const MappedFrame> frames) const {
+  if (frames.empty() || profile_.stacks.guess(frames.front().stack_hash)) return;
   for (const MappedFrame& frame : frames) {
     profile_.stacks.prefetch(frame.stack_hash);
     profile_.locations.prefetch(frame.location_hash);
+  }
+}
+
+void StackInterner::prefetch_rows(std::span<const MappedFrame> frames) const {
+  for (const MappedFrame& frame : frames) {
+    if (const StackId known = profile_.stacks.guess(frame.stack_hash)) {
+      if (&frame != frames.data()) return;
+      const auto [parent, location] = profile_.stacks[known];
+      prefetch_memory(&profile_.locations[location]);
+      if (parent) prefetch_memory(&profile_.stacks[parent]);
+      return;
+    }
+    profile_.locations.guess(frame.location_hash);
   }
 }
 

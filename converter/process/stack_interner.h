@@ -28,9 +28,12 @@ class StackInterner {
  public:
   StackInterner(Profile& profile, ImageTable& images) : profile_(profile), images_(images) {}
 
-  // These take frames that hash_frames() has seen. Call prefetch() well before intern().
+  // These take frames that hash_frames() has seen.
   StackId intern(std::span<const MappedFrame> frames);
-  void prefetch(std::span<const MappedFrame> frames) const;
+  // Call them in this order before intern(), each some stacks ahead of the next.
+  void prefetch_leaf(std::span<const MappedFrame> frames) const;
+  void prefetch_callers(std::span<const MappedFrame> frames) const;
+  void prefetch_rows(std::span<const MappedFrame> frames) const;
 
   LocationId location_of(const MappedFrame& frame);
 

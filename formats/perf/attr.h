@@ -55,7 +55,9 @@ struct Attr {
   bool has(uint64_t fields) const { return (sample_type & fields) != 0; }
   // How many bytes those of `fields` take that are present. Each is eight bytes.
   unsigned size_of(uint64_t fields) const {
-    return 8 * static_cast<unsigned>(std::popcount(sample_type & fields));
+    unsigned size = 0;
+    for (uint64_t left = sample_type & fields; left != 0; left &= left - 1) size += 8;
+    return size;
   }
 
   // Equal for events that count the same thing, whatever their precision or kind of core.

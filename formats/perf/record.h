@@ -54,6 +54,8 @@ struct Record {
   CpuMode cpu_mode() const { return static_cast<CpuMode>(misc & 7); }
   bool misc_bit(unsigned bit) const { return (misc >> bit & 1) != 0; }
   bool from_kernel() const { return type < RecordType::header_attr; }
+  // As one of the kernel's. Linux numbers them from one up, a few more each year.
+  bool is_plausible() const { return type >= RecordType::mmap && type < RecordType{32}; }
 
   // Steps `stream` over this record, which it starts with. Two kinds are followed by a payload
   // that their size does not cover.

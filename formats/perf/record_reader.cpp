@@ -16,9 +16,6 @@ constexpr size_t kReleaseStep = size_t{16} << 20;
 // Waiting records that span more of the file than this are paged in a second time.
 constexpr size_t kMostResidentBytes = size_t{96} << 20;
 
-// Linux numbers its records from one up, a few more each year.
-constexpr uint32_t kFirstImplausibleType = 32;
-
 // Each header tells where the next is, which would leave the reader waiting for memory at every
 // one. But neighbours tend to be of one size, or else small and close.
 void prefetch_after(const Record& record, Bytes rest) {
@@ -61,8 +58,7 @@ const Record* RecordReader::next() {
   // Records that perf makes up have time zero wherever they are.
   if (taken_->time < last_time_given_ && taken_->time != 0) ++late_records_;
   last_time_given_ = std::max(last_time_given_, taken_->time);
-  const auto type = static_cast<uint32_t>(taken_->record.type);
-  if (type == 0 || type >= kFirstImplausibleType) ++unknown_records_;
+  if (!taken_->record.is_plausible()) ++unknown_records_;
   touched_bytes_ += taken_->record.size();
   if (touched_bytes_ >= kReleaseStep) release_pages();
   return &taken_->record;

@@ -45,36 +45,22 @@ Bytes read_user_stack(Cursor& cursor) {
 
 }  // namespace
 
-std::optional<Sample> Sample::parse(const Record& record, const Attr& attr) {
+bool Sample::read(const Record& record, const Attr& attr) {
   Cursor cursor = record.cursor();
-  Sample sample;
-  sample.mode = record.cpu_mode();
-  if (attr.has(kIdentifier)) cursor.skip(8);
-  if (attr.has(kIp)) sample.ip = cursor.u64();
-  if (attr.has(kTid)) {
-    sample.pid = static_cast<int32_t>(cursor.u32());
-    sample.tid = static_cast<int32_t>(cursor.u32());
-  }
-  if (attr.has(kTime)) sample.time = cursor.u64();
-  for (const uint64_t unused : {kAddress, kId, kStreamId}) {
-    if (attr.has(unused)) cursor.skip(8);
-  }
-  if (attr.has(kCpu)) {
-    sample.cpu = cursor.u32();
-    cursor.skip(4);
-  }
-  sample.period = attr.has(kPeriod) ? cursor.u64() : attr.default_period();
+  SampleHead::read(cursor, attr);
+  mode = record.cpu_mode();
   if (attr.has(kRead)) skip_counter_values(cursor, attr.read_format);
-  sample.has_callchain = attr.has(kCallchain);
-  if (sample.has_callchain) sample.callchain = {cursor.take_array(cursor.u64(), 8), record.order};
+  has_callchain = attr.has(kCallchain);
+  callchain = {has_callchain ? cursor.take_array(cursor.u64(), 8) : Bytes{}, record.order};
   if (attr.has(kRaw)) cursor.skip(cursor.u32());
   if (attr.has(kBranchStack)) skip_branches(cursor, attr.branch_sample_type);
-  if (attr.has(kUserRegisters)) read_user_registers(cursor, attr.user_register_mask, sample);
-  sample.copies_stack = attr.has(kUserStack);
-  if (sample.copies_stack) sample.user_stack = read_user_stack(cursor);
-  if (!cursor.ok()) return std::nullopt;
-  sample.unread_bytes = cursor.remaining();
-  return sample;
+  user_word_size = 0;
+  user_register_mask = 0;
+  if (attr.has(kUserRegisters)) read_user_registers(cursor, attr.user_register_mask, *this);
+  copies_stack = attr.has(kUserStack);
+  user_stack = copies_stack ? read_user_stack(cursor) : Bytes{};
+  unread_bytes = cursor.remaining();
+  return cursor.ok();
 }
 
 }  // namespace tconv::perf

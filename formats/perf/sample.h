@@ -5,18 +5,40 @@
 
 namespace tconv::perf {
 
-// A decoded sample record. Its arrays still point into the record.
-struct Sample {
-  // Nothing if the record is shorter than its event's layout, or has a layout that we do not know.
-  static std::optional<Sample> parse(const Record& record, const Attr& attr);
+// The fields that a sample record starts with.
+struct SampleHead {
+  // Takes them off `cursor`, which fails if they are not all there.
+  void read(Cursor& cursor, const Attr& attr) {
+    using namespace field;
+    if (attr.has(kIdentifier)) cursor.skip(8);
+    has_ip = attr.has(kIp);
+    ip = has_ip ? cursor.u64() : 0;
+    pid = attr.has(kTid) ? static_cast<int32_t>(cursor.u32()) : -1;
+    tid = attr.has(kTid) ? static_cast<int32_t>(cursor.u32()) : -1;
+    time = attr.has(kTime) ? cursor.u64() : 0;
+    cursor.skip(attr.size_of(kAddress | kId | kStreamId));
+    cpu = attr.has(kCpu) ? cursor.u32() : kNoCpu;
+    cursor.skip(attr.has(kCpu) ? 4 : 0);
+    period = attr.has(kPeriod) ? cursor.u64() : attr.default_period();
+  }
 
-  CpuMode mode = CpuMode::unknown;
-  std::optional<uint64_t> ip;
+  static constexpr uint32_t kNoCpu = UINT32_MAX;
+
+  bool has_ip = false;
+  uint64_t ip = 0;
   int32_t pid = -1;
   int32_t tid = -1;
   uint64_t time = 0;
-  std::optional<uint32_t> cpu;
+  uint32_t cpu = kNoCpu;
   uint64_t period = 0;
+};
+
+// A decoded sample record. Its arrays still point into the record.
+struct Sample : SampleHead {
+  // False if the record is shorter than its event's layout, or has a layout that we do not know.
+  bool read(const Record& record, const Attr& attr);
+
+  CpuMode mode = CpuMode::unknown;
   bool has_callchain = false;
   Words callchain;              // Leaf first, with context markers.
   unsigned user_word_size = 0;  // Zero if the thread has no user side.

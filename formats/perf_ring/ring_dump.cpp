@@ -102,7 +102,6 @@ RingDump::RingDump(const Input& input, const RingEvent& event) : event_(event) {
 
 // Nothing unless the bytes there are a kernel's record of at most `room` bytes.
 std::optional<Record> RingDump::record_at(uint64_t position, uint64_t room) {
-  constexpr uint32_t kFirstImplausibleType = 32;
   const size_t offset = position & mask_;
   const size_t before_end = ring_.size() - offset;
   std::optional<Record> record = Record::at(ring_.subspan(offset), event_.order);
@@ -110,11 +109,11 @@ std::optional<Record> RingDump::record_at(uint64_t position, uint64_t room) {
     record = Record::at(Bytes(seam_).subspan(seam_half_ - before_end), event_.order);
   }
   if (!record || record->size() > room || record->size() % kAlignment != 0) return std::nullopt;
-  const auto type = static_cast<uint32_t>(record->type);
-  if (type == 0 || type >= kFirstImplausibleType) return std::nullopt;
+  if (!record->is_plausible()) return std::nullopt;
   if (record->type == RecordType::sample) {
-    const std::optional<Sample> sample = Sample::parse(*record, event_.attr);
-    if (!sample || (sample->unread_bytes != 0 && !event_.attr.has(field::kAfterUserStack)))
+    Sample sample;
+    if (!sample.read(*record, event_.attr) ||
+        (sample.unread_bytes != 0 && !event_.attr.has(field::kAfterUserStack)))
       return std::nullopt;
   }
   return record;

@@ -8,7 +8,8 @@
 
 namespace tconv {
 
-void Profile::add_sample(const SampleGroup& group, uint32_t hash, uint64_t period, int64_t time) {
+void Profile::add_sample(const SampleGroup& group, uint32_t hash, ThreadId thread, uint64_t period,
+                         int64_t time) {
   const SampleGroupId id = groups.intern(group, hash);
   if (id.index == totals.size()) totals.add({});
   ++totals[id].samples;
@@ -16,7 +17,7 @@ void Profile::add_sample(const SampleGroup& group, uint32_t hash, uint64_t perio
   ++events[group.event].samples;
   events[group.event].period_sum += period;
   duration = std::max(duration, time);
-  if (timeline) timeline->add(tasks[group.task].thread, {time, group.stack, group.event});
+  if (timeline) timeline->add(thread, {time, group.stack, group.event});
 }
 
 EventId Profile::intern_event(const Event& event) {

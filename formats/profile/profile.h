@@ -41,10 +41,12 @@ struct Profile {
   int64_t duration = 0;      // Nanoseconds.
 
   void add_sample(const SampleGroup& group, uint64_t period, int64_t time) {
-    add_sample(group, static_cast<uint32_t>(group.hash()), period, time);
+    add_sample(group, static_cast<uint32_t>(group.hash()), tasks[group.task].thread, period, time);
   }
-  // With the caller's own hash of the group.
-  void add_sample(const SampleGroup& group, uint32_t hash, uint64_t period, int64_t time);
+  // With the caller's own hash of the group. It leaves the tasks alone, which another thread may be
+  // adding to.
+  void add_sample(const SampleGroup& group, uint32_t hash, ThreadId thread, uint64_t period,
+                  int64_t time);
 
   // Events of the same name are one event, also across captures.
   EventId intern_event(const Event& event);

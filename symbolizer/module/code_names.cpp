@@ -27,9 +27,19 @@ bool symbol_is_better(const SymbolTable::Symbol& symbol, const SourceFunction* f
 CodeNames::CodeNames(std::span<const uint64_t> addresses, const SymbolFinder& symbol_at,
                      InlineChains dwarf, NameStyle style)
     : style_(style), dwarf_(std::move(dwarf)) {
-  dwarf_.chains.resize(addresses.size());
+  size_t most_frames = addresses.size();
+  for (const std::vector<SourceFrame>& chain : dwarf_.chains) most_frames += chain.size();
+  frames_.reserve(most_frames);  // The entries point into it.
+  entries_.reserve(addresses.size());
   for (size_t index = 0; index < addresses.size(); ++index) {
-    add(symbol_at(addresses[index]), dwarf_.chains[index]);
+    const SymbolTable::Symbol* symbol = symbol_at(addresses[index]);
+    if (!dwarf_.chains.empty()) {
+      add(symbol, dwarf_.chains[index]);
+    } else if (index > 0 && entries_.back().symbol == symbol) {
+      entries_.push_back(entries_.back());
+    } else {
+      add(symbol, {});
+    }
   }
   dwarf_.chains = {};
 }
@@ -37,24 +47,24 @@ CodeNames::CodeNames(std::span<const uint64_t> addresses, const SymbolFinder& sy
 void CodeNames::add(const SymbolTable::Symbol* symbol, std::span<const SourceFrame> chain) {
   static constexpr SourceFrame kNoSource;
   if (chain.empty()) chain = {&kNoSource, 1};
-  Entry& entry = entries_.emplace_back();
-  entry.symbol = symbol;
-  entry.frames.reserve(chain.size());
+  const size_t first = frames_.size();
   for (const SourceFrame& source : chain) {
     Frame frame{{},
                 {},
                 source.file,
                 source.line,
                 source.function != nullptr ? source.function->start_line : 0};
-    if (entry.frames.empty() && symbol != nullptr && symbol_is_better(*symbol, source.function)) {
+    if (frames_.size() == first && symbol != nullptr &&
+        symbol_is_better(*symbol, source.function)) {
       name_from_symbol(symbol->name, frame);
     } else if (source.function != nullptr) {
       name_from_dwarf(*source.function, frame);
     }
     // What was inlined into a function without a name has nothing to hang from.
     if (frame.name.empty()) break;
-    entry.frames.push_back(frame);
+    frames_.push_back(frame);
   }
+  entries_.push_back({std::span(frames_).subspan(first), symbol});
 }
 
 void CodeNames::name_from_symbol(std::string_view symbol, Frame& frame) {

@@ -24,7 +24,7 @@ class CodeNames {
     uint32_t start_line = 0;
   };
   struct Entry {
-    std::vector<Frame> frames;                    // Outermost first. Empty if there is no name.
+    std::span<const Frame> frames;                // Outermost first. Empty if there is no name.
     const SymbolTable::Symbol* symbol = nullptr;  // The function around the address.
   };
 
@@ -51,6 +51,7 @@ class CodeNames {
   std::deque<std::string> texts_;
   // By where the symbol's name or the function's description is, so that each is worked out once.
   boost::unordered_flat_map<const void*, std::string_view> shown_;
+  std::vector<Frame> frames_;
   std::vector<Entry> entries_;
 };
 

@@ -42,6 +42,49 @@ inline std::optional<uint64_t> FrameStepper::recover(const RegisterRule& rule, u
   return std::nullopt;
 }
 
+// Nearly every rule only loads registers from slots in the live part of the copy.
+inline bool FrameStepper::restore_saved(const FrameRule& rule, uint64_t cfa) {
+  const unsigned size = architecture_.word_size;
+  const uint64_t live = registers_[architecture_.stack_pointer];
+  if (stack_.bytes.size() < size || live < stack_.address) return false;
+  for (const RegisterRule& each : rule.registers) {
+    const uint64_t slot = displaced(cfa, each.operand);
+    if (each.kind != RegisterRule::Kind::saved_at_offset ||
+        each.target == architecture_.stack_pointer || slot < live ||
+        slot - stack_.address > stack_.bytes.size() - size) {
+      return false;
+    }
+  }
+  registers_.forget(kProgramCounter);
+  for (const RegisterRule& each : rule.registers) {
+    const uint8_t* slot = &stack_.bytes[displaced(cfa, each.operand) - stack_.address];
+    registers_.set(each.target, size == 4 ? load<uint32_t>(slot, stack_.order)
+                                          : load<uint64_t>(slot, stack_.order));
+  }
+  return true;
+}
+
+// Rules read the callee's registers, so all are evaluated before any is changed.
+uint64_t FrameStepper::restore(const FrameRule& rule, uint64_t cfa) {
+  std::array<uint64_t, kRegisterCount> values;
+  uint64_t recovered = 0;
+  for (const RegisterRule& each : rule.registers) {
+    if (const std::optional<uint64_t> value = recover(each, cfa)) {
+      values[each.target] = *value;
+      recovered |= uint64_t{1} << each.target;
+    }
+  }
+  registers_.forget(kProgramCounter);
+  for (const RegisterRule& each : rule.registers) {
+    if ((recovered >> each.target & 1) != 0) {
+      registers_.set(each.target, values[each.target]);
+    } else {
+      registers_.forget(each.target);
+    }
+  }
+  return recovered;
+}
+
 std::optional<StackEnd> FrameStepper::step(const FrameRule& rule) {
   if (rule.is_outermost) return StackEnd::whole;
   std::optional<uint64_t> cfa = registers_.find(rule.cfa_register);
@@ -52,25 +95,9 @@ std::optional<StackEnd> FrameStepper::step(const FrameRule& rule) {
   }
   if (!cfa) return failure();
 
-  // Rules read the callee's registers, so all are evaluated before any is changed.
-  std::array<uint64_t, kRegisterCount> values;
-  uint64_t recovered = 0;
-  for (const RegisterRule& each : rule.registers) {
-    if (const std::optional<uint64_t> value = recover(each, *cfa)) {
-      values[each.target] = *value;
-      recovered |= uint64_t{1} << each.target;
-    }
-  }
   const Register stack_pointer = architecture_.stack_pointer;
   const uint64_t callee_stack = registers_[stack_pointer];
-  registers_.forget(kProgramCounter);
-  for (const RegisterRule& each : rule.registers) {
-    if ((recovered >> each.target & 1) != 0) {
-      registers_.set(each.target, values[each.target]);
-    } else {
-      registers_.forget(each.target);
-    }
-  }
+  const uint64_t recovered = restore_saved(rule, *cfa) ? 0 : restore(rule, *cfa);
   if ((recovered >> stack_pointer & 1) == 0) {
     registers_.set(stack_pointer, displaced(*cfa, -architecture_.cfa_above_stack_pointer));
   }

@@ -85,8 +85,8 @@ TEST(Sample, FindsItsFieldsAmongAllOthers) {
   attr.user_register_mask = 0b1001;
   for (const ByteOrder order : {ByteOrder::little, ByteOrder::big}) {
     const std::string body = sample_with_every_field(order);
-    const Sample sample =
-        Sample::parse({RecordType::sample, 2, order, as_bytes(body)}, attr).value_or(Sample{});
+    Sample sample;
+    ASSERT_TRUE(sample.read({RecordType::sample, 2, order, as_bytes(body)}, attr));
     EXPECT_EQ(sample.ip, 0x1234U);
     EXPECT_EQ(sample.pid, 7);
     EXPECT_EQ(sample.tid, 8);
@@ -98,14 +98,16 @@ TEST(Sample, FindsItsFieldsAmongAllOthers) {
     EXPECT_EQ(sample.user_word_size, 4U);
     EXPECT_EQ(sample.user_registers[1], 22U);
     EXPECT_EQ(as_text(sample.user_stack), "stack...");
-    EXPECT_FALSE(Sample::parse({RecordType::sample, 2, order, as_bytes(body).first(200)}, attr));
+    EXPECT_FALSE(sample.read({RecordType::sample, 2, order, as_bytes(body).first(200)}, attr));
   }
 }
 
 TEST(Sample, TakesItsPeriodFromTheEventIfItHasNone) {
   Attr attr;
   attr.period_or_frequency = 4000;
-  EXPECT_EQ(Sample::parse({}, attr).value_or(Sample{}).period, 4000U);
+  Sample sample;
+  ASSERT_TRUE(sample.read({}, attr));
+  EXPECT_EQ(sample.period, 4000U);
 }
 
 }  // namespace
