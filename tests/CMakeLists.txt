@@ -1,18 +1,28 @@
 find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
+find_file(HOST_LIBC libc.so.6 PATHS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
 
-file(GLOB SOURCES CONFIGURE_DEPENDS support/*.cpp formats/*.cpp symbolizer/*.cpp converter/*.cpp)
+file(GLOB SOURCES CONFIGURE_DEPENDS support/*.cpp)
+add_library(tconv_test_support STATIC ${SOURCES})
+group_sources_by_folder(tconv_test_support)
+target_include_directories(tconv_test_support PUBLIC .)
+
+target_compile_definitions(tconv_test_support PUBLIC
+  TCONV_SAMPLES="${PROJECT_SOURCE_DIR}/samples" TCONV_LIBC="${HOST_LIBC}")
+target_link_libraries(tconv_test_support PUBLIC tconv_converter PkgConfig::zstd)
+
+file(GLOB SOURCES CONFIGURE_DEPENDS formats/*.cpp symbolizer/*.cpp converter/*.cpp)
 add_executable(tconv_tests ${SOURCES})
 group_sources_by_folder(tconv_tests)
-target_include_directories(tconv_tests PRIVATE .)
 target_compile_options(tconv_tests PRIVATE -O0)  # Optimising tests only slows the build.
-find_file(HOST_LIBC libc.so.6 PATHS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
-target_compile_definitions(tconv_tests PRIVATE
-  TCONV_SAMPLES="${PROJECT_SOURCE_DIR}/samples" TCONV_LIBC="${HOST_LIBC}")
 target_link_libraries(tconv_tests PRIVATE
-  tconv_converter tconv_llvm GTest::gmock_main PkgConfig::deflate PkgConfig::zstd)
+  tconv_test_support tconv_llvm GTest::gmock_main PkgConfig::deflate)
 gtest_discover_tests(tconv_tests DISCOVERY_MODE PRE_TEST)
+
+add_executable(tconv_benchmarks benchmarks/inner_loops.cpp)
+target_link_libraries(tconv_benchmarks PRIVATE tconv_test_support benchmark::benchmark_main)
 
 # These run the program itself, with real compilers and real viewers.
 file(GLOB SCRIPTS CONFIGURE_DEPENDS end_to_end/test_*.py)

@@ -32,7 +32,7 @@ class EndState {
  private:
   bool is_saved_mapping(const perf::Record& record) const {
     return (record.type == perf::RecordType::mmap || record.type == perf::RecordType::mmap2) &&
-           record.cpu_mode() == perf::CpuMode::user && records_.attrs().time_of(record) == 0U;
+           record.cpu_mode() == perf::CpuMode::user && records_.attrs().time_of(record, 1) == 0;
   }
 
   PerfRecords& records_;

@@ -56,9 +56,9 @@ void PerfRecords::add(const Record& record, const perf::BytesOwner& owner) {
 }
 
 bool PerfRecords::add_sample(const Record& record, const perf::BytesOwner& owner) {
-  const std::optional<size_t> event = attrs_.index_of(record);
-  if (!event) return false;
-  const perf::Attr& attr = metadata_.attrs[*event];
+  const size_t event = attrs_.index_of(record);
+  if (event == perf::AttrTable::kUnknown) return false;
+  const perf::Attr& attr = metadata_.attrs[event];
   Cursor cursor = record.cursor();
   perf::SampleHead head;
   head.read(cursor, attr);
@@ -68,7 +68,7 @@ bool PerfRecords::add_sample(const Record& record, const perf::BytesOwner& owner
   if (architecture_ == nullptr) learn_architecture(space);
   if (!first_time_) first_time_ = head.time;
   const SampleGroup group{
-      {}, task, events_[*event], context_.keeps_cpu ? head.cpu : SampleGroup::kNoCpu};
+      {}, task, events_[event], context_.keeps_cpu ? head.cpu : SampleGroup::kNoCpu};
   queue_.add(
       {record, &attr, group, thread, static_cast<int64_t>(head.time - *first_time_), head.period},
       owner, space);

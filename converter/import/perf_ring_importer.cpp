@@ -40,8 +40,8 @@ std::vector<Record> in_time_order(const std::deque<perf::RingDump>& rings,
   for (const perf::RingDump& ring : rings)
     records.insert(records.end(), ring.records().begin(), ring.records().end());
   if (rings.size() > 1) {
-    std::ranges::stable_sort(
-        records, {}, [&](const Record& record) { return attrs.time_of(record).value_or(0); });
+    std::ranges::stable_sort(records, {},
+                             [&](const Record& record) { return attrs.time_of(record, 0); });
   }
   return records;
 }

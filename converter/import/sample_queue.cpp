@@ -37,7 +37,7 @@ struct SampleQueue::Batch {
   };
 
   std::span<const MappedFrame> frames_of(const Walked& each) const {
-    return std::span(frames).subspan(each.first_frame, each.frame_count);
+    return {frames.data() + each.first_frame, each.frame_count};
   }
 
   const Architecture* architecture = nullptr;
@@ -48,7 +48,7 @@ struct SampleQueue::Batch {
   size_t bytes = 0;
 
   std::vector<Walked> walked;
-  std::vector<MappedFrame> frames;
+  FrameList frames;
   bool is_walked = false;
   ThreadPool::Task task;
 };
@@ -141,7 +141,7 @@ void SampleQueue::walk(Batch& batch, StackWalker& walker) {
 
     const size_t first = batch.frames.size();
     const StackEnd end = walker.walk(sample, *surroundings, batch.frames);
-    const auto frames = std::span(batch.frames).subspan(first);
+    const auto frames = batch.frames.from(first);
     hash_frames(frames);
     SampleGroup by_hash = queued.group;  // The stack has no id yet, so its hash stands in.
     by_hash.stack = {frames.empty() ? 0 : frames.front().stack_hash};

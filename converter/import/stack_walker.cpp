@@ -27,7 +27,7 @@ Registers user_registers(const perf::Sample& sample, const Architecture& archite
 class StackWalker::Walk {
  public:
   Walk(StackWalker& walker, const perf::Sample& sample, Surroundings& surroundings,
-       std::vector<MappedFrame>& frames)
+       FrameList& frames)
       : rules_(walker.rules_),
         addresses_(walker.addresses_),
         sample_(sample),
@@ -40,7 +40,7 @@ class StackWalker::Walk {
         frames_(frames) {}
 
   StackEnd run() {
-    if (sample_.has_ip) push(sample_.mode, sample_.ip & mask_);
+    if (sample_.has_ip) push(sample_.mode, std::array{sample_.ip & mask_});
     leaf_is_placed_ = sample_.has_ip;
     if (process_ == nullptr || !sample_.copies_stack || sample_.user_word_size == 0) {
       add_recorded_chain(true);
@@ -58,22 +58,23 @@ class StackWalker::Walk {
     const StackCopy stack{registers[process_->stack_pointer], sample_.user_stack,
                           sample_.user_registers.order};
     const StackEnd end = unwind(*process_, registers, stack, surroundings_, rules_, addresses_);
-    for (const uint64_t address : addresses_) add(CpuMode::user, address);
+    push(CpuMode::user, std::span(addresses_).subspan(repeats_leaf(CpuMode::user) ? 1 : 0));
     return end;
   }
 
  private:
   // The first address in the sample's own mode repeats the sample's, but less precisely.
-  void add(CpuMode mode, uint64_t address) {
-    if (std::exchange(leaf_is_placed_, false) && mode == sample_.mode) return;
-    push(mode, address);
+  bool repeats_leaf(CpuMode mode) {
+    return std::exchange(leaf_is_placed_, false) && mode == sample_.mode;
   }
 
-  void push(CpuMode mode, uint64_t address) {
-    // In place: copying a frame that was just put together stalls the processor.
-    MappedFrame& frame = frames_.emplace_back();
-    frame.address = address;
-    frame.mapping = surroundings_.in_mode(mode, address);
+  void push(CpuMode mode, std::span<const uint64_t> addresses) {
+    MappedFrame* frame = frames_.room_for(addresses.size());
+    for (const uint64_t address : addresses) {
+      frame->address = address;
+      frame++->mapping = surroundings_.in_mode(mode, address);
+    }
+    frames_.end_at(frame);
   }
 
   void add_recorded_chain(bool with_user_frames) {
@@ -105,14 +106,18 @@ class StackWalker::Walk {
   template <class Entries>
   void add_entries(CpuMode mode, const Architecture* architecture, Entries entries) {
     const uint64_t mask = architecture != nullptr ? architecture->without_mode_bit(mask_) : mask_;
+    MappedFrame* frame = frames_.room_for(entries.size());
     for (size_t index = 0; index < entries.size(); ++index) {
       const uint64_t entry = entries[index];
       if (entry == kMissingCaller) {
-        frames_.emplace_back();
-      } else if ((entry & mask_) != 0) {
-        add(mode, (entry & mask) - (index == 0 ? 0 : 1));
+        *frame++ = {};
+      } else if ((entry & mask_) != 0 && !repeats_leaf(mode)) {
+        frame->address = (entry & mask) - (index == 0 ? 0 : 1);
+        frame->mapping = surroundings_.in_mode(mode, frame->address);
+        ++frame;
       }
     }
+    frames_.end_at(frame);
   }
 
   void repair(CpuMode mode, const Architecture& architecture) {
@@ -123,11 +128,11 @@ class StackWalker::Walk {
     } else if (mode == CpuMode::kernel && architecture.recorded_link == RecordedLink::after_leaf &&
                addresses_.size() > 2) {
       // The kernel has no unwind data, but a link into the leaf's own function is stale.
-      const SymbolTable& symbols =
-          surroundings_.in_kernel(addresses_[0])->image->kernel_symbols().table;
-      const SymbolTable::Symbol* leaf = symbols.find(addresses_[0]);
+      const KernelFunctions& functions =
+          surroundings_.in_kernel(addresses_[0])->image->kernel_symbols().functions;
+      const std::optional<uint64_t> leaf = functions.start_of(addresses_[0]);
       if (addresses_[1] == addresses_[2] ||
-          (leaf != nullptr && symbols.find(addresses_[1] - 1) == leaf)) {
+          (leaf && functions.start_of(addresses_[1] - 1) == leaf)) {
         addresses_[1] = 0;
       }
     }
@@ -140,12 +145,12 @@ class StackWalker::Walk {
   const Architecture* process_;
   uint64_t mask_;
   Surroundings& surroundings_;
-  std::vector<MappedFrame>& frames_;
+  FrameList& frames_;
   bool leaf_is_placed_ = false;
 };
 
 StackEnd StackWalker::walk(const perf::Sample& sample, Surroundings& surroundings,
-                           std::vector<MappedFrame>& frames) {
+                           FrameList& frames) {
   return Walk(*this, sample, surroundings, frames).run();
 }
 

@@ -12,8 +12,7 @@ namespace tconv {
 class StackWalker {
  public:
   // Appends the frames, leaf first.
-  StackEnd walk(const perf::Sample& sample, Surroundings& surroundings,
-                std::vector<MappedFrame>& frames);
+  StackEnd walk(const perf::Sample& sample, Surroundings& surroundings, FrameList& frames);
 
  private:
   class Walk;

@@ -18,13 +18,16 @@ class Surroundings final : public CodeMap {
   // The kernel's. Null if unknown.
   const Architecture* architecture() const { return architecture_; }
 
-  // Stacks go back and forth between a few mappings.
+  // Stacks go back and forth between a few mappings, in no order that a processor could predict.
   const Mapping* in_user(uint64_t address) {
-    for (const Mapping* recent : recent_) {
-      if (recent->contains(address)) return recent;
+    const Mapping* found = nullptr;
+    for (const Recent& recent : recent_) {
+      found = address - recent.start < recent.size ? recent.mapping : found;
     }
-    const Mapping* found = user_.find(address);
-    if (found != nullptr) recent_ = {found, recent_[0], recent_[1]};
+    if (found != nullptr) return found;
+    found = user_.find(address);
+    if (found != nullptr)
+      recent_[next_++ % recent_.size()] = {found->start, found->end - found->start, found};
     return found;
   }
 
@@ -48,12 +51,17 @@ class Surroundings final : public CodeMap {
   }
 
  private:
-  static constexpr Mapping kNothing{};
+  struct Recent {
+    uint64_t start = 0;
+    uint64_t size = 0;
+    const Mapping* mapping = nullptr;
+  };
 
   const Architecture* architecture_;
   const KernelSpace& kernel_;
   const AddressSpace& user_;
-  std::array<const Mapping*, 3> recent_ = {&kNothing, &kNothing, &kNothing};
+  std::array<Recent, 4> recent_;
+  size_t next_ = 0;
 };
 
 }  // namespace tconv

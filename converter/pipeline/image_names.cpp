@@ -36,10 +36,11 @@ NamedOffsets from_module(const Image& image, NamedOffsets selected, const Naming
   return selected;
 }
 
-NamedOffsets from_table(const SymbolTable& table, NamedOffsets selected, NameStyle style) {
+NamedOffsets from_table(SymbolTable table, NamedOffsets selected, NameStyle style) {
+  selected.table = std::move(table);
   selected.names = std::make_unique<CodeNames>(
-      selected.addresses, [&](uint64_t address) { return table.find(address); }, InlineChains{},
-      style);
+      selected.addresses, [&](uint64_t address) { return selected.table.find(address); },
+      InlineChains{}, style);
   return selected;
 }
 
@@ -48,7 +49,7 @@ class KernelPlacement {
  public:
   explicit KernelPlacement(const Image& image)
       : module_(image.located().module),
-        kallsyms_(image.kernel_symbols().table),
+        kallsyms_(image.kernel_symbols().functions),
         is_module_(image.key().kind == BinaryKind::kernel_module),
         start_(is_module_ ? image.key().base_address : 0),
         slide_(is_module_ ? start_ : image.kernel_slide()) {}
@@ -62,15 +63,14 @@ class KernelPlacement {
     if (!slide_ || (is_module_ && !module_.address_of(offset))) return std::nullopt;
     const uint64_t running = running_address(offset);
     const SymbolTable::Symbol* own = module_.symbols().find(in_file(running));
-    const SymbolTable::Symbol* listed = is_module_ ? kallsyms_.find(running) : nullptr;
-    if (own == nullptr || (listed != nullptr && in_file(listed->address) != own->address))
-      return std::nullopt;
+    const std::optional<uint64_t> listed = is_module_ ? kallsyms_.start_of(running) : std::nullopt;
+    if (own == nullptr || (listed && in_file(*listed) != own->address)) return std::nullopt;
     return in_file(running);
   }
 
  private:
   const Module& module_;
-  const SymbolTable& kallsyms_;
+  const KernelFunctions& kallsyms_;
   bool is_module_;
   uint64_t start_;
   std::optional<uint64_t> slide_;
@@ -89,8 +89,8 @@ std::vector<NamedOffsets> name_offsets(const Image& image, std::span<const uint6
     parts.push_back(
         from_module(image, select(offsets, module.base_address(), address_of), options, pool));
   } else if (key.kind == BinaryKind::kernel_generated) {
-    parts.push_back(
-        from_table(image.own_symbol(), select(offsets, 0, std::identity()), options.style));
+    parts.push_back(from_table(SymbolTable({{0, key.first_mapped.size, key.path}}),
+                               select(offsets, 0, std::identity()), options.style));
   } else if (key.kind != BinaryKind::anonymous) {
     const KernelPlacement placement(image);
     const auto in_file = [&](uint64_t offset) { return placement.link_address(offset); };
@@ -99,8 +99,9 @@ std::vector<NamedOffsets> name_offsets(const Image& image, std::span<const uint6
     };
     parts.push_back(from_module(
         image, select(offsets, placement.in_file(key.base_address), in_file), options, pool));
-    parts.push_back(from_table(image.kernel_symbols().table,
-                               select(offsets, key.base_address, in_list), options.style));
+    NamedOffsets listed = select(offsets, key.base_address, in_list);
+    SymbolTable functions = image.kernel_symbols().functions.table_for(listed.addresses);
+    parts.push_back(from_table(std::move(functions), std::move(listed), options.style));
   }
   return parts;
 }

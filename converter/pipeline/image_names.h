@@ -10,6 +10,7 @@ struct NamedOffsets {
   std::vector<size_t> positions;    // Among the offsets that were asked for.
   std::vector<uint64_t> addresses;  // What that source calls each of them, sorted.
   uint64_t base_address = 0;
+  SymbolTable table;  // If it was made just for these.
   std::unique_ptr<CodeNames> names;
 };
 

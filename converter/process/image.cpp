@@ -49,8 +49,4 @@ std::optional<uint64_t> Image::kernel_slide() const {
   return *listed - *linked;
 }
 
-const SymbolTable& Image::own_symbol() const {
-  return own_symbol_.get([this] { return SymbolTable({{0, key_.first_mapped.size, key_.path}}); });
-}
-
 }  // namespace tconv

@@ -58,8 +58,6 @@ class Image {
   const KernelSymbols& kernel_symbols() const;
   // How far a kernel ran from the addresses in its vmlinux, if that is found and can be placed.
   std::optional<uint64_t> kernel_slide() const;
-  // Of code that the kernel generated.
-  const SymbolTable& own_symbol() const;
 
   BinaryId binary;  // None until a sample lands in it. It belongs to the thread that adds stacks.
   // These belong to the thread that reads the capture.
@@ -73,7 +71,6 @@ class Image {
   const FileFinder& finder_;
   Lazy<LocatedModule> located_;
   Lazy<KernelSymbols> kernel_symbols_;
-  Lazy<SymbolTable> own_symbol_;
 };
 
 }  // namespace tconv

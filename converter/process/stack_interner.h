@@ -19,6 +19,28 @@ struct MappedFrame {
   uint64_t offset() const { return mapping != nullptr ? mapping->offset_of(address) : address; }
 };
 
+// The frames of many stacks. A vector would check its size for each frame, and clear it.
+class FrameList {
+ public:
+  size_t size() const { return size_; }
+  std::span<MappedFrame> from(size_t first) {
+    return std::span(room_).subspan(first, size_ - first);
+  }
+  const MappedFrame* data() const { return room_.data(); }
+  void clear() { size_ = 0; }
+
+  // Where up to `count` more can be put. Then call end_at().
+  MappedFrame* room_for(size_t count) {
+    if (room_.size() < size_ + count) room_.resize(size_ + count + size_ / 2);
+    return room_.data() + size_;
+  }
+  void end_at(const MappedFrame* end) { size_ = static_cast<size_t>(end - room_.data()); }
+
+ private:
+  std::vector<MappedFrame> room_;
+  size_t size_ = 0;
+};
+
 // Takes frames leaf first. The hashes need no table, so any thread can work them out, and they are
 // equal in processes that map their files at other addresses.
 void hash_frames(std::span<MappedFrame> frames);

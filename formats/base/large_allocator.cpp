@@ -9,7 +9,8 @@ namespace tconv {
 namespace {
 
 constexpr size_t kHugePage = size_t{2} << 20;
-constexpr size_t kSmallestLarge = kHugePage / 2;
+// Below this, clearing the unused part of a huge page costs more than it saves.
+constexpr size_t kSmallestLarge = 2 * kHugePage;
 
 size_t in_huge_pages(size_t size) { return (size + kHugePage - 1) & ~(kHugePage - 1); }
 

@@ -32,21 +32,22 @@ std::optional<Kallsyms::Symbol> parse_usual(std::string_view line) {
   }
   const std::string_view name = line.substr(kNameAt);
   if (all >= 16 || name.find(' ') != std::string_view::npos) return std::nullopt;
-  return Kallsyms::Symbol{address, name, {}, line[17]};
+  return Kallsyms::Symbol{address, name.data(), static_cast<uint16_t>(name.size()), 0, 0, line[17]};
 }
 
 std::optional<Kallsyms::Symbol> parse_symbol(std::string_view rest) {
+  if (rest.size() > UINT16_MAX) return std::nullopt;
   if (const std::optional<Kallsyms::Symbol> usual = parse_usual(rest)) return usual;
-  Kallsyms::Symbol symbol;
   const std::optional<uint64_t> address = parse_number(take_word(rest), 16);
   const std::string_view type = take_word(rest);
-  symbol.name = take_word(rest);
-  if (!address || type.size() != 1 || symbol.name.empty()) return std::nullopt;
-  symbol.address = *address;
-  symbol.type = type[0];
+  const std::string_view name = take_word(rest);
+  if (!address || type.size() != 1 || name.empty()) return std::nullopt;
+
+  Kallsyms::Symbol symbol{*address, name.data(), static_cast<uint16_t>(name.size()), 0, 0, type[0]};
   const std::string_view module = take_word(rest);
   if (module.starts_with('[') && module.ends_with(']')) {
-    symbol.module = module.substr(1, module.size() - 2);
+    symbol.module_offset = static_cast<uint16_t>(module.data() + 1 - name.data());
+    symbol.module_size = static_cast<uint16_t>(module.size() - 2);
   } else if (!module.empty()) {
     return std::nullopt;
   }
@@ -59,12 +60,16 @@ Kallsyms::Kallsyms(std::string text) : text_(std::make_unique<std::string>(std::
   constexpr size_t kShortLine = 32;
   symbols_.reserve(text_->size() / kShortLine);
   for_each_line(*text_, [this](std::string_view line) {
-    if (const std::optional<Symbol> symbol = parse_symbol(line)) {
-      symbols_.push_back(*symbol);
-    } else {
+    const std::optional<Symbol> symbol = parse_symbol(line);
+    if (!symbol) {
       ++bad_lines_;
+    } else if (!symbol->name().starts_with('$') && !symbol->name().starts_with(".L")) {
+      symbols_.push_back(*symbol);
     }
   });
+  if (!std::ranges::is_sorted(symbols_, {}, &Symbol::address)) {
+    std::ranges::stable_sort(symbols_, {}, &Symbol::address);
+  }
 }
 
 bool Kallsyms::addresses_hidden() const {
@@ -73,7 +78,7 @@ bool Kallsyms::addresses_hidden() const {
 
 std::optional<uint64_t> Kallsyms::address_of(std::string_view name) const {
   const auto symbol = std::ranges::find_if(
-      symbols_, [&](const Symbol& each) { return each.name == name && each.module.empty(); });
+      symbols_, [&](const Symbol& each) { return each.name() == name && each.module().empty(); });
   if (symbol == symbols_.end()) return std::nullopt;
   return symbol->address;
 }

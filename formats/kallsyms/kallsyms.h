@@ -13,18 +13,24 @@ namespace tconv {
 // A copy of /proc/kallsyms: lines of "address type name [module]".
 class Kallsyms {
  public:
+  // Packed, since there are hundreds of thousands.
   struct Symbol {
     uint64_t address = 0;
-    std::string_view name;
-    std::string_view module;  // Empty in the kernel proper.
+    const char* text = nullptr;
+    uint16_t name_size = 0;
+    uint16_t module_offset = 0;
+    uint16_t module_size = 0;
     char type = 0;
 
+    std::string_view name() const { return {text, name_size}; }
+    // Empty in the kernel proper.
+    std::string_view module() const { return {text + module_offset, module_size}; }
     bool is_code() const { return type == 't' || type == 'T' || type == 'w' || type == 'W'; }
   };
 
   explicit Kallsyms(std::string text);
 
-  // In the file's order.
+  // By address, without the labels that assemblers make up.
   const LargeVector<Symbol>& symbols() const { return symbols_; }
   std::string_view text() const { return *text_; }
 

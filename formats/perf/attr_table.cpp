@@ -22,14 +22,14 @@ AttrTable::AttrTable(const std::vector<Attr>& attrs) {
   }
 }
 
-std::optional<size_t> AttrTable::index_by_id(const Record& record) const {
+size_t AttrTable::index_by_id(const Record& record) const {
   if (!id_place_) return 0;
-  const std::optional<uint64_t> id = read(record, *id_place_);
-  if (!id) return std::nullopt;
-  if (*id == 0) return 0;  // Records that perf makes up.
-  const auto entry = index_by_id_.find(*id);
-  if (entry == index_by_id_.end()) return std::nullopt;
-  return entry->second;
+  const uint8_t* field = find(record, *id_place_);
+  if (field == nullptr) return kUnknown;
+  const auto id = load<uint64_t>(field, record.order);
+  if (id == 0) return 0;  // Records that perf makes up.
+  const auto entry = index_by_id_.find(id);
+  return entry != index_by_id_.end() ? entry->second : kUnknown;
 }
 
 }  // namespace tconv::perf

@@ -14,18 +14,20 @@ class AttrTable {
   // There must be at least one.
   explicit AttrTable(const std::vector<Attr>& attrs);
 
-  // The position of the record's event among the attrs, unless its id is unknown.
-  std::optional<size_t> index_of(const Record& record) const {
+  static constexpr size_t kUnknown = SIZE_MAX;
+
+  // The position of the record's event among the attrs, or kUnknown.
+  size_t index_of(const Record& record) const {
     return time_places_.size() == 1 ? 0 : index_by_id(record);
   }
 
   // Whether every record has a time. If not, the file's order is the only one.
   bool has_times() const { return has_times_; }
-
-  std::optional<uint64_t> time_of(const Record& record) const {
-    if (!has_times_) return std::nullopt;
-    const std::optional<size_t> index = same_time_place_ ? 0 : index_of(record);
-    return index ? read(record, time_places_[*index]) : std::nullopt;
+  uint64_t time_of(const Record& record, uint64_t if_none) const {
+    if (!has_times_) return if_none;
+    const size_t index = same_time_place_ ? 0 : index_of(record);
+    const uint8_t* time = index != kUnknown ? find(record, time_places_[index]) : nullptr;
+    return time != nullptr ? load<uint64_t>(time, record.order) : if_none;
   }
 
  private:
@@ -37,16 +39,15 @@ class AttrTable {
     bool operator==(const Place&) const = default;
   };
 
-  static std::optional<uint64_t> read(const Record& record, Place place) {
+  static const uint8_t* find(const Record& record, Place place) {
     const size_t offset = record.type == RecordType::sample
                               ? place.from_sample_start
                               : record.body.size() - place.from_other_end;
-    const std::optional<Bytes> value = slice(record.body, offset, 8);
-    if (!value) return std::nullopt;
-    return load<uint64_t>(value->data(), record.order);
+    return offset < record.body.size() && record.body.size() - offset >= 8 ? &record.body[offset]
+                                                                           : nullptr;
   }
 
-  std::optional<size_t> index_by_id(const Record& record) const;
+  size_t index_by_id(const Record& record) const;
 
   std::vector<Place> time_places_;
   std::optional<Place> id_place_;

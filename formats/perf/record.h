@@ -36,12 +36,19 @@ struct Record {
 
   // The record that `bytes` start with, if all of it is there and its size is possible.
   static std::optional<Record> at(Bytes bytes, ByteOrder order) {
-    if (bytes.size() < kHeaderSize) return std::nullopt;
+    Record record{.order = order};
+    return record.read(bytes) ? std::optional(record) : std::nullopt;
+  }
+
+  // Likewise in place, which is much faster in a loop than a copy.
+  bool read(Bytes bytes) {
+    if (bytes.size() < kHeaderSize) return false;
     const size_t size = load<uint16_t>(&bytes[6], order);
-    if (size < kHeaderSize || size > bytes.size()) return std::nullopt;
-    return Record{static_cast<RecordType>(load<uint32_t>(bytes.data(), order)),
-                  load<uint16_t>(&bytes[4], order), order,
-                  bytes.subspan(kHeaderSize, size - kHeaderSize)};
+    if (size < kHeaderSize || size > bytes.size()) return false;
+    type = static_cast<RecordType>(load<uint32_t>(bytes.data(), order));
+    misc = load<uint16_t>(&bytes[4], order);
+    body = bytes.subspan(kHeaderSize, size - kHeaderSize);
+    return true;
   }
 
   RecordType type{};

@@ -39,12 +39,10 @@ RecordReader::RecordReader(const PerfFile& file, const AttrTable& attrs)
       unread_(file.records) {}
 
 bool RecordReader::Run::advance() {
-  const std::optional<Record> following = Record::at(rest, record.order);
-  if (!following) return false;
-  record = *following;
+  if (!record.read(rest)) return false;
   prefetch_after(record, rest);
   rest = rest.subspan(record.size());
-  time = attrs->time_of(record).value_or(time);
+  time = attrs->time_of(record, time);
   return true;
 }
 
@@ -88,17 +86,15 @@ bool RecordReader::read_more() {
 }
 
 Bytes RecordReader::read_run(Bytes stream, const Record& first, BytesOwner owner) {
-  const uint64_t first_time = attrs_.time_of(first).value_or(last_time_read_);
+  const uint64_t first_time = attrs_.time_of(first, last_time_read_);
   last_time_read_ = first_time;
   size_t size = first.size();
-  while (size < kLongestRun) {
-    const std::optional<Record> record = Record::at(stream.subspan(size), file_.order);
-    if (!record || !record->from_kernel()) break;
-    const uint64_t time = attrs_.time_of(*record).value_or(last_time_read_);
+  for (Record record = first; size < kLongestRun; size += record.size()) {
+    if (!record.read(stream.subspan(size)) || !record.from_kernel()) break;
+    const uint64_t time = attrs_.time_of(record, last_time_read_);
     if (time < last_time_read_) break;
     last_time_read_ = time;
-    prefetch_after(*record, stream.subspan(size));
-    size += record->size();
+    prefetch_after(record, stream.subspan(size));
   }
   touched_bytes_ += size;
   const Bytes rest = stream.subspan(first.size(), size - first.size());

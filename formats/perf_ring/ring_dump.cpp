@@ -165,10 +165,9 @@ bool RingDump::is_in_time(const Record& first, const Record& second) const {
   constexpr uint64_t kSlack = 1'000'000;
   constexpr uint64_t kDay = 86'400'000'000'000;
   const AttrTable attrs({event_.attr});
-  const std::optional<uint64_t> before = attrs.time_of(first);
-  const std::optional<uint64_t> after = attrs.time_of(second);
-  return !attrs.has_times() ||
-         (before && after && *before != 0 && *after + kSlack - *before < kDay);
+  const uint64_t before = attrs.time_of(first, 0);
+  const uint64_t after = attrs.time_of(second, 0);
+  return !attrs.has_times() || (before != 0 && after + kSlack - before < kDay);
 }
 
 // Nothing marks it: it is the first place from which records lead exactly to the head.

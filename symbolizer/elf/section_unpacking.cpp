@@ -2,6 +2,7 @@
 
 #include <libdeflate.h>
 #include <llvm/BinaryFormat/ELF.h>
+#include <sys/mman.h>
 #include <zstd.h>
 
 #include "base/cursor.h"
@@ -25,7 +26,7 @@ UnpackedSection unpack(uint32_t method, uint64_t size, Bytes packed) {
   if (size == 0 || size > kLargestSection) return {};
   UnpackedSection section;
   try {
-    section = UnpackedSection(size);
+    section = UnpackedSection(size, std::min<uint64_t>(size, 8 * packed.size()));
   } catch (const std::bad_alloc&) {
     return {};
   }
@@ -38,6 +39,18 @@ UnpackedSection unpack(uint32_t method, uint64_t size, Bytes packed) {
 }
 
 }  // namespace
+
+UnpackedSection::UnpackedSection(size_t size, [[maybe_unused]] size_t likely_size) {
+  void* memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();
+  data_ = {static_cast<uint8_t*>(memory), Free{size}};
+#ifdef MADV_POPULATE_WRITE
+  ::madvise(memory, likely_size,
+            MADV_POPULATE_WRITE);  // One call in place of a fault for each page.
+#endif
+}
+
+void UnpackedSection::Free::operator()(uint8_t* data) const { ::munmap(data, size); }
 
 bool is_packed(const ElfSection& section) {
   return (section.flags & elf::SHF_COMPRESSED) != 0 || section.name.starts_with(".zdebug_");

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "base/large_allocator.h"
-
 #include "elf/elf_file.h"
 
 namespace tconv {
@@ -9,9 +7,9 @@ namespace tconv {
 class UnpackedSection {
  public:
   UnpackedSection() = default;
-  // Uninitialised, so that a false size in a damaged header touches no memory. Throws bad_alloc.
-  explicit UnpackedSection(size_t size)
-      : data_(static_cast<uint8_t*>(allocate_large(size)), Free{size}) {}
+  // Only `likely_size` bytes are paged in now, so that a false size in a damaged header touches no
+  // memory. Throws bad_alloc.
+  UnpackedSection(size_t size, size_t likely_size);
 
   uint8_t* data() { return data_.get(); }
   Bytes bytes() const { return {data_.get(), data_ ? data_.get_deleter().size : 0}; }
@@ -20,7 +18,7 @@ class UnpackedSection {
   struct Free {
     size_t size;
 
-    void operator()(uint8_t* data) const { free_large(data, size); }
+    void operator()(uint8_t* data) const;
   };
 
   std::unique_ptr<uint8_t, Free> data_{nullptr, Free{0}};

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "kernel/kernel_symbols.h"
+
 #include "locate/sysroot.h"
 #include "locate/this_machine.h"
 
@@ -55,8 +55,7 @@ void try_list(const std::string& path, Evidence evidence, const KernelQuery& que
                                           path, count_of(list.bad_lines(), "line")));
   }
   result.path = path;
-  result.table = kernel_symbol_table(list, slide);
-  result.kallsyms = std::move(list);
+  result.functions = KernelFunctions(result.kallsyms.emplace(std::move(list)), slide);
 }
 
 void try_found_list(const std::string& path, Evidence evidence, const KernelQuery& query,

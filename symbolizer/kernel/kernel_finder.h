@@ -1,7 +1,7 @@
 #pragma once
 
-#include "elf/symbol_table.h"
 #include "kallsyms/kallsyms.h"
+#include "kernel/kernel_functions.h"
 #include "locate/file_finder.h"
 
 namespace tconv {
@@ -19,7 +19,7 @@ struct KernelQuery {
 struct KernelSymbols {
   std::string path;  // Empty if no list was found.
   std::optional<Kallsyms> kallsyms;
-  SymbolTable table;
+  KernelFunctions functions;
   std::vector<SearchAttempt> attempts;
   std::vector<std::string> warnings;
 };

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <tuple>
 #include <vector>
 
 #include "base/bytes.h"
+#include "base/hash.h"
 
 namespace tconv {
 
@@ -50,6 +52,11 @@ struct RegisterRule {
   Kind kind = Kind::unchanged;
   int64_t operand = 0;
   Bytes expression = {};
+
+  bool operator==(const RegisterRule& other) const {
+    return target == other.target && kind == other.kind && operand == other.operand &&
+           expression.data() == other.expression.data();
+  }
 };
 
 // How to get from a frame at one address to its caller. Every source of unwind information is
@@ -63,6 +70,18 @@ struct FrameRule {
   bool is_outermost = false;
   bool is_signal_frame = false;  // The caller was interrupted: its address is no return address.
   bool is_inferred = false;      // Read from the code, so its result must be checked.
+
+  bool operator==(const FrameRule& other) const {
+    return settings() == other.settings() && registers == other.registers;
+  }
+  uint64_t hash() const {
+    return hash_of(cfa_offset, cfa_register, registers.size(),
+                   reinterpret_cast<uintptr_t>(cfa_expression.data()));
+  }
+  std::tuple<Register, int64_t, const uint8_t*, Register, bool, bool, bool> settings() const {
+    return {cfa_register,    cfa_offset, cfa_expression.data(), return_register, is_outermost,
+            is_signal_frame, is_inferred};
+  }
 
   void add_saved(Register target, int64_t offset) {
     registers.push_back({target, RegisterRule::Kind::saved_at_offset, offset});

@@ -5,7 +5,7 @@
 namespace tconv {
 namespace {
 
-constexpr size_t kMostRules = size_t{1} << 17;
+constexpr size_t kMostSites = size_t{1} << 18;
 
 std::optional<FrameRule> as_inferred(std::optional<FrameRule> rule) {
   if (rule) rule->is_inferred = true;
@@ -68,13 +68,13 @@ const FrameRule* RuleCache::rule_at(const Architecture& architecture, const Code
                                     AddressKind kind) {
   if (place.module == nullptr || place.module->architecture() != &architecture) return nullptr;
   const Site site{place.module, place.offset, kind};
-  auto entry = rules_.find(site);
-  if (entry == rules_.end()) {
-    if (rules_.size() == kMostRules) rules_.clear();
-    entry = rules_.emplace(site, find_rule(place, kind)).first;
+  auto entry = sites_.find(site);
+  if (entry == sites_.end()) {
+    if (sites_.size() == kMostSites) *this = {};
+    const std::optional<FrameRule> rule = find_rule(place, kind);
+    entry = sites_.emplace(site, rule ? rules_.intern(*rule) : Id<FrameRule>{}).first;
   }
-  const std::optional<FrameRule>& rule = entry->second;
-  return rule ? &*rule : nullptr;
+  return entry->second ? &rules_[entry->second] : nullptr;
 }
 
 }  // namespace tconv

@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "base/hash.h"
+#include "profile/table.h"
 #include "unwind/code_map.h"
 
 namespace tconv {
@@ -34,7 +35,9 @@ class RuleCache {
     }
   };
 
-  boost::unordered_flat_map<Site, std::optional<FrameRule>, MemberHash> rules_;
+  // Addresses are many, but they share few rules.
+  boost::unordered_flat_map<Site, Id<FrameRule>, MemberHash> sites_;
+  InternTable<FrameRule> rules_;
 };
 
 }  // namespace tconv

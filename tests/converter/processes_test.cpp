@@ -1,7 +1,10 @@
 #include <gmock/gmock.h>
+#include <sys/inotify.h>
 
+#include "base/file.h"
 #include "support/convert.h"
 #include "support/perf_builder.h"
+#include "support/scratch.h"
 
 namespace tconv::test {
 namespace {
@@ -67,6 +70,35 @@ TEST_F(Processes, ShareLocationsWhereverTheyMapAFile) {
   sample(1, 1, 1, 0x1010);
   sample(2, 2, 2, 0x9010);
   EXPECT_EQ(profile().locations.size(), 1U);
+}
+
+TEST_F(Processes, OpenNoFileThatNoSampleTouches) {
+  const ScratchDirectory root;
+  root.write("a", "sampled");
+  root.write("b", "only mapped");
+  for (int32_t pid = 2; pid < 1000; ++pid)
+    capture_.fork(pid, pid, 1, 1, 1).map({.pid = pid, .time = 2, .start = 0x9000, .path = "/b"});
+  sample(999, 999, 3, 0x1010);
+
+  File watch(::inotify_init1(IN_NONBLOCK), "inotify");
+  const int sampled = ::inotify_add_watch(watch.descriptor(), (root / "a").c_str(), IN_OPEN);
+  ::inotify_add_watch(watch.descriptor(), (root / "b").c_str(), IN_OPEN);
+  load_bytes(capture_.file(), {.search = {.sysroots = {root.path()}}});
+  std::array<char, 64 * sizeof(inotify_event)> events{};
+  ASSERT_EQ(watch.read(events), sizeof(inotify_event));
+  EXPECT_EQ(load<uint32_t>(as_bytes({events.data(), 4}).data(), ByteOrder::native), sampled);
+}
+
+TEST_F(Processes, OfOneNameGiveOnePprofSampleWhetherOrNotTheyAreKeptApart) {
+  capture_.fork(2, 2, 1, 1, 1);
+  sample(1, 1, 2, 0x1010);
+  sample(2, 2, 3, 0x1010);
+  const auto pprof = [this](bool keeps_threads) {
+    const LoadedProfile loaded = load_bytes(capture_.file(), {.keeps_threads = keeps_threads});
+    EXPECT_EQ(loaded.profile.groups.size(), keeps_threads ? 2U : 1U);
+    return written(loaded.profile, "a.pb");
+  };
+  EXPECT_EQ(pprof(true), pprof(false));
 }
 
 TEST_F(Processes, WithoutANameAreCalledAsPerfCallsThem) {

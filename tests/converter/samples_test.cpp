@@ -158,15 +158,19 @@ TEST(Losses, ACaptureWithoutSamplesConvertsWithAWarning) {
   EXPECT_THAT(load_bytes(machine().file()).warnings, Contains(HasSubstr("no samples")));
 }
 
-TEST(Jobs, DoNotChangeTheProfile) {
+TEST(Jobs, DoNotChangeAnyOutput) {
   std::mt19937 random(1);
   PerfBuilder capture = machine();
-  for (uint64_t time = 1; time < 6000; ++time) {
+  for (uint64_t time = 1; time < 20'000; ++time) {
     if (time % 500 == 0) capture.map({.time = time, .start = 0x1000, .path = std::to_string(time)});
-    capture.sample({.time = time, .ip = 0x1000, .chain = {0x1000, 0x1001 + random() % 50}});
+    capture.sample({.time = time, .ip = 0x1000, .chain = {0x1000, 0x1001 + random() % 500}});
   }
-  EXPECT_EQ(raw_stacks(load_bytes(capture.file(), {}, 1).profile),
-            raw_stacks(load_bytes(capture.file(), {}, 5).profile));
+  const Profile alone = load_bytes(capture.file(), {.keeps_timeline = true}, 1).profile;
+  const Profile shared = load_bytes(capture.file(), {.keeps_timeline = true}, 5).profile;
+  EXPECT_EQ(shared.sample_count(), 19'999U);
+  for (const char* path : {"a.pb.gz", "a.json.gz", "a.folded"}) {
+    EXPECT_TRUE(written(alone, path, {}, 1) == written(shared, path, {}, 5)) << path;
+  }
 }
 
 }  // namespace

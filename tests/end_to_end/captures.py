@@ -9,7 +9,7 @@ class Capture:
     def __init__(self, architecture, host="board", release="9.9", copies_stacks=False):
         fields = 0b11000000100011 if copies_stacks else 0b100011  # IP, TID, CALLCHAIN; registers, stack
         attr = struct.pack("<IIQQQ48xQ", 1, 96, 0, 1, fields, 0b110000000).ljust(96, b"\0")  # x86's sp and ip
-        self.bytes = b"PERFILE2" + struct.pack("<Q", 16)
+        self.bytes = bytearray(b"PERFILE2" + struct.pack("<Q", 16))
         self.record(64, 0, attr)
         for feature, text in (3, host), (4, release), (6, architecture):
             self.record(80, 0, struct.pack("<QI68s", feature, 68, text.encode()))

@@ -1,4 +1,5 @@
 """Inlined functions are frames of their own, with their lines."""
+import collections
 import random
 import re
 
@@ -29,6 +30,19 @@ class InlineFrames(Case):
             ("work::outer_inline", "  inner_inline();"), ("work::inner_inline", "  leaf();"),
             ("work::leaf", "void leaf()")])
         self.assertIn(expected, {stack[-5:] for stack in stacks(capture, "--lines")})
+
+    def test_lines_are_those_of_llvm_symbolizer(self):
+        for compiler, version in ("g++", 4), ("g++", 5), ("clang++-19", 5):
+            program, _ = self.trace("norms.cpp", f"-gdwarf-{version}", "-no-pie", compiler=compiler)
+            start = address_of(program, "main")
+            places = range(start, start + 400)
+            chains = run("llvm-symbolizer-19", "-e", program, "-f=none", "-s", *map(hex, places)).strip().split("\n\n")
+            expected = collections.Counter(tuple(re.findall(r"(.*:[1-9]\d*):", chain))[::-1] for chain in chains)
+            log = f"Perf buf length {2 * len(places)}\n" + "".join(f"{1:016x}\n{place:016x}\n" for place in places)
+            found = collections.Counter()
+            for stack, count in stacks("-", "--elf", program, "--lines", input=log.encode()).items():
+                found[tuple(re.findall(r" \(([^()]*:\d+)\)(?:;|$)", ";".join(stack)))] += count
+            self.assertEqual(found, expected)
 
     def test_name_styles_and_marks(self):
         _, capture = self.trace("chains.cpp")

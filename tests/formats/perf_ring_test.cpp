@@ -101,7 +101,7 @@ TEST(RingDump, GivesExactlyTheRecordsThatSurvive) {
     std::vector<uint64_t> times;
     expected.reserve(ring.starts.size());
     for (const auto& start : ring.starts) expected.push_back(start.second);
-    for (const Record& record : dump.records()) times.push_back(attrs.time_of(record).value_or(0));
+    for (const Record& record : dump.records()) times.push_back(attrs.time_of(record, 0));
     ASSERT_EQ(times, expected) << seed;
     ASSERT_EQ(dump.damaged_bytes(), 0U) << seed;
   }

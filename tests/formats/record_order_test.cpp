@@ -26,7 +26,7 @@ Reading read_all(const std::string& bytes) {
   RecordReader reader(file, attrs);
   Reading reading;
   while (const Record* record = reader.next()) {
-    reading.times.push_back(attrs.time_of(*record).value_or(0));
+    reading.times.push_back(attrs.time_of(*record, 0));
   }
   reading.late = reader.late_records();
   reading.unreadable = reader.unreadable_bytes();

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "folded/folded_writer.h"
+#include "pipeline/output_formats.h"
 #include "support/scratch.h"
 
 namespace tconv::test {
@@ -31,12 +31,16 @@ std::vector<std::string> raw_stacks(const Profile& profile) {
   return lines;
 }
 
-std::string folded(const Profile& profile, const WriteOptions& options) {
+std::string written(const Profile& profile, const std::string& path, const WriteOptions& options,
+                    unsigned jobs) {
   StringSink sink;
-  ThreadPool pool(1);
-  write_folded(profile, options, sink, pool);
-  sink.finish();
+  ThreadPool pool(jobs);
+  write_output(profile, {path, format_of_path(path)}, options, sink, pool);
   return sink.text();
+}
+
+std::string folded(const Profile& profile, const WriteOptions& options) {
+  return written(profile, "a.folded", options);
 }
 
 }  // namespace tconv::test

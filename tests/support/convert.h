@@ -11,6 +11,9 @@ LoadedProfile load_bytes(std::string_view capture, LoadOptions options = {}, uns
 // "thread;binary+offset;...", root first, with its number of samples. It shows attribution alone.
 std::vector<std::string> raw_stacks(const Profile& profile);
 
+// In the format that `path` calls for.
+std::string written(const Profile& profile, const std::string& path,
+                    const WriteOptions& options = {}, unsigned jobs = 1);
 std::string folded(const Profile& profile, const WriteOptions& options = {});
 
 }  // namespace tconv::test

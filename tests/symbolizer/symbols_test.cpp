@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "kernel/kernel_symbols.h"
+#include "kernel/kernel_functions.h"
 
 namespace tconv {
 namespace {
@@ -47,7 +47,10 @@ constexpr std::string_view kKallsyms =
 
 TEST(KernelSymbols, EndAtTheNextSymbolOrWithTheirModule) {
   const Kallsyms kallsyms{std::string(kKallsyms)};
-  const SymbolTable table = kernel_symbol_table(kallsyms, 0);
+  const SymbolTable table =
+      KernelFunctions(kallsyms, 0)
+          .table_for(std::to_array<uint64_t>(
+              {0xffff0010, 0xffff01ff, 0xffff0210, 0xffff0310, 0xffffa010, 0xffffe000}));
   EXPECT_EQ(name_at(table, 0xffff0010), "start");
   EXPECT_EQ(name_at(table, 0xffff01ff), "read");
   EXPECT_EQ(name_at(table, 0xffff0210), "-");
@@ -58,7 +61,9 @@ TEST(KernelSymbols, EndAtTheNextSymbolOrWithTheirModule) {
 
 TEST(KernelSymbols, FromAnotherBootNameNoModule) {
   const Kallsyms kallsyms{std::string(kKallsyms)};
-  const SymbolTable table = kernel_symbol_table(kallsyms, 0x1000);
+  const SymbolTable table =
+      KernelFunctions(kallsyms, 0x1000)
+          .table_for(std::to_array<uint64_t>({0xffff1100, 0xffffa010, 0xffffb010}));
   EXPECT_EQ(name_at(table, 0xffff1100), "read");
   EXPECT_EQ(name_at(table, 0xffffa010), "-");
   EXPECT_EQ(name_at(table, 0xffffb010), "-");
@@ -74,7 +79,7 @@ TEST(Kallsyms, ReadsAListAsPeopleSaveIt) {
       "FFFF0100 T read\r\n\r\n  ffffa000  t zip   [lz4] \r\n# cat");
   ASSERT_EQ(kallsyms.symbols().size(), 2U);
   EXPECT_EQ(kallsyms.address_of("read"), 0xffff0100U);
-  EXPECT_EQ(kallsyms.symbols()[1].module, "lz4");
+  EXPECT_EQ(kallsyms.symbols()[1].module(), "lz4");
   EXPECT_EQ(kallsyms.bad_lines(), 1U);
 }
 

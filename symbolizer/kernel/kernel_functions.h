@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "elf/symbol_table.h"
+#include "kallsyms/kallsyms.h"
+
+namespace tconv {
+
+// The functions of a kallsyms, which must outlive it. A profile needs few of them, so each is
+// worked out when it is asked for.
+class KernelFunctions {
+ public:
+  KernelFunctions() = default;
+  // Those of the kernel proper are moved by `slide`. A slide means that the list is from another
+  // boot, where modules lay elsewhere, so those are left out.
+  KernelFunctions(const Kallsyms& kallsyms, uint64_t slide)
+      : listed_(kallsyms.symbols()), slide_(slide) {}
+
+  // Of the function that holds `address`.
+  std::optional<uint64_t> start_of(uint64_t address) const;
+  // Has the functions that hold those sorted addresses.
+  SymbolTable table_for(std::span<const uint64_t> addresses) const;
+
+ private:
+  // Adds every name of the function that holds `address`.
+  void add_names(uint64_t address, std::vector<SymbolTable::Symbol>& names) const;
+
+  std::span<const Kallsyms::Symbol> listed_;
+  uint64_t slide_ = 0;
+};
+
+}  // namespace tconv
