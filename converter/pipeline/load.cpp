@@ -52,6 +52,7 @@ LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& opt
     }
   }
   tell("naming", std::nullopt);
+  images.finish_preloading();
   const Column<Binary, DwarfFindings> findings = symbolize(profile, images, options.naming, pool);
   for (const BinaryId id : profile.binaries.ids()) {
     loaded.binaries.add(report_on(images.image_of(id), findings[id]));

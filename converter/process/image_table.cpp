@@ -1,6 +1,7 @@
 #include "process/image_table.h"
 
 #include "dwarf/inline_chains.h"
+#include "elf/section_unpacking.h"
 
 namespace tconv {
 
@@ -21,17 +22,43 @@ void ImageTable::add_to_profile(Image& image, Profile& profile) {
 
   image.binary = profile.binaries.add(std::move(binary));
   by_binary_.add(&image);
-  // Nobody waits for these. If one fails, symbolizing meets the same failure.
-  preloads_.push_back(pool_.submit([this, &image] { preload(image); }));
+  preload([this, &image] { preload_files(image); });
 }
 
-void ImageTable::preload(const Image& image) const {
+void ImageTable::preload(std::function<void()> work) {
+  const std::scoped_lock lock(preloads_mutex_);
+  preloads_.push_back(pool_.submit(std::move(work)));
+}
+
+// Each large section is a task of its own, so that no thread has to wait for another's.
+void ImageTable::preload_files(const Image& image) {
   if (image.is_generated()) return;
   if (!image.has_user_file()) image.kernel_symbols();
   const Module& module = image.located().module;
+  const ElfFile* debug = finder_.options().wants_dwarf ? module.debug_file() : nullptr;
+  for (const std::string_view name : dwarf_section_names()) {
+    const ElfSection* section = debug != nullptr ? debug->section(name) : nullptr;
+    if (section != nullptr && is_packed(*section))
+      preload([debug, name] { debug->contents(name); });
+  }
   module.symbols();
-  if (!finder_.options().wants_dwarf || module.debug_file() == nullptr) return;
-  for (const std::string_view name : dwarf_section_names()) module.debug_file()->contents(name);
+}
+
+std::optional<ThreadPool::Task> ImageTable::take_preload() {
+  const std::scoped_lock lock(preloads_mutex_);
+  if (preloads_.empty()) return std::nullopt;
+  std::optional<ThreadPool::Task> task(std::move(preloads_.front()));
+  preloads_.pop_front();
+  return task;
+}
+
+void ImageTable::finish_preloading() {
+  while (std::optional<ThreadPool::Task> task = take_preload()) task->wait();
+}
+
+ImageTable::~ImageTable() {
+  while (take_preload()) {
+  }
 }
 
 }  // namespace tconv

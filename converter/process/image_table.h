@@ -14,6 +14,9 @@ namespace tconv {
 class ImageTable {
  public:
   ImageTable(const FileFinder& finder, ThreadPool& pool) : finder_(finder), pool_(pool) {}
+  ImageTable(const ImageTable&) = delete;
+  ImageTable& operator=(const ImageTable&) = delete;
+  ~ImageTable();
 
   RecordingMachine& add_machine() { return machines_.emplace_back(); }
 
@@ -23,13 +26,17 @@ class ImageTable {
   // Makes an image a binary of the profile, and starts loading its files in the background.
   void add_to_profile(Image& image, Profile& profile);
 
+  // Helps with that until it is done.
+  void finish_preloading();
   const Image& image_of(BinaryId binary) const { return *by_binary_[binary]; }
 
  private:
   using Identity =
       std::tuple<std::string, std::string, unsigned, uint64_t, uint64_t, const RecordingMachine*>;
 
-  void preload(const Image& image) const;
+  void preload(std::function<void()> work);
+  void preload_files(const Image& image);
+  std::optional<ThreadPool::Task> take_preload();
 
   const FileFinder& finder_;
   ThreadPool& pool_;
@@ -37,7 +44,8 @@ class ImageTable {
   std::deque<RecordingMachine> machines_;
   std::map<Identity, Image> images_;
   Column<Binary, const Image*> by_binary_;
-  std::vector<ThreadPool::Task> preloads_;  // Last, so that they end before the images go.
+  std::mutex preloads_mutex_;
+  std::deque<ThreadPool::Task> preloads_;
 };
 
 }  // namespace tconv

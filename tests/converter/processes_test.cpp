@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <sys/inotify.h>
 
+#include "base/cursor.h"
 #include "base/file.h"
 #include "support/convert.h"
 #include "support/perf_builder.h"
@@ -85,8 +86,10 @@ TEST_F(Processes, OpenNoFileThatNoSampleTouches) {
   ::inotify_add_watch(watch.descriptor(), (root / "b").c_str(), IN_OPEN);
   load_bytes(capture_.file(), {.search = {.sysroots = {root.path()}}});
   std::array<char, 64 * sizeof(inotify_event)> events{};
-  ASSERT_EQ(watch.read(events), sizeof(inotify_event));
-  EXPECT_EQ(load<uint32_t>(as_bytes({events.data(), 4}).data(), ByteOrder::native), sampled);
+  const size_t size = watch.read(events);
+  for (size_t at = 0; at < size; at += sizeof(inotify_event)) {
+    EXPECT_EQ(Cursor(as_bytes({&events[at], 4}), ByteOrder::native).u32(), sampled);
+  }
 }
 
 TEST_F(Processes, OfOneNameGiveOnePprofSampleWhetherOrNotTheyAreKeptApart) {

@@ -36,8 +36,8 @@ class InlineFrames(Case):
             program, _ = self.trace("norms.cpp", f"-gdwarf-{version}", "-no-pie", compiler=compiler)
             start = address_of(program, "main")
             places = range(start, start + 400)
-            chains = run("llvm-symbolizer-19", "-e", program, "-f=none", "-s", *map(hex, places)).strip().split("\n\n")
-            expected = collections.Counter(tuple(re.findall(r"(.*:[1-9]\d*):", chain))[::-1] for chain in chains)
+            chains = run("llvm-symbolizer-19", "-e", program, "-f=none", *map(hex, places)).strip().split("\n\n")
+            expected = collections.Counter(tuple(re.findall(r"([^/]*:[1-9]\d*):", chain))[::-1] for chain in chains)
             log = f"Perf buf length {2 * len(places)}\n" + "".join(f"{1:016x}\n{place:016x}\n" for place in places)
             found = collections.Counter()
             for stack, count in stacks("-", "--elf", program, "--lines", input=log.encode()).items():
