@@ -1,8 +1,8 @@
-protobuf_generate_cpp(PPROF_SOURCES PPROF_HEADERS pprof/profile.proto)
-add_library(tconv_pprof_messages STATIC ${PPROF_SOURCES})
-target_include_directories(tconv_pprof_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_options(tconv_pprof_messages PRIVATE -w)
-target_link_libraries(tconv_pprof_messages PUBLIC protobuf::libprotobuf-lite)
+protobuf_generate_cpp(MESSAGE_SOURCES MESSAGE_HEADERS pprof/profile.proto simpleperf/file_feature.proto)
+add_library(tconv_messages STATIC ${MESSAGE_SOURCES})
+target_include_directories(tconv_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(tconv_messages PRIVATE -w)
+target_link_libraries(tconv_messages PUBLIC protobuf::libprotobuf-lite)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.cpp)
 add_library(tconv_formats STATIC ${SOURCES})
@@ -10,5 +10,5 @@ group_sources_by_folder(tconv_formats)
 target_include_directories(tconv_formats PUBLIC .)
 target_link_libraries(tconv_formats
   PUBLIC Boost::headers fmt::fmt Threads::Threads
-  PRIVATE tconv_pprof_messages Boost::iostreams simdjson::simdjson
+  PRIVATE tconv_messages Boost::iostreams simdjson::simdjson
           PkgConfig::deflate PkgConfig::isal PkgConfig::lzma PkgConfig::zstd ZLIB::ZLIB)

@@ -4,13 +4,14 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 find_file(HOST_LIBC libc.so.6 PATHS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
 
-file(GLOB SOURCES CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB SOURCES CONFIGURE_DEPENDS support/*.cpp fuzz/targets.cpp)
 add_library(tconv_test_support STATIC ${SOURCES})
 group_sources_by_folder(tconv_test_support)
 target_include_directories(tconv_test_support PUBLIC .)
 
 target_compile_definitions(tconv_test_support PUBLIC
-  TCONV_SAMPLES="${PROJECT_SOURCE_DIR}/samples" TCONV_LIBC="${HOST_LIBC}")
+  TCONV_SAMPLES="${PROJECT_SOURCE_DIR}/samples" TCONV_TESTS="${CMAKE_CURRENT_SOURCE_DIR}"
+  TCONV_LIBC="${HOST_LIBC}")
 target_link_libraries(tconv_test_support PUBLIC tconv_converter PkgConfig::zstd)
 
 file(GLOB SOURCES CONFIGURE_DEPENDS formats/*.cpp symbolizer/*.cpp converter/*.cpp)
@@ -23,6 +24,12 @@ gtest_discover_tests(tconv_tests DISCOVERY_MODE PRE_TEST)
 
 add_executable(tconv_benchmarks benchmarks/inner_loops.cpp)
 target_link_libraries(tconv_benchmarks PRIVATE tconv_test_support benchmark::benchmark_main)
+
+if(TCONV_SANITIZERS MATCHES fuzzer)
+  add_executable(tconv_fuzz fuzz/fuzz_main.cpp)
+  target_link_libraries(tconv_fuzz PRIVATE tconv_test_support)
+  target_link_options(tconv_fuzz PRIVATE -fsanitize=fuzzer)
+endif()
 
 # These run the program itself, with real compilers and real viewers.
 file(GLOB SCRIPTS CONFIGURE_DEPENDS end_to_end/test_*.py)

@@ -49,6 +49,7 @@ po::options_description documented_options() {
       ("format", one("NAME"), "pprof, firefox or folded, whatever the outputs are called")  //
       ("names", one("STYLE"), "short (the default), templates, full or raw")                //
       ("no-inline", "use symbol tables only: no inline frames, files or lines")             //
+      ("off-cpu", "add the time that threads slept, as the event off-cpu")                  //
       ("labels", many("LIST"), "tell samples apart by any of pid,tid,cpu")                  //
       ("weight", one("WHAT"), "folded stacks add up period (the default) or samples")       //
       ("lines", "folded stacks tell source lines apart")                                    //
@@ -237,6 +238,7 @@ void read_options(const Values& values, CommandLine& line) {
   line.write.labels = parse_labels(values.list("labels"));
   line.load.keeps_threads = line.write.labels.pid || line.write.labels.tid;
   line.load.keeps_cpu = line.write.labels.cpu;
+  line.load.adds_off_cpu = values.has("off-cpu");
   line.write.lines = values.has("lines");
   line.write.annotate = values.has("annotate");
   line.jobs =

@@ -62,8 +62,12 @@ bool holds_up_strictly(const LoadedProfile& loaded, Console& console) {
 void warn_of_hidden_events(const CommandLine& line, const Profile& profile, Console& console) {
   const EventId main = profile.main_event();
   for (const OutputSpec& output : line.outputs) {
-    if (output.format->shows_every_event || !main ||
-        profile.events[main].samples == profile.sample_count())
+    const auto is_hidden = [&](EventId id) {
+      const Event& event = profile.events[id];
+      return id != main && event.samples > 0 &&
+             !(event.has_markers && output.format->needs_timeline);
+    };
+    if (output.format->shows_every_event || std::ranges::none_of(profile.events.ids(), is_hidden))
       continue;
     console.warning(fmt::format("{}: shows only the {} of {}; pprof output keeps every event",
                                 output.path == "-" ? "standard output" : output.path,

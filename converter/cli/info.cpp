@@ -82,6 +82,7 @@ class TextInfo {
            count_of(capture.torn_records, "record"));
     if (losses.empty()) line("Lost      nothing");
     for (const std::string& loss : losses) line("Lost      {}", loss);
+    for (const std::string& note : capture.notes) line("Note      {}", note);
   }
 
   void write_binary(BinaryId id) {
@@ -143,6 +144,8 @@ void write_capture(JsonWriter& json, const CaptureFacts& capture) {
   json.member("damaged_records", capture.damaged_records);
   json.member("torn_records", capture.torn_records);
   json.member("late_records", capture.late_records);
+  json.member("bad_lines", capture.bad_lines);
+  json.list("notes", capture.notes, [&](const std::string& note) { json.value(note); });
 }
 
 void write_binary(JsonWriter& json, const Binary& binary, const BinaryReport& report,

@@ -41,6 +41,9 @@ std::vector<std::string> summarize(const LoadedProfile& loaded) {
       measure_quality(profile, std::ranges::any_of(loaded.binaries, &BinaryReport::is_lacking));
   std::vector<std::string> lines = {headline(profile, quality)};
 
+  for (const CaptureFacts& capture : loaded.captures) {
+    for (const std::string& note : capture.notes) lines.push_back(capture.name + ": " + note);
+  }
   const std::vector<StackFinding> findings = stack_findings(quality, loaded.captures);
   for (const StackFinding& finding : std::span(findings).subspan(1)) {
     if (finding.end == StackEnd::no_call_graph ||

@@ -59,7 +59,10 @@ std::vector<std::string> CaptureFacts::losses() const {
                     "during another write",
                     count_of(dropped_by_firmware, "record")));
   }
-  if (!lacks.empty()) warn(lacks);
+  if (bad_lines > 0)
+    warn(fmt::format("skipped {} that could not be read; samples or frames may be missing",
+                     count_of(bad_lines, "line")));
+  messages.insert(messages.end(), lacks.begin(), lacks.end());
   return messages;
 }
 

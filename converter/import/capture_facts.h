@@ -30,7 +30,9 @@ struct CaptureFacts {
   uint64_t damaged_samples = 0;
   uint64_t damaged_records = 0;
   uint64_t late_records = 0;
-  std::string lacks;  // What was needed but not given, or recorded but not read.
+  uint64_t bad_lines = 0;
+  std::vector<std::string> lacks;  // What was needed but not given, or recorded but not read.
+  std::vector<std::string> notes;  // Worth knowing, but no fault.
 
   // One message for each kind of loss or damage, with its cause and what to do.
   std::vector<std::string> losses() const;

@@ -34,7 +34,7 @@ bool CoreFile::recognises(Bytes bytes) {
   return Cursor(bytes.subspan(EI_NIDENT), order).u16() == ET_CORE;
 }
 
-CoreFile::CoreFile(const Input& input) : file_(input.name, input.file, "") {
+CoreFile::CoreFile(const Input& input) : file_(input.name, input.file, input.file.bytes(), "") {
   for (const ElfSegment& segment : file_.segments()) {
     const Bytes rest = tail(file_.bytes(), segment.offset);
     if (segment.is_loaded() && segment.file_size > 0) {

@@ -19,7 +19,7 @@ class FirmwareImporter final : private CodeMap {
       : recording_(recording),
         context_(context),
         profile_(context.profile),
-        architecture_(context.dumps.architecture),
+        architecture_(context.options.dumps.architecture),
         interner_(context.profile, context.images) {
     map_firmware();
   }
@@ -61,9 +61,8 @@ class FirmwareImporter final : private CodeMap {
  private:
   // The ring's build id vouches for the first --elf, or finds the file without one.
   void map_firmware() {
-    const perf::Metadata none;
-    PerfMappings mappings(none, context_.images.add_machine(), context_.images);
-    std::vector<DumpOptions::Elf> elfs = context_.dumps.elfs;
+    PerfMappings mappings(context_.images);
+    std::vector<DumpOptions::Elf> elfs = context_.options.dumps.elfs;
     if (elfs.empty()) elfs.emplace_back();
     for (const DumpOptions::Elf& elf : elfs) {
       const bool is_first = &elf == elfs.data();
@@ -130,8 +129,8 @@ class FirmwareImporter final : private CodeMap {
     facts.torn_records += recording_.torn;
     facts.damaged_samples += recording_.damaged_samples;
     facts.unreadable_bytes += recording_.unreadable_bytes;
-    if (context_.dumps.elfs.empty() && architecture_ == nullptr) {
-      facts.lacks = "has addresses only; give the firmware with --elf";
+    if (context_.options.dumps.elfs.empty() && architecture_ == nullptr) {
+      facts.lacks.emplace_back("has addresses only; give the firmware with --elf");
     }
   }
 

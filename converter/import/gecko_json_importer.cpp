@@ -237,8 +237,7 @@ double first_sample_time(const std::vector<gecko::JsonProcess>& processes) {
 
 CaptureFacts import_gecko_json(const Input& input, const ImportContext& context) {
   const std::vector<gecko::JsonProcess> processes = gecko::read_json_profile(input);
-  const perf::Metadata none;
-  PerfMappings mappings(none, context.images.add_machine(), context.images);
+  PerfMappings mappings(context.images);
   Shared shared{input,
                 context.profile,
                 {context.profile, context.images},

@@ -140,7 +140,8 @@ CaptureFacts import_ring(const Input& input, const std::vector<gecko::Chunk>& ch
   facts.torn_records = content->torn;
   facts.damaged_records = content->damaged_blocks;
   if (owner.maps.code.first_from(0) == nullptr) {
-    facts.lacks = "has addresses only; give a copy of the process's /proc/PID/maps with --maps";
+    facts.lacks.emplace_back(
+        "has addresses only; give a copy of the process's /proc/PID/maps with --maps");
   }
   return facts;
 }
@@ -148,9 +149,8 @@ CaptureFacts import_ring(const Input& input, const std::vector<gecko::Chunk>& ch
 }  // namespace
 
 CaptureFacts import_gecko_chunks(const Input& input, const ImportContext& context) {
-  const perf::Metadata none;
-  PerfMappings mappings(none, context.images.add_machine(), context.images);
-  const DumpMaps maps(input.name, context.dumps, mappings);
+  PerfMappings mappings(context.images);
+  const DumpMaps maps(input.name, context.options.dumps, mappings);
   const RingOwner owner{maps.only() != nullptr ? *maps.only() : DumpMaps::Process{},
                         maps.only_pid()};
   return import_ring(input, gecko::chunks_in_dump(input.file.bytes()), owner, context);
@@ -166,8 +166,7 @@ CaptureFacts import_gecko_core(const Input& input, const ImportContext& context)
     throw Error(input.name,
                 "is a core file with no profiler's ring in it; was the profiler running?");
   }
-  const perf::Metadata none;
-  PerfMappings mappings(none, context.images.add_machine(), context.images);
+  PerfMappings mappings(context.images);
   RingOwner owner{{std::string(core.program())},
                   core.pid() != 0 ? std::optional(core.pid()) : std::nullopt,
                   &core};

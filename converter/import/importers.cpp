@@ -6,14 +6,18 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "firmware/firmware_ring.h"
+#include "folded/folded_reader.h"
 #include "gecko/chunks.h"
 #include "gecko/json_profile.h"
 #include "import/core_file.h"
 #include "import/firmware_importer.h"
 #include "import/gecko_importer.h"
-#include "import/perf_importer.h"
+#include "import/named_importers.h"
+#include "import/perf/perf_importer.h"
 #include "perf/perf_file.h"
 #include "perf_ring/ring_dump.h"
+#include "perf_script/script_reader.h"
+#include "pprof/pprof_reader.h"
 #include "zephyr/perf_log.h"
 
 namespace tconv {
@@ -32,7 +36,10 @@ constexpr std::array kImporters = {
     Importer{CoreFile::recognises, import_gecko_core},
     Importer{[](Bytes bytes) { return !gecko::chunks_in_dump(bytes).empty(); },
              import_gecko_chunks},
+    Importer{pprof::Reader::recognises, import_pprof},
     Importer{zephyr::is_perf_log, import_zephyr_log},
+    Importer{perf_script::is_script, import_perf_script},
+    Importer{is_folded, import_folded},
 };
 
 bool is_perf_ring(const Input& input) { return perf::RingDump::recognises(input.file.bytes()); }
@@ -43,10 +50,10 @@ CaptureFacts import_one(const Input& input, const ImportContext& context) {
     if (importer.recognises(bytes)) return importer.import(input, context);
   }
   if (bytes.empty()) throw Error(input.name, "is empty");
-  throw Error(input.name,
-              "is not a capture that tconv knows: perf.data, a perf ring, Firefox's JSON or ring, "
-              "memory with a "
-              "firmware ring in it, or a log of Zephyr's perf");
+  throw Error(
+      input.name,
+      "is not a capture that tconv knows: perf.data, a perf ring, `perf script` text, pprof, "
+      "folded stacks, Firefox's JSON or ring, a firmware ring, or a log of Zephyr's perf");
 }
 
 }  // namespace
@@ -55,9 +62,10 @@ std::vector<std::vector<Input>> group_into_captures(std::span<const Input> input
   std::vector<std::vector<Input>> captures;
   std::optional<size_t> rings;
   for (const Input& input : inputs) {
-    if (!is_perf_ring(input) || !rings) captures.emplace_back();
-    if (is_perf_ring(input) && !rings) rings = captures.size() - 1;
-    (is_perf_ring(input) ? captures[rings.value_or(0)] : captures.back()).push_back(input);
+    const bool is_ring = is_perf_ring(input);
+    if (!is_ring || !rings) captures.emplace_back();
+    if (is_ring && !rings) rings = captures.size() - 1;
+    (is_ring ? captures[rings.value_or(0)] : captures.back()).push_back(input);
   }
   return captures;
 }

@@ -6,14 +6,18 @@
 namespace tconv {
 namespace {
 
-constexpr std::string_view kKernelName = "[kernel.kallsyms]";
 constexpr std::string_view kDeleted = " (deleted)";
 
 bool is_anonymous(std::string_view path) {
-  static constexpr std::array<std::string_view, 6> kPrefixes = {
-      "//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:", "/dev/ashmem"};
+  static constexpr std::array<std::string_view, 7> kPrefixes = {
+      "//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:", "/dev/ashmem", "/dev/hugepages"};
   return !path.starts_with('/') ||
          std::ranges::any_of(kPrefixes, [&](auto prefix) { return path.starts_with(prefix); });
+}
+
+const perf::Metadata& no_metadata() {
+  static const perf::Metadata none;
+  return none;
 }
 
 }  // namespace
@@ -22,6 +26,19 @@ PerfMappings::PerfMappings(const perf::Metadata& metadata, const RecordingMachin
                            ImageTable& images)
     : metadata_(metadata), machine_(machine), images_(images) {
   set_kernel(nullptr);
+}
+
+PerfMappings::PerfMappings(ImageTable& images)
+    : PerfMappings(no_metadata(), images.add_machine(), images) {}
+
+// Returns what the capture holds of that file, if it has any symbols.
+const simpleperf::RecordedFile* PerfMappings::attach_symbols(std::string_view path, ImageKey& key) {
+  const auto entry = metadata_.android.files.find(path);
+  if (entry == metadata_.android.files.end() || entry->second.symbols.empty()) return nullptr;
+  std::shared_ptr<const RecordedSymbols>& symbols = recorded_[&entry->second];
+  if (!symbols) symbols = std::make_shared<RecordedSymbols>(entry->second);
+  key.recorded = symbols;
+  return &entry->second;
 }
 
 ImageKey PerfMappings::key_for(BinaryKind kind, std::string_view path,
@@ -46,7 +63,26 @@ Mapping PerfMappings::range_of(const perf::Mmap& mmap) const {
 
 Mapping PerfMappings::user_mapping(const perf::Mmap& mmap) {
   Mapping mapping = range_of(mmap);
-  if (!mmap.executable) return mapping;
+  // Java's interpreter runs code that is mapped as data.
+  if (!mmap.executable && !metadata_.android.files.contains(mmap.path)) return mapping;
+  if (mmap.path == "[vdso]" ||
+      (!is_anonymous(mmap.path) && !(mmap.is_android_jit && metadata_.android.is_present)))
+    return file_mapping(mmap);
+
+  ImageKey key = key_for(BinaryKind::anonymous, mmap.path, {});
+  attach_symbols(mmap.path, key);
+  mapping.offset = mapping.start;
+  mapping.image = &images_.intern(key);
+  return mapping;
+}
+
+Mapping PerfMappings::file_mapping(const perf::Mmap& mmap) {
+  Mapping mapping = range_of(mmap);
+  const auto add_symbols = [&](ImageKey& key) {
+    const simpleperf::RecordedFile* file = attach_symbols(mmap.path, key);
+    if (file == nullptr || file->type != simpleperf::RecordedFile::Type::elf) return;
+    key.recorded_bias = file->lowest_address - file->lowest_offset.value_or(mapping.offset);
+  };
   if (mmap.path == "[vdso]") {
     // A 32-bit process has a vdso of its own, which a 64-bit kernel lists under another name.
     const unsigned word_size = mapping.start <= UINT32_MAX ? 4 : 8;
@@ -57,17 +93,17 @@ Mapping PerfMappings::user_mapping(const perf::Mmap& mmap) {
     key.word_size = word_size;
     key.first_mapped = {0, mapping.end - mapping.start};
     mapping.offset = 0;
+    add_symbols(key);
     mapping.image = &images_.intern(key);
-  } else if (is_anonymous(mmap.path)) {
-    mapping.offset = mapping.start;
-    mapping.image = &images_.intern(key_for(BinaryKind::anonymous, mmap.path, {}));
   } else {
     ImageKey key = key_for(BinaryKind::file, mmap.path, mmap.build_id);
     key.first_mapped = {mapping.offset, mapping.end - mapping.start};
     key.identity = mmap.identity;
     key.is_deleted = mmap.path.ends_with(kDeleted);
+    if (is_package(key.path)) key.base_address = mapping.offset;  // It can hold several libraries.
+    add_symbols(key);
     mapping.image = &images_.intern(key);
-    if (mmap.identity.inode != 0) {
+    if (mmap.identity.inode != 0 && !is_package(key.path)) {
       std::vector<Image*>& namesakes = files_by_path_[mapping.image->key().path];
       std::erase(namesakes, mapping.image);
       namesakes.push_back(mapping.image);
@@ -107,7 +143,7 @@ void PerfMappings::set_kernel(Image* kernel) {
   kernel_space_.kernel.image = kernel != nullptr ? kernel : kernel_space_.elsewhere.image;
 }
 
-void PerfMappings::add_kernel_mapping(const perf::Mmap& mmap) {
+Mapping PerfMappings::add_kernel_mapping(const perf::Mmap& mmap) {
   Mapping mapping = range_of(mmap);
   if (mmap.path.starts_with(kKernelName)) {
     ImageKey key = key_for(BinaryKind::kernel, kKernelName, mmap.build_id);
@@ -119,8 +155,9 @@ void PerfMappings::add_kernel_mapping(const perf::Mmap& mmap) {
     mapping.offset = mapping.start;
     key.first_mapped.size = mapping.end - mapping.start;
     kernel_space_.kernel = mapping;
+    attach_symbols(kKernelName, key);
     set_kernel(&images_.intern(key));
-    return;
+    return kernel_space_.kernel;
   }
   ImageKey key = key_for(BinaryKind::kernel_module, mmap.path, mmap.build_id);
   // Some versions of perf give every module the first one's build id.
@@ -128,9 +165,15 @@ void PerfMappings::add_kernel_mapping(const perf::Mmap& mmap) {
     key.build_id = {};
   key.base_address = mapping.start;
   key.kernel = kernel_space_.kernel.image;
+  if (const simpleperf::RecordedFile* file = attach_symbols(mmap.path, key)) {
+    key.recorded_bias = file->lowest_address - file->lowest_offset.value_or(0);
+  } else if (attach_symbols(kKernelName, key) != nullptr) {
+    key.recorded_bias = mapping.start;
+  }
   mapping.offset = 0;
   mapping.image = &images_.intern(key);
   kernel_space_.modules.map(mapping);
+  return mapping;
 }
 
 void PerfMappings::add_kernel_symbol(const perf::KernelSymbol& symbol) {

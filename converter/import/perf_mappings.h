@@ -7,6 +7,8 @@
 
 namespace tconv {
 
+inline constexpr std::string_view kKernelName = "[kernel.kallsyms]";
+
 // Where the kernel's code is.
 struct KernelSpace {
   AddressSpace modules;  // They come first: the kernel's own mapping can run to the end of memory.
@@ -18,9 +20,15 @@ struct KernelSpace {
 class PerfMappings {
  public:
   PerfMappings(const perf::Metadata& metadata, const RecordingMachine& machine, ImageTable& images);
+  // For an input that says nothing of its machine.
+  explicit PerfMappings(ImageTable& images);
 
   // Has no image if it is not code.
   Mapping user_mapping(const perf::Mmap& mmap);
+  // Likewise, for what is known to be a file or the vdso.
+  Mapping file_mapping(const perf::Mmap& mmap);
+  // Has no image.
+  Mapping range_of(const perf::Mmap& mmap) const;
 
   // A capture's header has one build id for each path, read when the recording ended. If a path
   // held several files, that is the id of the one that is still there, or else of the last. Call at
@@ -33,19 +41,20 @@ class PerfMappings {
   // the build id must find it.
   Image& given_image(const std::string& path, const BuildId& build_id);
 
-  void add_kernel_mapping(const perf::Mmap& mmap);
+  Mapping add_kernel_mapping(const perf::Mmap& mmap);
   void add_kernel_symbol(const perf::KernelSymbol& symbol);
   const KernelSpace& kernel_space() const { return kernel_space_; }
 
  private:
   ImageKey key_for(BinaryKind kind, std::string_view path, const BuildId& recorded) const;
-  Mapping range_of(const perf::Mmap& mmap) const;
+  const simpleperf::RecordedFile* attach_symbols(std::string_view path, ImageKey& key);
   void set_kernel(Image* kernel);
 
   const perf::Metadata& metadata_;
   const RecordingMachine& machine_;
   ImageTable& images_;
   KernelSpace kernel_space_;
+  std::map<const simpleperf::RecordedFile*, std::shared_ptr<const RecordedSymbols>> recorded_;
   std::map<std::string, std::vector<Image*>> files_by_path_;  // The one mapped last comes last.
   std::map<std::string, std::string> module_paths_;           // By build id.
 };

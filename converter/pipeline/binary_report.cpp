@@ -70,7 +70,10 @@ void add_findings(const std::string& file, const DwarfFindings& findings, Binary
 }  // namespace
 
 BinaryReport report_on(const Image& image, const DwarfFindings& findings) {
-  if (image.is_generated()) return {};
+  if (const auto& jit = image.key().jit)
+    return {.status = Status::found, .file = jit->path(), .has_symbols = true};
+  if (image.is_fileless())
+    return {.has_symbols = image.key().is_named_by_input || image.key().recorded};
   if (image.is_superseded) {
     return {.status = Status::mismatched,
             .warnings = {image.key().path + ": was several files during the recording, and only "
@@ -80,6 +83,10 @@ BinaryReport report_on(const Image& image, const DwarfFindings& findings) {
   if (const ElfFilePtr& debug = image.located().files.debug)
     add_findings(debug->path(), findings, report);
   if (!image.has_user_file()) add_kallsyms(image.kernel_symbols(), report);
+  if (image.key().recorded) {
+    report.has_symbols = true;
+    if (report.is_lacking()) report.status = Status::no_file;
+  }
   return report;
 }
 

@@ -12,7 +12,7 @@ struct BinaryReport {
     debug_file_only,  // It gives names, but most unwind data is in the binary.
     missing,
     mismatched,  // Only another build was found.
-    no_file,     // Generated code.
+    no_file,     // Generated code, or code that the input names itself.
   };
 
   Status status = Status::no_file;

@@ -44,11 +44,14 @@ bool Bundle::try_place(const std::string& path, const Content& content) {
 
 void Bundle::place(const std::string& path, const ElfFilePtr& file) {
   const Content content{as_text(file->bytes()), file};
+  const bool has_other_home = !file->build_id().empty() && !try_place(path, content);
+  place(has_other_home ? home_by_id(*file, "") : path, file->path(), content);
+}
+
+void Bundle::place(const std::string& path, const std::string& source, const Content& content) {
   if (try_place(path, content)) return;
-  if (!file->build_id().empty() && try_place(home_by_id(*file, ""), content)) return;
-  warnings_.push_back(fmt::format(
-      "{}: is left out, since another file has its place; bundle each capture by itself",
-      file->path()));
+  warnings_.push_back(
+      source + ": is left out, since another file has its place; bundle each capture by itself");
 }
 
 void Bundle::add_files(const Image& image) {
@@ -59,7 +62,11 @@ void Bundle::add_files(const Image& image) {
   const std::string path =
       key.kind == BinaryKind::vdso ? vdso_home(key.word_size) : image.file_path();
   const bool is_targets_path = path.starts_with('/') && !key.given;
-  if (main) place(is_targets_path || main->build_id().empty() ? path : home_by_id(*main, ""), main);
+  if (files.offset_in_zip != 0) {
+    place(path, main->path(), {as_text(main->container()), main});
+  } else if (main) {
+    place(is_targets_path || main->build_id().empty() ? path : home_by_id(*main, ""), main);
+  }
   if (files.debug && files.debug != main) {
     const std::optional<DebugLink> link = main ? debug_link_of(*main) : std::nullopt;
     if (link && (main->build_id().empty() || files.debug->build_id().empty())) {
@@ -73,18 +80,16 @@ void Bundle::add_files(const Image& image) {
 }
 
 void Bundle::add(const Image& image, const DwarfFindings& findings) {
-  if (image.is_generated() || image.is_superseded) return;
+  if (const auto& jit = image.key().jit)
+    place(image.key().path, jit->path(), {as_text(jit->bytes()), jit});
+  if (image.is_fileless() || image.is_superseded) return;
   add_files(image);
   for (const auto& [path, file] : findings.split_files) place(path, file);
   if (image.has_user_file()) return;
   const KernelSymbols& symbols = image.kernel_symbols();
   if (!symbols.kallsyms) return;
   const auto text = std::make_shared<std::string>(symbols.kallsyms->text());
-  if (!try_place(std::string(kKallsymsPath), {*text, text})) {
-    warnings_.push_back(
-        symbols.path +
-        ": is left out, since a bundle holds one kallsyms; bundle each capture by itself");
-  }
+  place(std::string(kKallsymsPath), symbols.path, {*text, text});
 }
 
 uint64_t Bundle::byte_count() const {

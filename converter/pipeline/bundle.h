@@ -30,6 +30,7 @@ class Bundle {
 
   bool try_place(const std::string& path, const Content& content);
   void place(const std::string& path, const ElfFilePtr& file);
+  void place(const std::string& path, const std::string& source, const Content& content);
   void add_files(const Image& image);
 
   std::map<std::string, Content> files_;

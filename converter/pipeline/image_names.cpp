@@ -1,6 +1,7 @@
 #include "pipeline/image_names.h"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 namespace tconv {
 namespace {
@@ -36,11 +37,12 @@ NamedOffsets from_module(const Image& image, NamedOffsets selected, const Naming
   return selected;
 }
 
-NamedOffsets from_table(SymbolTable table, NamedOffsets selected, NameStyle style) {
+NamedOffsets from_table(SymbolTable table, NamedOffsets selected, NameStyle style,
+                        InlineChains lines = {}) {
   selected.table = std::move(table);
   selected.names = std::make_unique<CodeNames>(
       selected.addresses, [&](uint64_t address) { return selected.table.find(address); },
-      InlineChains{}, style);
+      std::move(lines), style);
   return selected;
 }
 
@@ -76,18 +78,47 @@ class KernelPlacement {
   std::optional<uint64_t> slide_;
 };
 
+NamedOffsets from_jit(const JitCode& code, NamedOffsets selected, const NamingOptions& options) {
+  InlineChains lines;
+  lines.chains.resize(selected.addresses.size());
+  for (size_t index = 0; options.inline_frames && index < lines.chains.size(); ++index) {
+    const jit::Line* line = code.line_at(selected.addresses[index]);
+    if (line != nullptr) lines.chains[index] = {{nullptr, line->file, line->number}};
+  }
+  SymbolTable table = code.table_for(selected.addresses);
+  return from_table(std::move(table), std::move(selected), options.style, std::move(lines));
+}
+
+// Takes the offsets that `parts` leave without a name.
+NamedOffsets from_capture(const ImageKey& key, std::span<const uint64_t> offsets,
+                          std::span<const NamedOffsets> parts, NameStyle style) {
+  boost::unordered_flat_set<uint64_t> named;
+  for (const NamedOffsets& part : parts) {
+    for (size_t index = 0; index < part.positions.size(); ++index) {
+      if (!part.names->entries()[index].frames.empty())
+        named.insert(offsets[part.positions[index]]);
+    }
+  }
+  const auto address_of = [&](uint64_t offset) {
+    return named.contains(offset) ? std::nullopt : std::optional(offset + key.recorded_bias);
+  };
+  return from_table(key.recorded->table(), select(offsets, 0, address_of), style);
+}
+
 }  // namespace
 
 std::vector<NamedOffsets> name_offsets(const Image& image, std::span<const uint64_t> offsets,
                                        const NamingOptions& options, ThreadPool& pool) {
   const ImageKey& key = image.key();
   std::vector<NamedOffsets> parts;
-  if (image.is_superseded) return parts;
+  if (image.is_superseded || key.is_named_by_input) return parts;
   if (image.has_user_file()) {
     const Module& module = image.located().module;
     const auto address_of = [&](uint64_t offset) { return module.address_of(offset); };
     parts.push_back(
         from_module(image, select(offsets, module.base_address(), address_of), options, pool));
+  } else if (key.jit) {
+    parts.push_back(from_jit(*key.jit, select(offsets, 0, std::identity()), options));
   } else if (key.kind == BinaryKind::kernel_generated) {
     parts.push_back(from_table(SymbolTable({{0, key.first_mapped.size, key.path}}),
                                select(offsets, 0, std::identity()), options.style));
@@ -103,6 +134,7 @@ std::vector<NamedOffsets> name_offsets(const Image& image, std::span<const uint6
     SymbolTable functions = image.kernel_symbols().functions.table_for(listed.addresses);
     parts.push_back(from_table(std::move(functions), std::move(listed), options.style));
   }
+  if (key.recorded) parts.push_back(from_capture(key, offsets, parts, options.style));
   return parts;
 }
 

@@ -15,7 +15,7 @@ struct NamedOffsets {
 };
 
 // Chooses the sources for an image: first its ELF files, then kallsyms for kernel code that those
-// lack.
+// lack, and last the symbols in the capture.
 std::vector<NamedOffsets> name_offsets(const Image& image, std::span<const uint64_t> offsets,
                                        const NamingOptions& options, ThreadPool& pool);
 

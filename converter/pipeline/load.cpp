@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "import/event_names.h"
 #include "import/importers.h"
 #include "pipeline/symbolize.h"
 
@@ -33,13 +34,13 @@ LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& opt
     tell("reading", (static_cast<double>(loaded.captures.size()) + share) /
                         static_cast<double>(captures.size()));
   };
-  const ImportContext context{profile,
-                              images,
-                              pool,
-                              options.dumps,
-                              options.keeps_threads || options.keeps_timeline,
-                              options.keeps_cpu,
-                              on_progress};
+  const ImportContext context{
+      profile,
+      images,
+      pool,
+      {options.dumps, options.naming.style, options.keeps_threads || options.keeps_timeline,
+       options.keeps_cpu, options.adds_off_cpu},
+      on_progress};
   for (const std::vector<Input>& capture : captures) {
     const uint64_t samples_before = profile.sample_count();
     const CaptureFacts& facts = loaded.captures.emplace_back(import_capture(capture, context));
@@ -50,6 +51,12 @@ LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& opt
       loaded.warnings.push_back(facts.name +
                                 ": holds no samples; record for longer, or at a higher rate");
     }
+  }
+  if (options.adds_off_cpu &&
+      std::ranges::count(profile.events, off_cpu_event().name, &Event::name) == 0) {
+    loaded.warnings.emplace_back(
+        "--off-cpu: no input tells when threads slept; record with --switch-events -e "
+        "context-switches/period=1/");
   }
   tell("naming", std::nullopt);
   images.finish_preloading();

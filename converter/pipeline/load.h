@@ -20,6 +20,7 @@ struct LoadOptions {
   bool keeps_threads =
       true;  // Without it or a timeline, threads of the same names may be one task.
   bool keeps_cpu = false;
+  bool adds_off_cpu = false;
   bool keeps_files = false;  // Fills the result's bundle.
   // Given what is being done, and the share of it that is done if that is known.
   std::function<void(const char* stage, std::optional<double> share)> on_progress;

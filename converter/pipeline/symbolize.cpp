@@ -90,9 +90,10 @@ Column<Binary, DwarfFindings> symbolize(Profile& profile, const ImageTable& imag
   for (const LocationId id : profile.locations.ids()) {
     const Location& location = profile.locations[id];
     if (!location.binary) continue;
+    profile.symbols[id].relative_address = saturated(location.offset);  // Until a file says better.
+    if (!profile.frames_of(id).empty()) continue;
     work[location.binary.index].locations.push_back(id);
     work[location.binary.index].offsets.push_back(location.offset);
-    profile.symbols[id].relative_address = saturated(location.offset);  // Until a file says better.
   }
   std::vector<BinaryId> largest_first = profile.binaries.ids();
   std::ranges::stable_sort(largest_first, std::greater{},

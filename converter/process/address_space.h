@@ -32,12 +32,23 @@ class AddressSpace {
   // The mapping with the lowest start that is not below `address`.
   const Mapping* first_from(uint64_t address) const;
 
+  bool empty() const { return !root_; }
   bool is_copy_of(const AddressSpace& other) const { return root_ == other.root_; }
 
   struct Node;
 
  private:
   std::shared_ptr<const Node> root_;
+};
+
+// All the code of a process.
+struct CodeSpaces {
+  AddressSpace files;  // What the kernel says was mapped, with or without a file.
+  AddressSpace jit;    // Kept apart, since a later anonymous mapping does not end these functions.
+
+  bool is_copy_of(const CodeSpaces& other) const {
+    return files.is_copy_of(other.files) && jit.is_copy_of(other.jit);
+  }
 };
 
 }  // namespace tconv

@@ -2,6 +2,8 @@
 
 #include "base/lazy.h"
 #include "dwarf/inline_chains.h"
+#include "elf/recorded_symbols.h"
+#include "jit/jit_code.h"
 #include "kernel/kernel_finder.h"
 #include "module/module.h"
 #include "profile/rows.h"
@@ -22,11 +24,15 @@ struct ImageKey {
   FileIdentity identity;
   bool is_deleted = false;
   ElfFilePtr given;  // The file that the user named for it.
+  bool is_named_by_input = false;
+  std::shared_ptr<const JitCode> jit;
+  std::shared_ptr<const RecordedSymbols> recorded;  // For what no file names.
+  uint64_t recorded_bias = 0;                       // Added to an offset, it gives their address.
 };
 
 struct LocatedModule {
   LocatedModule(FoundFiles found, FileRange mapped)
-      : files(std::move(found)), module(files.binary, files.debug, mapped) {}
+      : files(std::move(found)), module(files.binary, files.debug, mapped, files.offset_in_zip) {}
 
   FoundFiles files;
   Module module;
@@ -42,13 +48,14 @@ class Image {
 
   // Whether there is an ELF file for user code to look for.
   bool has_user_file() const {
-    return key_.kind == BinaryKind::file || key_.kind == BinaryKind::vdso;
+    return !key_.is_named_by_input &&
+           (key_.kind == BinaryKind::file || key_.kind == BinaryKind::vdso);
   }
-
-  bool is_generated() const {
-    return key_.kind == BinaryKind::anonymous || key_.kind == BinaryKind::kernel_generated;
+  // Whether there is no file of any kind to look for.
+  bool is_fileless() const {
+    return key_.is_named_by_input || key_.kind == BinaryKind::anonymous ||
+           key_.kind == BinaryKind::kernel_generated;
   }
-
   // Where its ELF file would be on the target.
   std::string file_path() const;
   const LocatedModule& located() const;

@@ -6,9 +6,15 @@
 namespace tconv {
 
 Image& ImageTable::intern(const ImageKey& key) {
-  const bool is_shared = key.kind == BinaryKind::file && !key.build_id.empty();
-  Identity identity{key.path,         key.build_id.hex(), key.word_size,
-                    key.base_address, key.identity.inode, is_shared ? nullptr : key.machine};
+  const bool is_shared =
+      key.is_named_by_input || (key.kind == BinaryKind::file && !key.build_id.empty());
+  Identity identity{key.path,
+                    key.build_id.hex(),
+                    key.word_size,
+                    key.base_address,
+                    key.identity.inode,
+                    is_shared ? nullptr : key.machine,
+                    key.is_named_by_input};
   return images_.try_emplace(std::move(identity), key, finder_).first->second;
 }
 
@@ -22,7 +28,7 @@ void ImageTable::add_to_profile(Image& image, Profile& profile) {
 
   image.binary = profile.binaries.add(std::move(binary));
   by_binary_.add(&image);
-  preload([this, &image] { preload_files(image); });
+  if (!image.is_fileless()) preload([this, &image] { preload_files(image); });
 }
 
 void ImageTable::preload(std::function<void()> work) {
@@ -32,7 +38,6 @@ void ImageTable::preload(std::function<void()> work) {
 
 // Each large section is a task of its own, so that no thread has to wait for another's.
 void ImageTable::preload_files(const Image& image) {
-  if (image.is_generated()) return;
   if (!image.has_user_file()) image.kernel_symbols();
   const Module& module = image.located().module;
   const ElfFile* debug = finder_.options().wants_dwarf ? module.debug_file() : nullptr;

@@ -18,6 +18,7 @@ class ImageTable {
   ImageTable& operator=(const ImageTable&) = delete;
   ~ImageTable();
 
+  const FileFinder& finder() const { return finder_; }
   RecordingMachine& add_machine() { return machines_.emplace_back(); }
 
   // Captures share a file if its build id says that it is the same.
@@ -31,8 +32,8 @@ class ImageTable {
   const Image& image_of(BinaryId binary) const { return *by_binary_[binary]; }
 
  private:
-  using Identity =
-      std::tuple<std::string, std::string, unsigned, uint64_t, uint64_t, const RecordingMachine*>;
+  using Identity = std::tuple<std::string, std::string, unsigned, uint64_t, uint64_t,
+                              const RecordingMachine*, bool>;
 
   void preload(std::function<void()> work);
   void preload_files(const Image& image);

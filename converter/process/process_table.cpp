@@ -1,5 +1,6 @@
 #include "process/process_table.h"
 
+#include "process/huge_pages.h"
 #include "process/image.h"
 
 namespace tconv {
@@ -17,20 +18,21 @@ void ProcessTable::restore(Process& process, bool has_parent) {
   const std::optional<Saved> saved =
       saved_state_ ? saved_state_(process.pid, has_parent) : std::nullopt;
   if (!saved) return;
-  process.space = saved->space;
+  process.code = {saved->space};
+  process.has_anonymous_code = true;  // It may have.
   process.has_program = true;
   if (process.name.empty()) process.name = saved->name;
 }
 
-const std::shared_ptr<ProcessTable::Process>& ProcessTable::process(int32_t pid) {
-  std::shared_ptr<Process>& process = processes_[pid];
-  if (!process) {
-    process = std::make_shared<Process>();
+ProcessTable::Process& ProcessTable::process(int32_t pid) {
+  Process*& process = processes_[pid];
+  if (process == nullptr) {
+    process = &all_processes_.emplace_back();
     process->pid = pid;
     process->serial = profile_.process_count++;
     restore(*process, false);
   }
-  return process;
+  return *process;
 }
 
 ProcessTable::LiveThread& ProcessTable::thread(int32_t pid, int32_t tid) {
@@ -39,7 +41,7 @@ ProcessTable::LiveThread& ProcessTable::thread(int32_t pid, int32_t tid) {
   // no pid any more.
   if (!thread.process || (thread.process->pid != pid && pid != -1)) {
     thread = {};
-    thread.process = process(pid);
+    thread.process = &process(pid);
     if (saved_state_) thread.name = thread.process->name;
   }
   return thread;
@@ -54,22 +56,27 @@ void ProcessTable::fork(int32_t pid, int32_t tid, int32_t parent_pid, int32_t pa
   LiveThread child;
   child.name = thread(parent_pid, parent_tid).name;
   if (pid != parent_pid) {
-    const Process parent = *process(parent_pid);
-    processes_.erase(pid);
-    Process& copy = *process(pid);
+    const Process& parent = process(parent_pid);
+    if (const auto gone = processes_.find(pid); gone != processes_.end()) {
+      gone->second->code = {};
+      processes_.erase(gone);
+    }
+    Process& copy = process(pid);
     copy.name = child.name;
-    copy.space = parent.space;
+    copy.code = parent.code;
+    copy.has_anonymous_code = parent.has_anonymous_code;
     copy.has_program = parent.has_program;
     restore(copy, true);
   }
-  child.process = process(pid);
+  child.process = &process(pid);
   threads_[tid] = std::move(child);
 }
 
 void ProcessTable::exec(int32_t pid, int32_t tid, std::string_view name) {
   Process& replaced = *thread(pid, tid).process;
-  replaced.space = {};
-  replaced.has_program = false;
+  replaced.code = {};
+  ++replaced.execs;
+  replaced.has_program = replaced.has_anonymous_code = false;
   restore(replaced, false);
   rename(pid, tid, name);
 }
@@ -85,8 +92,12 @@ void ProcessTable::rename(int32_t pid, int32_t tid, std::string_view name) {
 }
 
 void ProcessTable::map(int32_t pid, const Mapping& mapping) {
-  Process& mapper = *process(pid);
-  mapper.space.map(mapping);
+  Process& mapper = process(pid);
+  map_around_huge_pages(mapping, mapper.code.files);
+  if (mapping.image != nullptr && mapping.image->key().kind == BinaryKind::anonymous &&
+      mapping.image->key().path != "[vsyscall]") {
+    mapper.has_anonymous_code = true;
+  }
   if (!mapper.has_program && mapping.image != nullptr &&
       mapping.image->key().kind == BinaryKind::file) {
     mapper.has_program = true;
@@ -111,7 +122,12 @@ ProcessTable::Sampled ProcessTable::sample(int32_t pid, int32_t tid) {
   if (!sampled.task || sampled.process_renames != sampled.process->renames) {
     update_task(sampled, tid);
   }
-  return {sampled.task, sampled.id, sampled.process->space};
+  return {sampled.task, sampled.id, *sampled.process};
+}
+
+bool ProcessTable::was_sampled(int32_t tid) const {
+  const auto thread = threads_.find(tid);
+  return thread != threads_.end() && thread->second.id;
 }
 
 }  // namespace tconv

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 
@@ -14,6 +15,18 @@ class ProcessTable {
  public:
   ProcessTable(Profile& profile, bool keeps_threads)
       : profile_(profile), keeps_threads_(keeps_threads) {}
+
+  struct Process {
+    int32_t pid = 0;
+    uint32_t serial = 0;
+    uint32_t execs = 0;
+    std::string name;
+    uint32_t renames = 0;
+    CodeSpaces code;
+    bool has_program = false;
+    bool has_anonymous_code = false;
+  };
+  Process& process(int32_t pid);
 
   // For captures that have lost how their processes came about. It is asked when a process is first
   // seen, is forked or execs.
@@ -33,29 +46,21 @@ class ProcessTable {
   struct Sampled {
     TaskId task;
     ThreadId thread;
-    const AddressSpace& space;
+    Process& process;
   };
   // Gives the thread a row in the profile if it has none yet.
   Sampled sample(int32_t pid, int32_t tid);
+  bool was_sampled(int32_t tid) const;
 
  private:
-  struct Process {
-    int32_t pid = 0;
-    uint32_t serial = 0;
-    std::string name;
-    uint32_t renames = 0;
-    AddressSpace space;
-    bool has_program = false;
-  };
   struct LiveThread {
-    std::shared_ptr<Process> process;
+    Process* process = nullptr;
     std::string name;
     ThreadId id;
     TaskId task;                   // None once the thread has been renamed.
     uint32_t process_renames = 0;  // When `task` was made.
   };
 
-  const std::shared_ptr<Process>& process(int32_t pid);
   LiveThread& thread(int32_t pid, int32_t tid);
   void restore(Process& process, bool has_parent);
   void update_task(LiveThread& thread, int32_t tid);
@@ -63,7 +68,8 @@ class ProcessTable {
   Profile& profile_;
   bool keeps_threads_;
   SavedState saved_state_;
-  boost::unordered_flat_map<int32_t, std::shared_ptr<Process>> processes_;
+  std::deque<Process> all_processes_;
+  boost::unordered_flat_map<int32_t, Process*> processes_;
   boost::unordered_flat_map<int32_t, LiveThread> threads_;
 };
 

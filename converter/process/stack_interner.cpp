@@ -79,18 +79,22 @@ bool StackInterner::equals(StackId stack, std::span<const MappedFrame> frames) c
 }
 
 LocationId StackInterner::location_of(const MappedFrame& frame) {
+  return profile_.locations.intern(place_of(frame), static_cast<uint32_t>(hash_location(frame)));
+}
+
+Location StackInterner::place_of(const MappedFrame& frame) {
   Image* image = frame.image();
-  const auto hash = static_cast<uint32_t>(hash_location(frame));
-  if (image == nullptr) return profile_.locations.intern({frame.address, {}}, hash);
+  if (image == nullptr) return {frame.address};
+
   const Mapping& mapping = *frame.mapping;
   if (!image->binary) {
     images_.add_to_profile(*image, profile_);
-    profile_.binaries[image->binary].bias = mapping.start - mapping.offset;
+    if (!image->key().jit) profile_.binaries[image->binary].bias = mapping.start - mapping.offset;
   }
   Binary& binary = profile_.binaries[image->binary];
   binary.first_offset = std::min(binary.first_offset, mapping.offset);
   binary.end_offset = std::max(binary.end_offset, mapping.offset_of(mapping.end));
-  return profile_.locations.intern({frame.offset(), image->binary}, hash);
+  return {frame.offset(), image->binary};
 }
 
 }  // namespace tconv

@@ -58,6 +58,8 @@ class StackInterner {
   void prefetch_rows(std::span<const MappedFrame> frames) const;
 
   LocationId location_of(const MappedFrame& frame);
+  // Makes its binary, but no row for it.
+  Location place_of(const MappedFrame& frame);
 
  private:
   bool is_at(LocationId location, const MappedFrame& frame) const;

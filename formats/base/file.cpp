@@ -52,6 +52,11 @@ void File::write(std::string_view data) {
   }
 }
 
+void File::add_hole(size_t size) {
+  const off_t end = ::lseek(descriptor_, static_cast<off_t>(size), SEEK_CUR);
+  if (end < 0 || ::ftruncate(descriptor_, end) != 0) throw_system_error(name_, "write it");
+}
+
 void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) throw_system_error(name_, "write it");
 }

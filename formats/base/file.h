@@ -24,6 +24,8 @@ class File {
   size_t read(std::span<char> into);
   void read_at(uint64_t offset, std::span<std::byte> into) const;
   void write(std::string_view data);
+  // Adds zeros to the end, without taking room on the disk.
+  void add_hole(size_t size);
 
   // Some file systems report a full disk only here.
   void close();

@@ -3,16 +3,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <fmt/format.h>
+#include <algorithm>
+#include <filesystem>
 #include <vector>
 
 #include "base/error.h"
 #include "base/temporary_file.h"
+#include "base/text_file.h"
 #include "base/unpacking.h"
 
 namespace tconv {
 namespace {
 
-constexpr uint64_t kMostUnpackedBytes = uint64_t{256} << 30;
+constexpr uint64_t kGibibyte = uint64_t{1} << 30;
 
 MappedFile drain(File stream) {
   TemporaryFile copy;
@@ -22,11 +26,40 @@ MappedFile drain(File stream) {
 }
 
 Input open_as_is(const std::string& path) {
-  if (!is_stream(path)) return {path, MappedFile(path)};
+  std::error_code error;
+  // perf writes a directory for --threads and --kcore.
+  if (std::filesystem::is_regular_file(path + "/data", error))
+    return {path, MappedFile(path + "/data"), path};
+  if (!is_stream(path))
+    return {path, MappedFile(path),
+            (std::filesystem::path(".") / path).parent_path().lexically_normal()};
   if (path != "-") return {path, drain(File::open_to_read(path))};
   const std::string name = "standard input";
   if (::isatty(STDIN_FILENO) != 0) throw Error(name, "is a terminal; pipe a capture into tconv");
   return {name, drain(File(::dup(STDIN_FILENO), name))};
+}
+
+// A dump of a 32-bit machine's memory may be nearly all zeros, and pack to almost nothing.
+void unpack_input(Input& input) {
+  const uint64_t limit =
+      std::clamp(10'000 * uint64_t{input.file.bytes().size()}, 4 * kGibibyte, 256 * kGibibyte);
+  TemporaryFile copy;
+  uint64_t size = 0;
+  input.packing_is_damaged = !unpack_stream(input.file.bytes(), [&](std::string_view piece) {
+    size += piece.size();
+    if (size > limit) {
+      throw Error(input.name, fmt::format("unpacks to more than {} GiB, the limit for its size; if "
+                                          "that is right, unpack it first",
+                                          limit / kGibibyte));
+    }
+    const bool all_zeros =
+        piece.starts_with('\0') && piece.substr(1) == piece.substr(0, piece.size() - 1);
+    all_zeros ? copy.file().add_hole(piece.size()) : copy.file().write(piece);
+    return true;
+  });
+  if (size == 0 && input.packing_is_damaged)
+    throw Error(input.name, "is compressed, but cannot be unpacked");
+  input.file = MappedFile(copy.path());
 }
 
 }  // namespace
@@ -38,19 +71,12 @@ bool is_stream(const std::string& path) {
 
 Input open_input(const std::string& path) {
   Input input = open_as_is(path);
-  if (!is_compressed(input.file.bytes())) return input;
-  TemporaryFile copy;
-  uint64_t size = 0;
-  input.packing_is_damaged = !unpack_stream(input.file.bytes(), [&](std::string_view piece) {
-    size += piece.size();
-    if (size > kMostUnpackedBytes)
-      throw Error(input.name, "unpacks to more than the limit of 256 GiB");
-    copy.file().write(piece);
-    return true;
-  });
-  if (size == 0 && input.packing_is_damaged)
-    throw Error(input.name, "is compressed, but cannot be unpacked");
-  input.file = MappedFile(copy.path());
+  if (is_compressed(input.file.bytes())) unpack_input(input);
+  if (const std::optional<std::string> text = from_utf16(input.file.bytes())) {
+    TemporaryFile copy;
+    copy.file().write(*text);
+    input.file = MappedFile(copy.path());
+  }
   return input;
 }
 

@@ -10,6 +10,7 @@ namespace tconv {
 struct Input {
   std::string name;
   MappedFile file;
+  std::string folder;               // Where files that belong to it may lie. Empty for a stream.
   bool packing_is_damaged = false;  // It was compressed, and only a first part could be unpacked.
 };
 
@@ -17,7 +18,8 @@ struct Input {
 bool is_stream(const std::string& path);
 
 // Maps `path`. A stream is first drained into a temporary file: that keeps up with a live
-// recorder, and lets every reader work on mapped bytes. gzip, zstd and xz are unpacked likewise.
+// recorder, and lets every reader work on mapped bytes. gzip, zstd and xz are unpacked likewise,
+// and UTF-16 becomes UTF-8.
 Input open_input(const std::string& path);
 
 }  // namespace tconv

@@ -29,7 +29,8 @@ void MappedFile::release(size_t begin, size_t end) const {
   static const auto page_mask = ~static_cast<size_t>(::sysconf(_SC_PAGESIZE) - 1);
   begin &= page_mask;
   end = std::min(end, bytes_.size()) & page_mask;
-  if (begin < end) ::madvise(const_cast<uint8_t*>(&bytes_[begin]), end - begin, MADV_DONTNEED);
+  if (source_ && begin < end)
+    ::madvise(const_cast<uint8_t*>(&bytes_[begin]), end - begin, MADV_DONTNEED);
 }
 
 }  // namespace tconv

@@ -19,6 +19,13 @@ class MappedFile {
   // Throws Error for anything but a readable regular file: it never blocks on a FIFO or device.
   explicit MappedFile(const std::string& path);
 
+  // Stands for a file. The bytes must outlive it.
+  static MappedFile of_memory(Bytes bytes) {
+    MappedFile file;
+    file.bytes_ = bytes;
+    return file;
+  }
+
   Bytes bytes() const { return bytes_; }
 
   // Gives the pages of [begin, end) back to the system. Reading them again still works.

@@ -13,6 +13,11 @@ inline std::string_view without_byte_order_mark(std::string_view text) {
   return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
 }
 
+inline bool looks_like_text(std::string_view text) {
+  constexpr size_t kEnough = 65536;
+  return text.substr(0, kEnough).find('\0') == std::string_view::npos;
+}
+
 // Not every control character: assemblers put those into the names of local labels.
 inline bool is_blank(char each) { return each == ' ' || each == '\t' || each == '\r'; }
 
@@ -22,7 +27,8 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-// Calls `visit` with each line that is not blank, trimmed, whichever way lines end.
+// Calls `visit` with each line that is not blank, trimmed, whichever way lines end. It may return
+// false to stop.
 template <class Visit>
 void for_each_line(std::string_view text, const Visit& visit) {
   text = without_byte_order_mark(text);
@@ -30,7 +36,13 @@ void for_each_line(std::string_view text, const Visit& visit) {
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find(line_end));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
-    if (const std::string_view content = trimmed(line); !content.empty()) visit(content);
+    const std::string_view content = trimmed(line);
+    if (content.empty()) continue;
+    if constexpr (std::is_void_v<decltype(visit(content))>) {
+      visit(content);
+    } else if (!visit(content)) {
+      return;
+    }
   }
 }
 
@@ -49,6 +61,11 @@ inline std::optional<uint64_t> parse_number(std::string_view word, int base) {
   const auto [end, error] = std::from_chars(word.begin(), word.end(), value, base);
   if (error != std::errc() || end != word.end()) return std::nullopt;
   return value;
+}
+
+// With or without "0x".
+inline std::optional<uint64_t> parse_hex(std::string_view word) {
+  return parse_number(word.substr(word.starts_with("0x") || word.starts_with("0X") ? 2 : 0), 16);
 }
 
 }  // namespace tconv

@@ -27,6 +27,12 @@ std::string breakpad_id(const BuildId& build_id) {
   return id;
 }
 
+// A damaged capture's times can be anything.
+int64_t time_between(int64_t first, int64_t second) {
+  int64_t gap = 0;
+  return __builtin_sub_overflow(second, first, &gap) ? 0 : std::max<int64_t>(gap, 0);
+}
+
 class FirefoxWriter {
  public:
   FirefoxWriter(const Profile& profile, const Timeline& timeline, Sink& sink, ThreadPool& pool)
@@ -97,9 +103,9 @@ class FirefoxWriter {
     firefox::write_categories(json_, profile_.details);
     firefox::write_marker_schemas(json_, profile_.details);
     const auto has_cpu_times = [](const ThreadDetails& thread) {
-      return !thread.cpu_times.empty();
+      return !thread.cpu_times.empty() || !thread.sleeps.empty();
     };
-    if (std::ranges::none_of(profile_.details.threads, has_cpu_times)) return;
+    if (!counts_cpu_time() && std::ranges::none_of(profile_.details.threads, has_cpu_times)) return;
     json_.key("sampleUnits").object([&] {
       json_.member("time", "ms");
       json_.member("eventDelay", "ms");
@@ -182,10 +188,41 @@ class FirefoxWriter {
     });
     if (count > 0 && details.cpu_times.size() == count) {
       json_.list("threadCPUDelta", details.cpu_times, [&](const auto& time) { json_.value(time); });
+    } else if (count > 0 && details.weights.empty() &&
+               (counts_cpu_time() || !details.sleeps.empty())) {
+      json_.key("threadCPUDelta").array([&] { write_cpu_times(thread, details); });
     }
     json_.member("length", count);
-    json_.member("weight", std::nullopt);
+    if (details.weights.empty()) {
+      json_.member("weight", std::nullopt);
+    } else {
+      json_.list("weight", details.weights, [&](const auto& weight) {
+        if (weight.first == event_) json_.value(weight.second);
+      });
+    }
     json_.member("weightType", "samples");
+  }
+
+  bool counts_cpu_time() const {
+    return event_ && profile_.events[event_].is_clock && !profile_.events[event_].is_wall_clock;
+  }
+
+  // How long the thread ran before each sample: the gap less its sleeps, or else one period.
+  void write_cpu_times(ThreadId thread, const ThreadDetails& details) {
+    const int64_t most = details.sleeps.empty() ? interval() : INT64_MAX;
+    auto sleep = details.sleeps.begin();
+    std::optional<int64_t> last;
+    for_each_sample(thread, [&](const Timeline::Row& row) {
+      const int64_t since = last.value_or(row.time);
+      int64_t ran = time_between(since, row.time);
+      for (; sleep != details.sleeps.end() && sleep->first < row.time; ++sleep) {
+        ran -= std::clamp<int64_t>(
+            time_between(std::max(sleep->first, since), std::min(sleep->second, row.time)), 0, ran);
+        if (sleep->second > row.time) break;
+      }
+      json_.value(std::min(ran, most));
+      last = row.time;
+    });
   }
 
   const Profile& profile_;

@@ -125,6 +125,7 @@ class FoldedWriter {
     for (Id<Path> at = line.path; at; at = paths_[at].parent) leaf_first.push_back(paths_[at].text);
     std::string text(texts_[line.root]);
     for (size_t index = leaf_first.size(); index-- > 0;) text += texts_[leaf_first[index]];
+
     text += ' ';
     return text;
   }

@@ -48,15 +48,19 @@ Attr Attr::parse(Bytes bytes, ByteOrder order) {
   const auto flag = [flags = cursor.u64(), order](unsigned bit) {
     return (flags >> (order == ByteOrder::big ? 63 - bit : bit) & 1) != 0;
   };
+  attr.is_inherited = flag(1);
   attr.excludes_user = flag(4);
   attr.excludes_kernel = flag(5);
   attr.uses_frequency = flag(10);
   attr.sample_id_all = flag(18);
+  attr.records_switches = flag(26);
   attr.write_backward = flag(27);
+  attr.defers_chains = flag(38);
   cursor.skip(24);  // Wake-up and breakpoint settings.
   attr.branch_sample_type = cursor.u64();
   attr.user_register_mask = cursor.u64();
   attr.user_stack_size = cursor.u32();
+  if (flag(25)) attr.clock = cursor.u32();
   attr.name = generic_name(attr);
   return attr;
 }
@@ -69,6 +73,11 @@ std::string Attr::quantity() const {
 bool Attr::is_clock() const { return type == kSoftware && config <= 1; }
 
 bool Attr::is_cycles() const { return type == kHardware && static_cast<uint32_t>(config) == 0; }
+
+bool Attr::is_switch() const {
+  return (type == kSoftware && config == 3) ||
+         (is_tracepoint() && name.starts_with("sched:sched_switch"));
+}
 
 uint64_t Attr::default_period() const {
   const uint64_t setting = std::max<uint64_t>(period_or_frequency, 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,11 +45,17 @@ struct Attr {
   uint64_t branch_sample_type = 0;
   uint64_t user_register_mask = 0;
   uint32_t user_stack_size = 0;
+  std::optional<uint32_t> clock;  // Of its times, unless that is perf's own.
+  bool is_inherited = false;
   bool excludes_user = false;
   bool excludes_kernel = false;
   bool uses_frequency = false;
   bool sample_id_all = false;
   bool write_backward = false;
+  bool records_switches = false;
+  bool defers_chains = false;
+  bool has_finished_chains =
+      false;         // simpleperf has mended them, and stepped back from return addresses.
   std::string name;  // A generic one until the capture gives its own.
   std::vector<uint64_t> ids;
 
@@ -69,6 +76,11 @@ struct Attr {
 
   bool is_clock() const;
   bool is_cycles() const;
+  bool is_tracepoint() const { return type == 2; }
+  // Its samples are of threads that are about to sleep.
+  bool is_switch() const;
+  // Its periods are nanoseconds of sleep.
+  bool is_off_cpu() const { return type == 1 && config == 10 && name.starts_with("offcpu-time"); }
   // The weight of a sample that has no period of its own.
   uint64_t default_period() const;
 };

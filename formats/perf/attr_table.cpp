@@ -9,6 +9,9 @@ AttrTable::AttrTable(const std::vector<Attr>& attrs) {
     for (const uint64_t id : attr.ids) index_by_id_.try_emplace(id, time_places_.size());
     time_places_.push_back({attr.size_of(kIdentifier | kIp | kTid),
                             attr.size_of(kTime | kId | kStreamId | kCpu | kIdentifier)});
+    thread_places_.emplace_back();
+    if (attr.has(kTid) && attr.sample_id_all)
+      thread_places_.back() = {0, time_places_.back().from_other_end + 8};
     has_times_ = has_times_ && attr.has(kTime) && attr.sample_id_all;
     same_time_place_ = same_time_place_ && time_places_.back() == time_places_.front();
   }
@@ -27,7 +30,19 @@ size_t AttrTable::index_by_id(const Record& record) const {
   const uint8_t* field = find(record, *id_place_);
   if (field == nullptr) return kUnknown;
   const auto id = load<uint64_t>(field, record.order);
-  if (id == 0) return 0;  // Records that perf makes up.
+  return id == 0 ? 0 : index_of_id(id);  // Records that perf makes up have none.
+}
+
+AttrTable::Ids AttrTable::ids_of(const Record& record) const {
+  const size_t index = index_of(record);
+  const std::optional<Place> place = index != kUnknown ? thread_places_[index] : std::nullopt;
+  const uint8_t* ids = place ? find(record, *place) : nullptr;
+  if (ids == nullptr) return {};
+  return {static_cast<int32_t>(load<uint32_t>(ids, record.order)),
+          static_cast<int32_t>(load<uint32_t>(ids + 4, record.order))};
+}
+
+size_t AttrTable::index_of_id(uint64_t id) const {
   const auto entry = index_by_id_.find(id);
   return entry != index_by_id_.end() ? entry->second : kUnknown;
 }

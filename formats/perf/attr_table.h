@@ -21,6 +21,14 @@ class AttrTable {
     return time_places_.size() == 1 ? 0 : index_by_id(record);
   }
 
+  struct Ids {
+    int32_t pid = -1;
+    int32_t tid = -1;
+  };
+  // Of the thread that was running, for a record other than a sample.
+  Ids ids_of(const Record& record) const;
+  size_t index_of_id(uint64_t id) const;
+
   // Whether every record has a time. If not, the file's order is the only one.
   bool has_times() const { return has_times_; }
   uint64_t time_of(const Record& record, uint64_t if_none) const {
@@ -50,6 +58,7 @@ class AttrTable {
   size_t index_by_id(const Record& record) const;
 
   std::vector<Place> time_places_;
+  std::vector<std::optional<Place>> thread_places_;
   std::optional<Place> id_place_;
   boost::unordered_flat_map<uint64_t, size_t> index_by_id_;
   bool has_times_ = true;

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace tconv::perf {
 namespace {
 
 enum Feature : uint8_t {
+  kTracingData = 1,
   kBuildIds = 2,
   kHostname = 3,
   kKernelRelease = 4,
@@ -88,6 +91,8 @@ bool Metadata::describes_processes_last() const {
 
 bool Metadata::add_feature(uint64_t feature, Cursor section) {
   switch (feature) {
+    case kTracingData:
+      return section.at_end() || tracing::read_tracepoints(section.rest(), tracepoints);
     case kBuildIds: read_build_ids(section, *this); break;
     case kHostname: hostname = read_string(section); break;
     case kKernelRelease: kernel_release = read_string(section); break;
@@ -98,6 +103,8 @@ bool Metadata::add_feature(uint64_t feature, Cursor section) {
       for (uint32_t left = section.u32(); left > 0 && section.ok(); --left) {
         command_line.push_back(read_string(section));
       }
+      if (!command_line.empty() && base_name(command_line[0]).starts_with("simpleperf"))
+        android.is_present = true;
       break;
     case kClock: {
       section.skip(8);  // Its version, and which clock it is.
@@ -106,7 +113,7 @@ bool Metadata::add_feature(uint64_t feature, Cursor section) {
       if (section.ok()) wall_clock_offset = wall_time - clock_time;
       break;
     }
-    default: break;
+    default: return simpleperf::add_feature(feature, section, *this);
   }
   return section.ok();
 }
@@ -122,7 +129,15 @@ bool Metadata::add_record(const Record& record) {
       // Some versions of perf send empty features, one of them to mark the last.
       return cursor.at_end() || add_feature(feature, cursor);
     }
-    default: return true;
+    default: return !android.is_present || simpleperf::add_record(record, *this);
+  }
+}
+
+void Metadata::complete_attrs() {
+  for (Attr& attr : attrs) {
+    attr.has_finished_chains = android.is_present;
+    const auto described = tracepoints.find(attr.config);
+    if (attr.is_tracepoint() && described != tracepoints.end()) attr.name = described->second.name;
   }
 }
 

@@ -7,6 +7,8 @@
 #include "base/build_id.h"
 #include "perf/attr.h"
 #include "perf/record.h"
+#include "simpleperf/extensions.h"
+#include "tracing/tracepoints.h"
 
 namespace tconv::perf {
 
@@ -21,6 +23,10 @@ struct Metadata {
   std::vector<std::string> command_line;
   std::optional<uint64_t> wall_clock_offset;  // Added to a sample's time, gives time since 1970.
 
+  tracing::Tracepoints tracepoints;
+  std::string kallsyms;  // If the capture brings its own.
+  simpleperf::Extensions android;
+
   // Whether perf made up its records about running processes at the end, not at the start.
   bool describes_processes_last() const;
 
@@ -29,6 +35,8 @@ struct Metadata {
 
   // Takes a record of a piped stream, which has no header sections. Returns false if it is damaged.
   bool add_record(const Record& record);
+  // Gives the attrs what other parts say of them. Call it after all of those.
+  void complete_attrs();
 };
 
 }  // namespace tconv::perf

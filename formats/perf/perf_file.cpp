@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <bitset>
+#include <filesystem>
 #include <utility>
 
 #include "base/error.h"
+#include "base/file.h"
 
 namespace tconv::perf {
 namespace {
@@ -18,6 +20,7 @@ constexpr uint64_t kHeaderSizeWithoutFeatures = 72;
 constexpr uint64_t kHeaderSize = 104;
 constexpr uint64_t kSectionSize = 16;
 constexpr size_t kMostEvents = 1 << 16;
+constexpr size_t kTracingFeature = 1;
 constexpr size_t kDirectoryFeature = 24;
 
 using FeatureSet = std::bitset<256>;
@@ -77,6 +80,26 @@ void read_features(const FeatureSet& features, Cursor table, PerfFile& file) {
   }
 }
 
+// The header is in "data". With --threads, records are in "data.0" and so on as well.
+void read_directory(PerfFile& file) {
+  const std::string& folder = file.input.folder;
+  std::error_code error;
+  const auto has = [&](const std::string& name) {
+    return !folder.empty() && std::filesystem::is_regular_file(folder + name, error);
+  };
+  for (size_t index = 0; has(fmt::format("/data.{}", index)); ++index) {
+    const MappedFile part(fmt::format("{}/data.{}", folder, index));
+    file.parts.push_back({part, part.bytes()});
+  }
+  if (has("/kcore_dir/kallsyms"))
+    file.metadata.kallsyms = read_file(folder + "/kcore_dir/kallsyms");
+
+  const auto is_threads = [](const std::string& option) { return option.starts_with("--threads"); };
+  file.lacks_parts = file.parts.size() == 1
+                         ? std::ranges::any_of(file.metadata.command_line, is_threads)
+                         : has(fmt::format("/data.{}", file.parts.size()));
+}
+
 void read_sections(Cursor header, uint64_t header_size, PerfFile& file) {
   const Bytes bytes = file.input.file.bytes();
   if (bytes.size() < kHeaderSize) throw Error(file.input.name, "is cut short inside its header");
@@ -86,36 +109,39 @@ void read_sections(Cursor header, uint64_t header_size, PerfFile& file) {
   header.skip(kSectionSize);  // Event types, long unused.
   const FeatureSet features =
       header_size >= kHeaderSize ? read_feature_set(header.take(32), file.order) : FeatureSet{};
-  if (features[kDirectoryFeature]) {
-    throw Error(file.input.name,
-                "is part of a `perf record --threads` directory, which tconv does not read; "
-                "try: perf inject -i DIRECTORY -o - | tconv - -o profile.pb.gz");
-  }
-  file.records = tail(bytes, records_offset);
+  Bytes records = tail(bytes, records_offset);
   if (records_size == 0) {
     file.unfinished = true;
-  } else if (records_size > file.records.size()) {
-    file.missing_bytes = records_size - file.records.size();
+  } else if (records_size > records.size()) {
+    file.missing_bytes = records_size - records.size();
   } else {
-    read_features(features, {file.records.subspan(records_size), file.order}, file);
-    file.records = file.records.first(records_size);
+    read_features(features, {records.subspan(records_size), file.order}, file);
+    records = records.first(records_size);
   }
+  file.parts.push_back({file.input.file, records});
+  if (features[kDirectoryFeature]) read_directory(file);
 }
 
-// Build ids can come anywhere in a stream, so it is skimmed once before any sample is looked at.
-void skim_stream(PerfFile& file) {
+// What describes the capture can come anywhere among the records of a stream or of simpleperf's
+// file, so those are skimmed once before any sample is looked at.
+void skim_records(PerfFile& file) {
   constexpr size_t kReleaseStep = size_t{32} << 20;
   const Bytes bytes = file.input.file.bytes();
-  file.records = bytes.subspan(kPipeHeaderSize);
   size_t released = 0;
-  Bytes rest = file.records;
+  Bytes rest = file.parts.front().records;
   while (const std::optional<Record> record = Record::at(rest, file.order)) {
-    if (!file.metadata.add_record(*record)) ++file.damaged_features;
-    rest = record->skip_in(rest);
-    const size_t position = bytes.size() - rest.size();
+    const bool is_whole =
+        record->type == RecordType::tracing_data
+            ? file.metadata.add_feature(
+                  kTracingFeature,
+                  {tail(rest, record->body.size() <= 8 ? record->size() : 12), file.order})
+            : file.metadata.add_record(*record);
+    if (!is_whole) ++file.damaged_features;
+    const auto position = static_cast<size_t>(rest.data() - bytes.data());
     if (position - released >= kReleaseStep) {
       file.input.file.release(std::exchange(released, position), position);
     }
+    rest = record->skip_in(rest);
   }
 }
 
@@ -134,12 +160,16 @@ PerfFile::PerfFile(Input source) : input(std::move(source)) {
   const uint64_t header_size = header.u64();
   if (!header.ok()) throw Error(input.name, "is cut short inside its header");
   if (header_size == kPipeHeaderSize) {
-    skim_stream(*this);
+    parts.push_back({input.file, bytes.subspan(kPipeHeaderSize)});
   } else if (header_size >= kHeaderSizeWithoutFeatures) {
     read_sections(header, header_size, *this);
   } else {
     throw Error(input.name, fmt::format("its header is damaged (size {})", header_size));
   }
+  if (header_size == kPipeHeaderSize || metadata.android.is_present) skim_records(*this);
+  metadata.complete_attrs();
+  if (metadata.attrs.size() > kMostEvents)
+    throw Error(input.name, "has more than the limit of 65,536 events");
   if (metadata.attrs.empty()) {
     throw Error(input.name, "describes no event, so its records cannot be read");
   }

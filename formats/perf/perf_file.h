@@ -15,7 +15,13 @@ struct PerfFile {
   Input input;
   ByteOrder order = ByteOrder::little;
   Metadata metadata;
-  Bytes records;
+  struct Part {
+    MappedFile file;
+    Bytes records;
+  };
+  // More than one for `perf record --threads`. Each is in order by itself.
+  std::vector<Part> parts;
+  bool lacks_parts = false;
 
   bool unfinished = false;     // The recorder never completed the header.
   uint64_t missing_bytes = 0;  // How much of the promised records a cut has taken.

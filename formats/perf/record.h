@@ -14,6 +14,8 @@ enum class RecordType : uint32_t {  // NOLINT(performance-enum-size): holds any 
   sample = 9,
   mmap2 = 10,
   lost_samples = 13,
+  context_switch = 14,
+  context_switch_on_cpu = 15,
   ksymbol = 17,
   deferred_callchain = 22,
   // The rest are written by the perf tool, not the kernel, and carry no time.
@@ -23,6 +25,7 @@ enum class RecordType : uint32_t {  // NOLINT(performance-enum-size): holds any 
   finished_round = 68,
   auxtrace = 71,
   event_update = 78,
+  time_conversion = 79,
   feature = 80,
   compressed = 81,
   compressed2 = 83,
@@ -69,7 +72,8 @@ struct Record {
   Bytes skip_in(Bytes stream) const {
     uint64_t payload = 0;
     if (type == RecordType::auxtrace) payload = cursor().u64();
-    if (type == RecordType::tracing_data) payload = cursor().u32();
+    // simpleperf counts this one in the size.
+    if (type == RecordType::tracing_data && body.size() <= 8) payload = cursor().u32();
     return tail(stream.subspan(size()), payload);
   }
 };

@@ -32,11 +32,12 @@ bool rounds_hold(const Metadata& metadata) {
 
 }  // namespace
 
-RecordReader::RecordReader(const PerfFile& file, const AttrTable& attrs)
-    : file_(file),
+RecordReader::RecordReader(const PerfFile& file, const PerfFile::Part& part, const AttrTable& attrs)
+    : part_(part),
+      order_(file.order),
       attrs_(attrs),
       trusts_rounds_(rounds_hold(file.metadata)),
-      unread_(file.records) {}
+      unread_(part.records) {}
 
 bool RecordReader::Run::advance() {
   if (!record.read(rest)) return false;
@@ -69,7 +70,7 @@ bool RecordReader::read_more() {
     unpacking_ = !unpacked_.empty();
   }
   Bytes& stream = unpacking_ ? unpacked_ : unread_;
-  const std::optional<Record> record = Record::at(stream, file_.order);
+  const std::optional<Record> record = Record::at(stream, order_);
   if (!record) return false;
   if (record->from_kernel()) {
     stream = read_run(stream, *record, unpacking_ ? unpacker_->owner() : nullptr);
@@ -105,7 +106,11 @@ Bytes RecordReader::read_run(Bytes stream, const Record& first, BytesOwner owner
 void RecordReader::read_tool_record(const Record& record) {
   constexpr uint32_t kFirstImplausibleToolType = 128;
   if (record.type == RecordType::finished_round && trusts_rounds_) merger_.end_round();
-  if (static_cast<uint32_t>(record.type) >= kFirstImplausibleToolType) ++unknown_records_;
+  // simpleperf numbers its own from 32768.
+  if ((static_cast<uint32_t>(record.type) & ~uint32_t{32768}) >= kFirstImplausibleToolType)
+    ++unknown_records_;
+  if (record.type == RecordType::auxtrace) trace_bytes_ += record.cursor().u64();
+  if (record.type == RecordType::time_conversion) time_conversion_ = as_text(record.body);
   const bool packed =
       record.type == RecordType::compressed || record.type == RecordType::compressed2;
   if (packed && !unpacking_) {
@@ -116,31 +121,40 @@ void RecordReader::read_tool_record(const Record& record) {
 }
 
 size_t RecordReader::offset_of(const uint8_t* at) const {
-  return static_cast<size_t>(at - file_.input.file.bytes().data());
+  return static_cast<size_t>(at - part_.file.bytes().data());
 }
 
 void RecordReader::release_pages() {
   touched_bytes_ = 0;
-  const size_t position = offset_of(file_.records.data()) + file_.records.size() - unread_.size();
+  const size_t position = offset_of(part_.records.data()) + part_.records.size() - unread_.size();
   size_t oldest_waiting = position;
   merger_.for_each_run([&](const Run& run) {
     if (!run.owner) oldest_waiting = std::min(oldest_waiting, offset_of(run.record.body.data()));
   });
   if (position - oldest_waiting > kMostResidentBytes) {
-    file_.input.file.release(0, position);
+    part_.file.release(0, position);
   } else if (oldest_waiting > kReleaseStep) {
     // The margin spares records that were given out but are still being worked on.
-    file_.input.file.release(0, oldest_waiting - kReleaseStep);
+    part_.file.release(0, oldest_waiting - kReleaseStep);
   }
 }
 
 double RecordReader::fraction_read() const {
-  if (file_.records.empty()) return 1;
-  return 1 - static_cast<double>(unread_.size()) / static_cast<double>(file_.records.size());
+  if (part_.records.empty()) return 1;
+  return 1 - static_cast<double>(unread_.size()) / static_cast<double>(part_.records.size());
+}
+
+std::string_view RecordReader::stray_text() const {
+  const auto is_text = [](uint8_t byte) {
+    return byte >= ' ' || byte == '\n' || byte == '\r' || byte == '\t';
+  };
+  return as_text(unread_).ends_with('\n') && std::ranges::all_of(unread_, is_text)
+             ? as_text(unread_)
+             : "";
 }
 
 uint64_t RecordReader::unreadable_bytes() const {
-  return unread_.size() + (unpacker_ ? unpacker_->unreadable_bytes() : 0);
+  return unread_.size() - stray_text().size() + (unpacker_ ? unpacker_->unreadable_bytes() : 0);
 }
 
 }  // namespace tconv::perf

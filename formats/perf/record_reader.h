@@ -9,21 +9,27 @@
 
 namespace tconv::perf {
 
-// Gives a capture's kernel records in time order, as views, in bounded memory.
-//
-//   for (RecordReader reader(file, attrs); const Record* record = reader.next();) ...
+// Gives the kernel's records of one part of a capture in time order, as views, in bounded memory.
 class RecordReader {
  public:
-  RecordReader(const PerfFile& file, const AttrTable& attrs);
+  RecordReader(const PerfFile& file, const PerfFile::Part& part, const AttrTable& attrs);
 
   // Null at the end. The record's bytes last until the next call, or as long as owner() is held.
   const Record* next();
   const BytesOwner& owner() const { return taken_->owner; }
 
+  uint64_t time() const { return taken_->time; }
+
   double fraction_read() const;
+  // The body of the record that tells how to turn a processor's counter into a time, once it is
+  // read.
+  const std::string& time_conversion() const { return time_conversion_; }
 
   // These are complete at the end.
   uint64_t unreadable_bytes() const;
+  // What follows the last record, if that is a message which a pipe caught.
+  std::string_view stray_text() const;
+  uint64_t trace_bytes() const { return trace_bytes_; }
   uint64_t late_records() const { return late_records_; }
   uint64_t unknown_records() const { return unknown_records_; }
 
@@ -45,7 +51,8 @@ class RecordReader {
   void release_pages();
   size_t offset_of(const uint8_t* at) const;
 
-  const PerfFile& file_;
+  const PerfFile::Part& part_;
+  ByteOrder order_;
   const AttrTable& attrs_;
   bool trusts_rounds_;
   Bytes unread_;
@@ -58,6 +65,8 @@ class RecordReader {
   uint64_t last_time_given_ = 0;
   uint64_t late_records_ = 0;
   uint64_t unknown_records_ = 0;
+  uint64_t trace_bytes_ = 0;
+  std::string time_conversion_;
   size_t touched_bytes_ = 0;
 };
 

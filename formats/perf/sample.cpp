@@ -7,7 +7,7 @@ namespace {
 
 using namespace field;
 
-void skip_counter_values(Cursor& cursor, uint64_t read_format) {
+Bytes read_counters(Cursor& cursor, uint64_t read_format) {
   constexpr uint64_t kTimes = 1 << 0 | 1 << 1;
   constexpr uint64_t kIdAndLost = 1 << 2 | 1 << 4;
   constexpr uint64_t kGroup = 1 << 3;
@@ -16,15 +16,17 @@ void skip_counter_values(Cursor& cursor, uint64_t read_format) {
   };
   const uint64_t counters = (read_format & kGroup) != 0 ? cursor.u64() : 1;
   cursor.skip(8 * words(kTimes));
-  cursor.take_array(counters, 8 * (1 + words(kIdAndLost)));
+  return cursor.take_array(counters, 8 * (1 + words(kIdAndLost)));
 }
 
-void skip_branches(Cursor& cursor, uint64_t branch_sample_type) {
+Bytes read_branches(Cursor& cursor, uint64_t branch_sample_type) {
   constexpr uint64_t kHardwareIndex = 1 << 17;
   constexpr uint64_t kCounters = 1 << 19;
   const uint64_t branches = cursor.u64();
   if ((branch_sample_type & kHardwareIndex) != 0) cursor.skip(8);
-  cursor.take_array(branches, (branch_sample_type & kCounters) != 0 ? 32 : 24);
+  const Bytes entries = cursor.take_array(branches, 24);
+  if ((branch_sample_type & kCounters) != 0) cursor.take_array(branches, 8);
+  return entries;
 }
 
 void read_user_registers(Cursor& cursor, uint64_t mask, Sample& sample) {
@@ -43,24 +45,43 @@ Bytes read_user_stack(Cursor& cursor) {
   return room.first(std::min<uint64_t>(cursor.u64(), room.size()));
 }
 
+// Since perf 6.16, the real fields of an offcpu-time sample are inside its raw data.
+bool read_sleep(ByteOrder order, Sample& sample) {
+  Cursor cursor(sample.raw, order);
+  sample.pid = static_cast<int32_t>(cursor.u32());
+  sample.tid = static_cast<int32_t>(cursor.u32());
+  sample.period = cursor.u64();
+  sample.callchain = {cursor.take_array(cursor.u64(), 8), order};
+  sample.has_callchain = true;
+  sample.has_ip = sample.copies_stack = false;
+  return cursor.ok();
+}
+
 }  // namespace
 
 bool Sample::read(const Record& record, const Attr& attr) {
   Cursor cursor = record.cursor();
   SampleHead::read(cursor, attr);
   mode = record.cpu_mode();
-  if (attr.has(kRead)) skip_counter_values(cursor, attr.read_format);
+  counters = {attr.has(kRead) ? read_counters(cursor, attr.read_format) : Bytes{}, record.order};
   has_callchain = attr.has(kCallchain);
   callchain = {has_callchain ? cursor.take_array(cursor.u64(), 8) : Bytes{}, record.order};
-  if (attr.has(kRaw)) cursor.skip(cursor.u32());
-  if (attr.has(kBranchStack)) skip_branches(cursor, attr.branch_sample_type);
+  raw = attr.has(kRaw) ? cursor.take(cursor.u32()) : Bytes{};
+  branches = {attr.has(kBranchStack) ? read_branches(cursor, attr.branch_sample_type) : Bytes{},
+              record.order};
   user_word_size = 0;
   user_register_mask = 0;
   if (attr.has(kUserRegisters)) read_user_registers(cursor, attr.user_register_mask, *this);
   copies_stack = attr.has(kUserStack);
   user_stack = copies_stack ? read_user_stack(cursor) : Bytes{};
   unread_bytes = cursor.remaining();
-  return cursor.ok();
+  return cursor.ok() && (raw.empty() || !attr.is_off_cpu() || read_sleep(record.order, *this));
+}
+
+std::optional<uint64_t> Sample::deferred_cookie() const {
+  const size_t size = callchain.size();
+  if (size < 2 || callchain[size - 2] != kDeferredContext) return std::nullopt;
+  return callchain[size - 1];
 }
 
 }  // namespace tconv::perf

@@ -37,8 +37,13 @@ struct SampleHead {
 struct Sample : SampleHead {
   // False if the record is shorter than its event's layout, or has a layout that we do not know.
   bool read(const Record& record, const Attr& attr);
+  // What the user part of its chain will come with, if that was deferred.
+  std::optional<uint64_t> deferred_cookie() const;
 
   CpuMode mode = CpuMode::unknown;
+  Words counters;  // Of a group: for each member its value, and then what the event asks for.
+  Bytes raw;
+  Words branches;  // Three for each, the newest first: from, to and flags.
   bool has_callchain = false;
   Words callchain;              // Leaf first, with context markers.
   unsigned user_word_size = 0;  // Zero if the thread has no user side.

@@ -37,7 +37,8 @@ std::optional<Mmap> Mmap::parse(const Record& record) {
       mmap.identity = {fields.u32(), fields.u32(), fields.u64(),
                        static_cast<uint32_t>(fields.u64())};
     }
-    cursor.skip(8);  // Protection and flags.
+    mmap.is_android_jit = (cursor.u32() & 0x4000) != 0;  // Among the protection bits.
+    cursor.skip(4);
   }
   mmap.path = cursor.string();
   return if_whole(cursor, std::move(mmap));
@@ -54,6 +55,30 @@ std::optional<Fork> Fork::parse(const Record& record) {
   const Fork fork{read_id(cursor), read_id(cursor), read_id(cursor), read_id(cursor),
                   record.misc_bit(kVariantBit)};
   return if_whole(cursor, fork);
+}
+
+std::optional<DeferredChain> DeferredChain::parse(const Record& record) {
+  Cursor cursor = record.cursor();
+  const DeferredChain chain{cursor.u64(), cursor.take_array(cursor.u64(), 8)};
+  return if_whole(cursor, chain);
+}
+
+std::optional<TimeConversion> TimeConversion::parse(Cursor body) {
+  TimeConversion conversion{body.u64(), body.u64(), body.u64()};
+  if (!body.ok() || conversion.shift >= 64) return std::nullopt;
+  const uint64_t base = body.u64();
+  const uint64_t mask = body.u64();
+  body.skip(1);
+  if (body.u8() != 0) {
+    conversion.short_base = base;
+    conversion.short_mask = mask;
+  }
+  return conversion;
+}
+
+uint64_t TimeConversion::time_of(uint64_t count) const {
+  count = short_base + ((count - short_base) & short_mask);
+  return zero + static_cast<uint64_t>(__uint128_t{count} * factor >> shift);
 }
 
 std::optional<KernelSymbol> KernelSymbol::parse(const Record& record) {

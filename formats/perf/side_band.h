@@ -17,6 +17,7 @@ struct Mmap {
   uint64_t size = 0;
   uint64_t file_offset = 0;
   bool executable = true;
+  bool is_android_jit = false;  // simpleperf made it up for one compiled method.
   BuildId build_id;
   FileIdentity identity;  // In place of the build id.
   std::string_view path;
@@ -32,6 +33,7 @@ struct Comm {
 };
 
 struct Fork {
+  // Takes EXIT too.
   static std::optional<Fork> parse(const Record& record);
 
   int32_t pid = 0;
@@ -39,6 +41,31 @@ struct Fork {
   int32_t tid = 0;
   int32_t parent_tid = 0;
   bool was_running = false;  // perf made the record up for a thread that it found running.
+};
+
+// A thread leaves a processor, or comes back.
+struct Switch {
+  static bool is_out(const Record& record) { return record.misc_bit(13); }
+};
+
+// The user part of the chains of samples that were taken in the kernel.
+struct DeferredChain {
+  static std::optional<DeferredChain> parse(const Record& record);
+
+  uint64_t cookie = 0;
+  Bytes addresses;
+};
+
+// Turns a processor's counter into a time of perf's own clock.
+struct TimeConversion {
+  static std::optional<TimeConversion> parse(Cursor body);
+  uint64_t time_of(uint64_t count) const;
+
+  uint64_t shift = 0;
+  uint64_t factor = 0;
+  uint64_t zero = 0;
+  uint64_t short_base = 0;  // For a counter of fewer than 64 bits.
+  uint64_t short_mask = UINT64_MAX;
 };
 
 // Code that the kernel generated, such as a BPF program.

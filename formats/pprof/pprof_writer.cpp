@@ -33,6 +33,10 @@ class PprofWriter {
     return int64_t{profile_.strings.size()} + own_strings_.intern(value).index - 1;
   }
 
+  static std::string_view unit_of(const Event& event, std::string_view usual) {
+    return event.unit.empty() ? usual : event.unit;
+  }
+
   void set_type(pprof::ValueType& type, std::string_view name, std::string_view unit) {
     type.set_type(text(name));
     type.set_unit(text(unit));
@@ -45,14 +49,14 @@ class PprofWriter {
     const Event main = main_id ? profile_.events[main_id] : Event{.name = "cpu", .is_clock = true};
     set_type(*header.add_sample_type(), "samples", "count");
     set_type(*header.add_sample_type(), main.is_clock && !main.is_wall_clock ? "cpu" : main.name,
-             main.is_clock ? "nanoseconds" : "count");
+             unit_of(main, main.is_clock ? "nanoseconds" : "count"));
     layout_.first_column.resize(profile_.events.size());
     for (const EventId id : profile_.events.ids()) {
       const Event& event = profile_.events[id];
       if (id == main_id || event.samples == 0) continue;
       layout_.first_column[id] = header.sample_type_size();
       set_type(*header.add_sample_type(), event.name + "_samples", "count");
-      set_type(*header.add_sample_type(), event.name, "count");
+      set_type(*header.add_sample_type(), event.name, unit_of(event, "count"));
     }
     layout_.column_count = header.sample_type_size();
     *header.mutable_period_type() = header.sample_type(1);

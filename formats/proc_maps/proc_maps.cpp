@@ -1,15 +1,15 @@
 #include "proc_maps/proc_maps.h"
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "base/text_lines.h"
 
 namespace tconv {
 
-std::vector<MapsEntry> read_proc_maps(const std::string& path) {
+std::vector<MapsEntry> parse_proc_maps(std::string_view text) {
   std::vector<MapsEntry> entries;
-  for_each_line(read_file(path), [&](std::string_view line) {
+  for_each_line(text, [&](std::string_view line) {
     const std::string_view range = take_word(line);
     const std::string permissions = lower_case(take_word(line));
     const std::optional<uint64_t> offset = parse_number(take_word(line), 16);
@@ -22,6 +22,11 @@ std::vector<MapsEntry> read_proc_maps(const std::string& path) {
     take_word(line);  // The inode.
     entries.push_back({*start, *end, *offset, permissions[2] == 'x', std::string(trimmed(line))});
   });
+  return entries;
+}
+
+std::vector<MapsEntry> read_proc_maps(const std::string& path) {
+  std::vector<MapsEntry> entries = parse_proc_maps(read_text_file(path));
   if (entries.empty())
     throw Error(path, "holds no mappings; it should be a copy of /proc/PID/maps");
   return entries;

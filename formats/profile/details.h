@@ -44,6 +44,10 @@ struct ThreadDetails {
   std::string process_type = "default";
   // For each sample in time order, the nanoseconds that the thread ran since the one before.
   std::vector<std::optional<uint64_t>> cpu_times;
+  std::vector<std::pair<int64_t, int64_t>> sleeps;  // In order. They stand in for those.
+  // Where an input has only totals, each row of the timeline is one of these, and has so many
+  // samples.
+  std::vector<std::pair<EventId, uint64_t>> weights;
   std::vector<Marker> markers;
 };
 

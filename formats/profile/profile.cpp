@@ -17,11 +17,28 @@ void Profile::add_sample(const SampleGroup& group, uint32_t hash, ThreadId threa
   ++events[group.event].samples;
   events[group.event].period_sum += period;
   duration = std::max(duration, time);
-  if (timeline) timeline->add(thread, {time, group.stack, group.event});
+  if (timeline && time != kNoTime) timeline->add(thread, {time, group.stack, group.event});
+}
+
+void Profile::add_totals(const SampleGroup& group, const SampleTotals& more) {
+  constexpr int64_t kMillisecond = 1'000'000;
+  const SampleGroupId id = groups.intern(group);
+  if (id.index == totals.size()) totals.add({});
+  totals[id] += more;
+  events[group.event].samples += more.samples;
+  events[group.event].period_sum += more.period_sum;
+  if (!timeline) return;
+  const ThreadId thread = tasks[group.task].thread;
+  auto& weights = details.of(thread).weights;
+  timeline->add(thread,
+                {static_cast<int64_t>(weights.size()) * kMillisecond, group.stack, group.event});
+  weights.emplace_back(group.event, more.samples);
 }
 
 EventId Profile::intern_event(const Event& event) {
-  const auto known = std::ranges::find(events, event.name, &Event::name);
+  const auto known = std::ranges::find_if(events, [&](const Event& each) {
+    return each.name == event.name && each.is_clock == event.is_clock && each.unit == event.unit;
+  });
   return known != events.end() ? EventId{static_cast<uint32_t>(known - events.begin())}
                                : events.add(event);
 }
@@ -35,6 +52,18 @@ LocationId Profile::location_of(const Label& label) {
     const Frame frame{functions.intern(function), label.line};
     set_frames(location, {&frame, 1});
   }
+  return location;
+}
+
+LocationId Profile::location_of(const Location& place, std::span<const Frame> chain) {
+  uint64_t hash = place.hash();
+  for (const Frame& frame : chain) hash = hash_of(hash, frame.function.index, frame.line);
+  const LocationId known = locations.find(static_cast<uint32_t>(hash), [&](LocationId id) {
+    return locations[id] == place && std::ranges::equal(frames_of(id), chain);
+  });
+  if (known) return known;
+  const LocationId location = locations.add_new(place, static_cast<uint32_t>(hash));
+  set_frames(location, chain);
   return location;
 }
 
@@ -53,8 +82,10 @@ std::string Profile::placeholder_name(BinaryId binary) const {
 }
 
 EventId Profile::main_event() const {
+  if (preferred_event && events[preferred_event].samples > 0) return preferred_event;
   const auto rank = [this](EventId id) {
-    return std::pair(events[id].samples > 0, events[id].measures_time);
+    return std::tuple(events[id].samples > 0, events[id].measures_time,
+                      !events[id].measures_time && events[id].is_clock);
   };
   const std::vector<EventId> ids = events.ids();
   return ids.empty() ? EventId{} : *std::ranges::max_element(ids, {}, rank);

@@ -40,6 +40,10 @@ struct Profile {
   int64_t start_time = 0;    // Of the first sample, in nanoseconds since 1970; zero if unknown.
   int64_t duration = 0;      // Nanoseconds.
 
+  EventId preferred_event;  // If the input or the user has chosen one.
+
+  static constexpr int64_t kNoTime = INT64_MIN;
+
   void add_sample(const SampleGroup& group, uint64_t period, int64_t time) {
     add_sample(group, static_cast<uint32_t>(group.hash()), tasks[group.task].thread, period, time);
   }
@@ -48,12 +52,16 @@ struct Profile {
   void add_sample(const SampleGroup& group, uint32_t hash, ThreadId thread, uint64_t period,
                   int64_t time);
 
-  // Events of the same name are one event, also across captures.
+  // For inputs that have added their samples up.
+  void add_totals(const SampleGroup& group, const SampleTotals& more);
+  // Events of the same name and unit are one event, also across captures.
   EventId intern_event(const Event& event);
 
   // A location that is named from the start.
   LocationId location_of(const Label& label);
 
+  // Likewise, with its inline chain. Others can have the same place and other names.
+  LocationId location_of(const Location& place, std::span<const Frame> chain);
   // Sets a location's inline chain, outermost first.
   void set_frames(LocationId location, std::span<const Frame> chain);
 

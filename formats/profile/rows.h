@@ -80,6 +80,8 @@ using FunctionId = Id<Function>;
 struct Frame {
   FunctionId function;
   uint32_t line = 0;  // Zero if unknown.
+
+  bool operator==(const Frame&) const = default;
 };
 
 // What symbolizing found out about a location.
@@ -141,6 +143,8 @@ struct Event {
   bool is_clock = false;       // Periods are nanoseconds.
   bool is_wall_clock = false;  // Sleeping threads are sampled too.
   bool measures_time = false;  // A clock, or processor cycles.
+  bool has_markers = false;    // Each of its samples is a marker too.
+  std::string unit;            // Of its periods, if the input says.
   uint64_t samples = 0;
   uint64_t period_sum = 0;
 };

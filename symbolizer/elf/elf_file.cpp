@@ -10,6 +10,7 @@
 #include "base/unpacking.h"
 #include "elf/module_layout.h"
 #include "elf/section_unpacking.h"
+#include "zip/zip_directory.h"
 
 namespace tconv {
 namespace {
@@ -120,7 +121,7 @@ ElfFilePtr ElfFile::open(const std::string& path) {
   constexpr size_t kLargestModule = size_t{1} << 30;
   const MappedFile file(path);
   if (!is_compressed(file.bytes()) || base_name(path).find(".ko") == std::string_view::npos) {
-    return std::make_shared<ElfFile>(path, file, "");
+    return std::make_shared<ElfFile>(path, file, file.bytes(), "");
   }
   std::optional<std::string> content = unpack_whole(file.bytes(), kLargestModule);
   if (!content) throw Error(path, "cannot be unpacked");
@@ -135,15 +136,32 @@ ElfFilePtr ElfFile::try_open(const std::string& path) {
   }
 }
 
-ElfFilePtr ElfFile::from_memory(std::string name, std::string bytes) {
-  return std::make_shared<ElfFile>(std::move(name), MappedFile(), std::move(bytes));
+ElfFilePtr ElfFile::try_open_in_zip(const std::string& path, std::string_view name,
+                                    uint64_t offset) {
+  try {
+    const MappedFile zip(path);
+    for (const StoredEntry& entry : stored_zip_entries(zip.bytes())) {
+      const bool is_wanted = name.empty() ? offset - entry.offset < entry.size : entry.name == name;
+      // Only an aligned one can have been mapped.
+      if (!is_wanted || entry.offset % alignof(uint64_t) != 0) continue;
+      return std::make_shared<ElfFile>(path + "!/" + std::string(entry.name), zip,
+                                       zip.bytes().subspan(entry.offset, entry.size), "");
+    }
+    return nullptr;
+  } catch (const Error&) {
+    return nullptr;
+  }
 }
 
-ElfFile::ElfFile(std::string path, MappedFile file, std::string memory)
+ElfFilePtr ElfFile::from_memory(std::string name, std::string bytes) {
+  return std::make_shared<ElfFile>(std::move(name), MappedFile(), Bytes{}, std::move(bytes));
+}
+
+ElfFile::ElfFile(std::string path, MappedFile file, Bytes part, std::string memory)
     : path_(std::move(path)),
       file_(std::move(file)),
       memory_(std::move(memory)),
-      bytes_(memory_.empty() ? file_.bytes() : as_bytes(memory_)) {
+      bytes_(memory_.empty() ? part : as_bytes(memory_)) {
   if (!recognises(bytes_) || bytes_.size() < elf::EI_NIDENT) {
     throw Error(path_, "is not an ELF file");
   }
@@ -151,6 +169,7 @@ ElfFile::ElfFile(std::string path, MappedFile file, std::string memory)
   target_.order = bytes_[elf::EI_DATA] == elf::ELFDATA2MSB ? ByteOrder::big : ByteOrder::little;
   with_layout(target_, [this]<class Layout>(Layout) { read_headers<Layout>(); });
   if (is_relocatable_) segments_ = {lay_out_module(sections_)};
+  place_injected_code();
   for (const ElfSection& each : sections_) {
     if (each.is_code()) first_code_address_ = std::min(first_code_address_, each.address);
   }
@@ -159,6 +178,21 @@ ElfFile::ElfFile(std::string path, MappedFile file, std::string memory)
 }
 
 ElfFile::~ElfFile() = default;
+
+// `perf inject --jit` makes a file of each function, with no program header or a wrong one.
+void ElfFile::place_injected_code() {
+  const ElfSection* text = section(".text");
+  if (is_relocatable_ || segments_.size() > 1 || text == nullptr || text->address != entry_point_ ||
+      std::ranges::count_if(sections_, &ElfSection::is_code) != 1) {
+    return;
+  }
+  const auto offset = static_cast<uint64_t>(text->stored.data() - bytes_.data());
+  // Firmware can look the same, but its one segment fits.
+  if (!segments_.empty() && segments_[0].address - segments_[0].offset == text->address - offset &&
+      segments_[0].executable)
+    return;
+  segments_ = {{elf::PT_LOAD, true, offset, text->address, text->size, text->size}};
+}
 
 template <class Layout>
 void ElfFile::read_headers() {
@@ -207,8 +241,8 @@ Bytes ElfFile::contents(std::string_view name) const {
   if (!is_packed(*found)) return found->stored;
   const auto unpack = [&] {
     UnpackedSection unpacked = unpack_section(*found, target_);
-    const auto offset = static_cast<size_t>(found->stored.data() - bytes_.data());
-    file_.release(offset, offset + found->stored.size());
+    const auto offset = static_cast<size_t>(found->stored.data() - file_.bytes().data());
+    if (memory_.empty()) file_.release(offset, offset + found->stored.size());
     return unpacked;
   };
   return unpacked_[static_cast<size_t>(found - sections_.data())].get(unpack).bytes();

@@ -71,18 +71,25 @@ class ElfFile {
   static std::shared_ptr<const ElfFile> open(const std::string& path);
   static std::shared_ptr<const ElfFile> from_memory(std::string name, std::string bytes);
 
+  // A library that an Android app keeps uncompressed in its package: the entry with that name, or
+  // without a name the one around `offset`. Null if there is none.
+  static std::shared_ptr<const ElfFile> try_open_in_zip(const std::string& path,
+                                                        std::string_view name, uint64_t offset);
   // Null where open() would throw.
   static std::shared_ptr<const ElfFile> try_open(const std::string& path);
 
   static bool recognises(Bytes bytes) { return as_text(bytes).starts_with("\177ELF"); }
 
-  ElfFile(std::string path, MappedFile file, std::string memory);
+  // It is `memory`, or if that is empty `part` of `file`.
+  ElfFile(std::string path, MappedFile file, Bytes part, std::string memory);
   ElfFile(const ElfFile&) = delete;
   ElfFile& operator=(const ElfFile&) = delete;
   ~ElfFile();
 
   const std::string& path() const { return path_; }
   Bytes bytes() const { return bytes_; }
+  // The whole of the file that it lies in.
+  Bytes container() const { return file_.bytes(); }
   const ElfTarget& target() const { return target_; }
   const BuildId& build_id() const { return build_id_; }
   uint64_t entry_point() const { return entry_point_; }
@@ -122,6 +129,7 @@ class ElfFile {
 
   template <class Layout>
   void read_headers();
+  void place_injected_code();
 
   std::string path_;
   MappedFile file_;

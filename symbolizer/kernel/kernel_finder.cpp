@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/text.h"
+#include "base/text_file.h"
 
 #include "locate/sysroot.h"
 #include "locate/this_machine.h"
@@ -16,12 +16,14 @@ namespace {
 
 using Outcome = SearchAttempt::Outcome;
 
+constexpr std::string_view kRecordedList = "the capture's own kallsyms";
+
 // What vouches for a list being the recorded kernel's.
 enum class Evidence : uint8_t { build_id, users_word, machine_name };
 
 void try_list(const std::string& path, Evidence evidence, const KernelQuery& query,
               KernelSymbols& result) {
-  Kallsyms list(read_file(path));
+  Kallsyms list(path == kRecordedList ? *query.machine.kallsyms : read_text_file(path));
   if (list.symbols().empty()) {
     throw Error(path, "holds no kernel symbols; it should be a copy of /proc/kallsyms");
   }
@@ -89,6 +91,8 @@ KernelSymbols find_kernel_symbols(const KernelQuery& query, const FileFinder& fi
     try_list(finder.options().kallsyms, Evidence::users_word, query, result);
     return result;
   }
+  if (query.machine.kallsyms)
+    try_found_list(std::string(kRecordedList), Evidence::build_id, query, result);
   std::error_code error;
   const auto try_saved = [&](const std::string& path, Evidence evidence) {
     // The size rules out the live file, which a sysroot of "/" would lead to.

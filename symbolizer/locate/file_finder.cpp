@@ -84,7 +84,17 @@ void search_by_path(const SearchOptions& options, const FileQuery& query, FileSe
       return search.skip_path(query.path, fmt::format("is not used: {}", objection));
   }
   for (const std::string& path : local_paths(options, query.path)) {
-    if (search.binary() == nullptr) search.try_path(path);
+    if (search.binary() != nullptr) break;
+    const ElfFilePtr packaged =
+        is_package(path) ? ElfFile::try_open_in_zip(path, "", query.mapped.offset) : nullptr;
+    packaged ? search.try_file(packaged) : search.try_path(path);
+  }
+  // simpleperf writes "base.apk!/lib/arm64-v8a/libapp.so".
+  const size_t mark = query.path.find("!/");
+  if (mark == std::string::npos) return;
+  for (const std::string& path : local_paths(options, query.path.substr(0, mark))) {
+    const ElfFilePtr file = ElfFile::try_open_in_zip(path, query.path.substr(mark + 2), 0);
+    if (file && search.binary() == nullptr) search.try_file(file);
   }
 }
 
@@ -145,6 +155,8 @@ std::optional<DebugLink> debug_link_of(const ElfFile& binary) {
 std::string vdso_home(unsigned word_size) {
   return fmt::format("/usr/lib/vdso/vdso{}.so", 8 * word_size);
 }
+
+bool is_package(std::string_view path) { return path.ends_with(".apk") || path.ends_with(".jar"); }
 
 FileFinder::FileFinder(SearchOptions options) : options_(std::move(options)), store_(options_) {
   for (const std::string& directory : options_.debug_dirs)
@@ -219,8 +231,33 @@ FoundFiles FileFinder::find(const FileQuery& query) const {
   search_by_debug_link(options_, query, search);
   search_far(search, !query.is_kernel);
   FoundFiles found = search.finish();
+  if (found.binary && is_package(query.path) && !found.binary->container().empty()) {
+    found.offset_in_zip =
+        static_cast<uint64_t>(found.binary->bytes().data() - found.binary->container().data());
+  }
   if (found.debug && options_.wants_dwarf) add_supplement(found);
   return found;
+}
+
+// Nothing in these files tells their run from another with the same pid, so this machine's own are
+// taken only if it made the capture.
+std::vector<std::string> FileFinder::jit_paths(const std::string& path,
+                                               const FileIdentity& identity,
+                                               const RecordingMachine& machine,
+                                               const std::string& folder) const {
+  std::vector<std::string> paths = local_paths(options_, path);
+  if (options_.sysroots.empty() &&
+      ((!machine.hostname.empty() && machine.hostname != this_machine::hostname()) ||
+       identity.is_other_than(FileIdentity::of(path).value_or(FileIdentity{})))) {
+    paths.clear();
+  }
+  const fs::path name = fs::path(path).filename();
+  for (const std::string& directory : options_.debug_dirs) paths.push_back(directory / name);
+  std::error_code error;
+  // A foreign capture can lie in this machine's /tmp too.
+  if (!folder.empty() && !fs::equivalent(folder / name, path, error))
+    paths.push_back(folder / name);
+  return paths;
 }
 
 std::vector<ElfFilePtr> FileFinder::find_split(const FoundFiles& owner,

@@ -24,6 +24,7 @@ struct FoundFiles {
   ElfFilePtr binary;
   ElfFilePtr debug;       // The best source of DWARF, or else of symbols. It may be the binary.
   ElfFilePtr supplement;  // What dwz moved out of the debug file.
+  uint64_t offset_in_zip = 0;  // Of the binary, if the capture names only the zip file.
   std::vector<SearchAttempt> attempts;
   std::vector<std::string> warnings;
 };
@@ -37,6 +38,8 @@ std::optional<DebugLink> debug_link_of(const ElfFile& binary);
 
 // Where a sysroot may keep the vdso, which has no path of its own.
 std::string vdso_home(unsigned word_size);
+// Whether a mapping of that path is of something inside it.
+bool is_package(std::string_view path);
 
 class FileSearch;
 
@@ -54,6 +57,11 @@ class FileFinder {
   // The files that may be the .dwo or .dwp at `path`. Their units carry ids of their own, which
   // the caller must check.
   std::vector<ElfFilePtr> find_split(const FoundFiles& owner, const std::string& path) const;
+
+  // Where the perf map or jitdump at the target's `path` may be. `folder` is the capture's.
+  std::vector<std::string> jit_paths(const std::string& path, const FileIdentity& identity,
+                                     const RecordingMachine& machine,
+                                     const std::string& folder) const;
 
   const DebugStore& store() const { return store_; }
 

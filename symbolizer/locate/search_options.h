@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct RecordingMachine {
   const Architecture* architecture = nullptr;  // Of its kernel.
   std::string hostname;
   std::string kernel_release;
+  std::shared_ptr<const std::string> kallsyms;  // If the capture brings its own.
 };
 
 // One place where a file was looked for in vain.

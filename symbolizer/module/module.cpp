@@ -22,13 +22,14 @@ std::optional<uint64_t> offset_in(const FileRange& mapped, const ElfSegment& seg
 
 }  // namespace
 
-Module::Module(ElfFilePtr binary, ElfFilePtr debug, FileRange mapped)
+Module::Module(ElfFilePtr binary, ElfFilePtr debug, FileRange mapped, uint64_t file_start)
     : binary_(std::move(binary)), debug_(std::move(debug)) {
   const ElfFile* file = binary_ ? binary_.get() : debug_.get();
   if (file == nullptr) return;
   is_go_ = std::ranges::count(file->sections(), ".go.buildinfo", &ElfSection::name) > 0;
   architecture_ = find_architecture(file->target().machine, file->target().word_size);
   std::ranges::copy_if(file->segments(), std::back_inserter(loaded_), &ElfSegment::is_loaded);
+  for (ElfSegment& segment : loaded_) segment.offset += file_start;
   if (binary_ || file->is_relocatable()) return;
   const bool is_ambiguous =
       mapped.size != 0 && std::ranges::count(loaded_, true, &ElfSegment::executable) > 1;

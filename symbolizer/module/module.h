@@ -14,7 +14,8 @@ namespace tconv {
 class Module {
  public:
   // `mapped` is needed only without the binary, since a debug file does not keep its offsets.
-  Module(ElfFilePtr binary, ElfFilePtr debug, FileRange mapped = {});
+  // Offsets count from `file_start` bytes before the binary.
+  Module(ElfFilePtr binary, ElfFilePtr debug, FileRange mapped = {}, uint64_t file_start = 0);
 
   const ElfFile* binary() const { return binary_.get(); }
   const ElfFile* debug_file() const { return debug_.get(); }

@@ -22,11 +22,12 @@ std::optional<CfiTable> open_eh_frame(const ElfFile& file) {
   }
   constexpr size_t kTerminatorSize = 4;
   if (frames.bytes.size() <= kTerminatorSize) return std::nullopt;
-  return CfiTable(CfiTable::Kind::eh_frame, frames, header, file);
+  return CfiTable(CfiTable::Kind::eh_frame, frames, header, target, &file);
 }
 
 CfiTable open_debug_frame(const ElfFile& file) {
-  return {CfiTable::Kind::debug_frame, {file.contents(".debug_frame"), 0}, {}, file};
+  return {
+      CfiTable::Kind::debug_frame, {file.contents(".debug_frame"), 0}, {}, file.target(), &file};
 }
 
 }  // namespace

@@ -62,11 +62,15 @@ bool is_mangled(std::string_view symbol) {
 }
 
 std::string display_name(std::string_view symbol, NameStyle style) {
-  if (style == NameStyle::raw) return std::string(symbol);
+  // No linker's symbol has a blank, so such a name was written for people.
+  if (style == NameStyle::raw || symbol.find(' ') != std::string_view::npos)
+    return std::string(symbol);
+  if (symbol.starts_with("__dl__Z")) symbol.remove_prefix(5);  // Android's loader marks its own.
   // GNU ld names PowerPC's stubs "0000004d.plt_call.memcpy@@GLIBC_2.17".
   constexpr std::string_view kStubMark = ".plt_call.";
   const size_t mark = symbol.find(kStubMark);
-  const bool is_stub = mark != std::string_view::npos || symbol.ends_with(kPltSuffix);
+  const bool is_stub =
+      mark != std::string_view::npos || (symbol.ends_with(kPltSuffix) && symbol != kPltSuffix);
   if (mark != std::string_view::npos) symbol.remove_prefix(mark + kStubMark.size());
   const std::string_view plain = without_clone_suffixes(without_version(symbol));
   std::optional<std::string> name = demangle_rust(plain, style);

@@ -50,18 +50,20 @@ void read_augmentation(std::string_view letters, Cursor data, Cie& cie) {
 
 }  // namespace
 
-CfiTable::CfiTable(Kind kind, Section frames, Section header, const ElfFile& file)
+CfiTable::CfiTable(Kind kind, Section frames, Section header, const ElfTarget& target,
+                   const ElfFile* file)
     : kind_(kind),
       frames_(frames),
       header_(header),
-      word_size_(file.target().word_size),
-      order_(file.target().order) {
+      word_size_(target.word_size),
+      order_(target.order) {
   use_search_table();
   if (!search_table_.empty()) return;
   uint64_t offset = 0;
   while (const std::optional<Entry> entry = entry_at(offset)) {
     const std::optional<Fde> fde = fde_at(offset);
-    if (fde && fde->begin < fde->end && file.is_live_code(fde->begin, fde->end)) {
+    if (fde && fde->begin < fde->end &&
+        (file == nullptr || file->is_live_code(fde->begin, fde->end))) {
       index_.emplace_back(fde->begin, offset);
     }
     offset = entry->next_offset;

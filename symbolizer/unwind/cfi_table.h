@@ -37,8 +37,8 @@ class CfiTable {
   enum class Kind : uint8_t { eh_frame, debug_frame };
 
   // Uses `header`, an .eh_frame_hdr, if it has a search table. Otherwise it indexes all entries for
-  // the live code of `file`.
-  CfiTable(Kind kind, Section frames, Section header, const ElfFile& file);
+  // the live code of `file`, if there is one.
+  CfiTable(Kind kind, Section frames, Section header, const ElfTarget& target, const ElfFile* file);
 
   // Where the .eh_frame is that an .eh_frame_hdr belongs to.
   static std::optional<uint64_t> frames_address(Section header, unsigned word_size,

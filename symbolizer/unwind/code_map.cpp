@@ -3,11 +3,11 @@
 namespace tconv {
 
 bool CodePlace::ends_call(bool mode_bit) const {
-  const std::optional<uint64_t> address = link_address();
-  if (!address || module->architecture() == nullptr) return false;
-  const auto follows_call = module->architecture()->follows_call;
-  return follows_call != nullptr &&
-         follows_call(module->code_around(*address), *address + 1 + (mode_bit ? 1 : 0));
+  const std::optional<uint64_t> address = jit != nullptr ? offset : link_address();
+  if (!address || architecture() == nullptr || architecture()->follows_call == nullptr)
+    return false;
+  const CodeView code = jit != nullptr ? jit->code_around(*address) : module->code_around(*address);
+  return architecture()->follows_call(code, *address + 1 + (mode_bit ? 1 : 0));
 }
 
 const SymbolTable::Symbol* CodePlace::function() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "jit/jit_code.h"
 #include "module/module.h"
 
 namespace tconv {
@@ -9,11 +10,17 @@ struct CodePlace {
   bool is_mapped = false;
   const Module* module = nullptr;  // Null for code without a file.
   uint64_t offset = 0;
+  const JitCode* jit = nullptr;
 
   std::optional<uint64_t> link_address() const {
     return module != nullptr ? module->address_of(offset) : std::nullopt;
   }
 
+  // Null if it is not known.
+  const Architecture* architecture() const {
+    if (module != nullptr) return module->architecture();
+    return jit != nullptr ? jit->architecture() : nullptr;
+  }
   // Whether a call ends just after this place. `mode_bit` is that of the return address.
   bool ends_call(bool mode_bit = false) const;
 

@@ -62,16 +62,31 @@ std::optional<FrameRule> find_rule(const CodePlace& place, AddressKind kind) {
   return as_inferred(std::move(body_rule));
 }
 
+std::optional<FrameRule> find_jit_rule(const JitCode& jit, uint64_t offset, AddressKind kind) {
+  if (auto rule = jit.exact_rule_at(offset)) return rule;
+  const auto infer_rule = jit.architecture()->infer_rule;
+  UndescribedFrame frame;
+  frame.code = jit.code_around(offset);
+  frame.is_caller = kind != AddressKind::interrupted;
+  frame.pc = offset + (frame.is_caller ? 1 : 0);
+  frame.function_start = frame.code.start;
+  return infer_rule != nullptr && !frame.code.bytes.empty() ? as_inferred(infer_rule(frame))
+                                                            : std::nullopt;
+}
+
 }  // namespace
 
 const FrameRule* RuleCache::rule_at(const Architecture& architecture, const CodePlace& place,
                                     AddressKind kind) {
-  if (place.module == nullptr || place.module->architecture() != &architecture) return nullptr;
-  const Site site{place.module, place.offset, kind};
+  if (place.architecture() != &architecture) return nullptr;
+  const Site site{place.jit != nullptr ? static_cast<const void*>(place.jit) : place.module,
+                  place.offset, kind};
   auto entry = sites_.find(site);
   if (entry == sites_.end()) {
     if (sites_.size() == kMostSites) *this = {};
-    const std::optional<FrameRule> rule = find_rule(place, kind);
+    const std::optional<FrameRule> rule = place.jit != nullptr
+                                              ? find_jit_rule(*place.jit, place.offset, kind)
+                                              : find_rule(place, kind);
     entry = sites_.emplace(site, rule ? rules_.intern(*rule) : Id<FrameRule>{}).first;
   }
   return entry->second ? &rules_[entry->second] : nullptr;

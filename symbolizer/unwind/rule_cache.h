@@ -24,13 +24,13 @@ class RuleCache {
 
  private:
   struct Site {
-    const Module* module;
+    const void* code;
     uint64_t offset;
     AddressKind kind;
 
     bool operator==(const Site&) const = default;
     uint64_t hash() const {
-      return hash_mix((reinterpret_cast<uintptr_t>(module) + static_cast<uint64_t>(kind)) << 24,
+      return hash_mix((reinterpret_cast<uintptr_t>(code) + static_cast<uint64_t>(kind)) << 24,
                       offset);
     }
   };

@@ -52,7 +52,8 @@ void order_records(benchmark::State& state) {
   const perf::PerfFile file(input_of(recorded_chains(2)));
   const perf::AttrTable attrs(file.metadata.attrs);
   repeat(state, kSamples, [&] {
-    for (perf::RecordReader reader(file, attrs); const perf::Record* record = reader.next();) {
+    for (perf::RecordReader reader(file, file.parts.front(), attrs);
+         const perf::Record* record = reader.next();) {
       benchmark::DoNotOptimize(record);
     }
   });

@@ -23,7 +23,7 @@ struct Reading {
 Reading read_all(const std::string& bytes) {
   const PerfFile file(test::input_of(bytes));
   const AttrTable attrs(file.metadata.attrs);
-  RecordReader reader(file, attrs);
+  RecordReader reader(file, file.parts.front(), attrs);
   Reading reading;
   while (const Record* record = reader.next()) {
     reading.times.push_back(attrs.time_of(*record, 0));

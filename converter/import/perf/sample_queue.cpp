@@ -1,4 +1,4 @@
-#include "import/sample_queue.h"
+#include "import/perf/sample_queue.h"
 
 #include <algorithm>
 
@@ -42,7 +42,7 @@ struct SampleQueue::Batch {
 
   const Architecture* architecture = nullptr;
   KernelSpace kernel_space;
-  std::vector<std::pair<size_t, AddressSpace>> spaces;  // Each from that sample on.
+  std::vector<std::pair<size_t, CodeSpaces>> spaces;  // Each from that sample on.
   std::vector<perf::BytesOwner> owners;
   std::vector<QueuedSample> samples;
   size_t bytes = 0;
@@ -53,8 +53,9 @@ struct SampleQueue::Batch {
   ThreadPool::Task task;
 };
 
-SampleQueue::SampleQueue(const ImportContext& context)
+SampleQueue::SampleQueue(const ImportContext& context, Marking mark)
     : context_(context),
+      mark_(std::move(mark)),
       interner_(context.profile, context.images),
       filling_(std::make_unique<Batch>()) {}
 
@@ -69,13 +70,17 @@ void SampleQueue::set_kernel(const Architecture* architecture, const KernelSpace
   kernel_space_ = space;
 }
 
+void SampleQueue::keep_for_next(const perf::BytesOwner& owner) {
+  if (owner && std::ranges::count(filling_->owners, owner) == 0) filling_->owners.push_back(owner);
+}
+
 void SampleQueue::add(const QueuedSample& sample, const perf::BytesOwner& owner,
-                      const AddressSpace& space) {
+                      const CodeSpaces& space) {
   Batch& batch = *filling_;
   if (batch.spaces.empty() || !batch.spaces.back().second.is_copy_of(space)) {
     batch.spaces.emplace_back(batch.samples.size(), space);
   }
-  if (owner && std::ranges::count(batch.owners, owner) == 0) batch.owners.push_back(owner);
+  keep_for_next(owner);
   batch.samples.push_back(sample);
   batch.bytes += sample.record.body.size();
   if (batch.samples.size() == kBatchSamples || batch.bytes >= kBatchBytes ||
@@ -137,10 +142,15 @@ void SampleQueue::walk(Batch& batch, StackWalker& walker) {
       surroundings.emplace(batch.architecture, batch.kernel_space, (next_space++)->second);
     }
     const QueuedSample& queued = batch.samples[index];
-    if (!surroundings || !sample.read(queued.record, *queued.attr)) continue;
+    if (!surroundings || (queued.attr != nullptr && !sample.read(queued.record, *queued.attr)))
+      continue;
 
     const size_t first = batch.frames.size();
-    const StackEnd end = walker.walk(sample, *surroundings, batch.frames);
+    const StackEnd end =
+        queued.attr == nullptr
+            ? StackEnd::no_call_graph
+            : walker.walk({sample, *queued.attr, {queued.deferred_chain, queued.record.order}},
+                          *surroundings, batch.frames);
     const auto frames = batch.frames.from(first);
     hash_frames(frames);
     SampleGroup by_hash = queued.group;  // The stack has no id yet, so its hash stands in.
@@ -177,6 +187,7 @@ void SampleQueue::add_to_profile(const Batch& batch) {
     group.stack = interner_.intern(batch.frames_of(walked));
     group.end = walked.end;
     profile.add_sample(group, walked.group_hash, sample.thread, sample.period, sample.time);
+    if (profile.events[group.event].has_markers) mark_(sample, group.stack);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "import/stack_walker.h"
+#include "import/perf/stack_walker.h"
 
 #include "unwind/chain_repair.h"
 #include "unwind/unwinder.h"
@@ -26,14 +26,15 @@ Registers user_registers(const perf::Sample& sample, const Architecture& archite
 
 class StackWalker::Walk {
  public:
-  Walk(StackWalker& walker, const perf::Sample& sample, Surroundings& surroundings,
+  Walk(StackWalker& walker, const StackSource& source, Surroundings& surroundings,
        FrameList& frames)
       : rules_(walker.rules_),
         addresses_(walker.addresses_),
-        sample_(sample),
+        source_(source),
+        sample_(source.sample),
         kernel_(surroundings.architecture()),
-        process_(kernel_ != nullptr && sample.user_word_size != 0
-                     ? process_architecture(*kernel_, sample.user_word_size)
+        process_(kernel_ != nullptr && sample_.user_word_size != 0
+                     ? process_architecture(*kernel_, sample_.user_word_size)
                      : kernel_),
         mask_(kernel_ != nullptr ? kernel_->word_mask() : UINT64_MAX),
         surroundings_(surroundings),
@@ -42,6 +43,16 @@ class StackWalker::Walk {
   StackEnd run() {
     if (sample_.has_ip) push(sample_.mode, std::array{sample_.ip & mask_});
     leaf_is_placed_ = sample_.has_ip;
+    if (source_.attr.has_lbr_call_stacks()) {
+      add_recorded_chain(sample_.branches.empty());
+      add_branch_stack();
+      return StackEnd::recorded_chain;
+    }
+    // simpleperf unwinds on the device, and empties the copy.
+    if (source_.attr.has_finished_chains && sample_.has_callchain && sample_.user_stack.empty()) {
+      add_recorded_chain(true);
+      return StackEnd::recorded_chain;
+    }
     if (process_ == nullptr || !sample_.copies_stack || sample_.user_word_size == 0) {
       add_recorded_chain(true);
       if (sample_.copies_stack) {
@@ -88,11 +99,25 @@ class StackWalker::Walk {
       if (end == chain.size() || chain[end] == perf::kDeferredContext) break;
       mode = perf::context_marker(chain[end]).value_or(mode);
     }
+    if (with_user_frames && !source_.deferred_chain.empty())
+      add_context(CpuMode::user, source_.deferred_chain);
+  }
+
+  // The processor has kept the calls that have not returned. Under kernel frames, the last one's
+  // target stands for where the thread was.
+  void add_branch_stack() {
+    const perf::Words branches = sample_.branches;
+    if (branches.empty()) return;
+    addresses_.clear();
+    if (!sample_.has_ip || sample_.mode != CpuMode::user) addresses_.push_back(branches[1] & mask_);
+    for (size_t at = 0; at < branches.size(); at += 3) addresses_.push_back(branches[at] & mask_);
+    push(CpuMode::user, addresses_);
   }
 
   void add_context(CpuMode mode, perf::Words entries) {
     const Architecture* architecture = mode == CpuMode::user ? process_ : kernel_;
-    if (architecture == nullptr || architecture->recorded_link == RecordedLink::unused) {
+    if (architecture == nullptr || architecture->recorded_link == RecordedLink::unused ||
+        source_.attr.has_finished_chains) {
       return add_entries(mode, architecture, entries);
     }
     addresses_.clear();
@@ -106,13 +131,14 @@ class StackWalker::Walk {
   template <class Entries>
   void add_entries(CpuMode mode, const Architecture* architecture, Entries entries) {
     const uint64_t mask = architecture != nullptr ? architecture->without_mode_bit(mask_) : mask_;
+    const uint64_t step_back = source_.attr.has_finished_chains ? 0 : 1;
     MappedFrame* frame = frames_.room_for(entries.size());
     for (size_t index = 0; index < entries.size(); ++index) {
       const uint64_t entry = entries[index];
       if (entry == kMissingCaller) {
         *frame++ = {};
       } else if ((entry & mask_) != 0 && !repeats_leaf(mode)) {
-        frame->address = (entry & mask) - (index == 0 ? 0 : 1);
+        frame->address = (entry & mask) - (index == 0 ? 0 : step_back);
         frame->mapping = surroundings_.in_mode(mode, frame->address);
         ++frame;
       }
@@ -140,6 +166,7 @@ class StackWalker::Walk {
 
   RuleCache& rules_;
   std::vector<uint64_t>& addresses_;
+  const StackSource& source_;
   const perf::Sample& sample_;
   const Architecture* kernel_;
   const Architecture* process_;
@@ -149,9 +176,9 @@ class StackWalker::Walk {
   bool leaf_is_placed_ = false;
 };
 
-StackEnd StackWalker::walk(const perf::Sample& sample, Surroundings& surroundings,
+StackEnd StackWalker::walk(const StackSource& source, Surroundings& surroundings,
                            FrameList& frames) {
-  return Walk(*this, sample, surroundings, frames).run();
+  return Walk(*this, source, surroundings, frames).run();
 }
 
 }  // namespace tconv

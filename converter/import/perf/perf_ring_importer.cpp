@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "import/dump_maps.h"
-#include "import/exec_count.h"
-#include "import/perf_importer.h"
-#include "import/perf_records.h"
+#include "import/perf/exec_count.h"
+#include "import/perf/perf_importer.h"
+#include "import/perf/perf_records.h"
 #include "perf_ring/ring_dump.h"
 
 namespace tconv {
@@ -67,7 +67,7 @@ CaptureFacts import_perf_rings(std::span<const Input> inputs, const ImportContex
   std::deque<perf::RingEvent> events;
   std::deque<perf::RingDump> rings;
   for (const Input& input : inputs) {
-    const perf::RingEvent& event = events.emplace_back(event_of(input, context.dumps));
+    const perf::RingEvent& event = events.emplace_back(event_of(input, context.options.dumps));
     if (!same_layout(event.attr, events.front().attr)) {
       throw Error(input.name,
                   "is of another event than " + inputs.front().name + "; convert them apart");
@@ -76,8 +76,8 @@ CaptureFacts import_perf_rings(std::span<const Input> inputs, const ImportContex
   }
   perf::Metadata metadata;
   metadata.attrs = {events.front().attr};
-  PerfRecords interpreter(metadata, context);
-  const DumpMaps maps(inputs.front().name, context.dumps, interpreter.mappings());
+  PerfRecords interpreter(metadata, inputs.front().folder, context);
+  const DumpMaps maps(inputs.front().name, context.options.dumps, interpreter.mappings());
   replay(in_time_order(rings, interpreter.attrs()), maps, interpreter);
   CaptureFacts facts = interpreter.finish();
   for (const perf::RingDump& ring : rings) {
@@ -85,7 +85,8 @@ CaptureFacts import_perf_rings(std::span<const Input> inputs, const ImportContex
     facts.unreadable_bytes += ring.damaged_bytes();
   }
   if (maps.only() == nullptr && facts.torn_records > 0) {
-    facts.lacks = "has wrapped, so mappings may be lost; give a copy of /proc/PID/maps with --maps";
+    facts.lacks.emplace_back(
+        "has wrapped, so mappings may be lost; give a copy of /proc/PID/maps with --maps");
   }
   return facts;
 }

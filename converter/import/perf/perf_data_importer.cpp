@@ -1,7 +1,8 @@
-#include "import/exec_count.h"
-#include "import/perf_importer.h"
-#include "import/perf_records.h"
-#include "perf/record_reader.h"
+#include "base/text.h"
+#include "import/perf/exec_count.h"
+#include "import/perf/perf_importer.h"
+#include "import/perf/perf_records.h"
+#include "perf/ordered_records.h"
 
 namespace tconv {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 class EndState {
  public:
   EndState(const perf::PerfFile& file, PerfRecords& records) : records_(records) {
-    perf::RecordReader reader(file, records.attrs());
+    perf::OrderedRecords reader(file, records.attrs());
     while (const perf::Record* record = reader.next()) {
       execs_.add(*record);
       const auto mmap = is_saved_mapping(*record) ? perf::Mmap::parse(*record) : std::nullopt;
@@ -40,15 +41,31 @@ class EndState {
   std::map<int32_t, AddressSpace> spaces_;
 };
 
+void add_facts(const perf::RecordReader& reader, CaptureFacts& facts) {
+  facts.unreadable_bytes += reader.unreadable_bytes();
+  facts.damaged_records += reader.unknown_records();
+  facts.late_records += reader.late_records();
+  if (reader.trace_bytes() > 0) {
+    facts.notes.push_back(
+        count_of(reader.trace_bytes(), "byte") +
+        " of hardware trace were skipped; `perf inject --itrace` turns those into samples");
+  }
+  if (const std::string_view text = reader.stray_text(); !text.empty()) {
+    facts.notes.push_back("text follows its records: " +
+                          std::string(text.substr(0, std::min<size_t>(text.find('\n'), 200))));
+  }
+}
+
 }  // namespace
 
 CaptureFacts import_perf_data(const Input& input, const ImportContext& context) {
   constexpr uint64_t kProgressStep = 4096;
   const perf::PerfFile file(input);
-  PerfRecords records(file.metadata, context);
+  PerfRecords records(file.metadata, input.folder, context);
   std::optional<EndState> end_state;
   if (file.metadata.describes_processes_last()) end_state.emplace(file, records);
-  perf::RecordReader reader(file, records.attrs());
+  perf::OrderedRecords reader(file, records.attrs());
+  records.jit().set_time_conversion(&reader.readers().front().time_conversion());
   uint64_t count = 0;
   while (const perf::Record* record = reader.next()) {
     if (!end_state || end_state->passes(*record)) records.add(*record, reader.owner());
@@ -59,9 +76,10 @@ CaptureFacts import_perf_data(const Input& input, const ImportContext& context) 
   facts.unfinished = file.unfinished;
   facts.missing_bytes = file.missing_bytes;
   facts.damaged_features = file.damaged_features;
-  facts.unreadable_bytes = reader.unreadable_bytes();
-  facts.damaged_records += reader.unknown_records();
-  facts.late_records = reader.late_records();
+  if (file.lacks_parts)
+    facts.lacks.emplace_back(
+        "lacks some of its data.N files, and their samples; give the whole directory");
+  for (const perf::RecordReader& part : reader.readers()) add_facts(part, facts);
   return facts;
 }
 

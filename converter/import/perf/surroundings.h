@@ -11,8 +11,7 @@ namespace tconv {
 // What was where when some samples were taken. One thread uses it at a time.
 class Surroundings final : public CodeMap {
  public:
-  Surroundings(const Architecture* architecture, const KernelSpace& kernel,
-               const AddressSpace& user)
+  Surroundings(const Architecture* architecture, const KernelSpace& kernel, const CodeSpaces& user)
       : architecture_(architecture), kernel_(kernel), user_(user) {}
 
   // The kernel's. Null if unknown.
@@ -25,9 +24,13 @@ class Surroundings final : public CodeMap {
       found = address - recent.start < recent.size ? recent.mapping : found;
     }
     if (found != nullptr) return found;
-    found = user_.find(address);
-    if (found != nullptr)
-      recent_[next_++ % recent_.size()] = {found->start, found->end - found->start, found};
+    found = user_.files.find(address);
+    if (found == nullptr) return nullptr;
+    if (!user_.jit.empty() && found->image->key().kind == BinaryKind::anonymous) {
+      const Mapping* function = user_.jit.find(address);
+      return function != nullptr ? function : found;
+    }
+    recent_[next_++ % recent_.size()] = {found->start, found->end - found->start, found};
     return found;
   }
 
@@ -47,7 +50,7 @@ class Surroundings final : public CodeMap {
     if (mapping == nullptr) return {};
     const Image& image = *mapping->image;
     return {true, image.has_user_file() ? &image.located().module : nullptr,
-            mapping->offset_of(address)};
+            mapping->offset_of(address), image.key().jit.get()};
   }
 
  private:
@@ -59,7 +62,7 @@ class Surroundings final : public CodeMap {
 
   const Architecture* architecture_;
   const KernelSpace& kernel_;
-  const AddressSpace& user_;
+  const CodeSpaces& user_;
   std::array<Recent, 4> recent_;
   size_t next_ = 0;
 };

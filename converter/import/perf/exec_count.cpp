@@ -1,4 +1,4 @@
-#include "import/exec_count.h"
+#include "import/perf/exec_count.h"
 
 #include "perf/side_band.h"
 

@@ -1,0 +1,168 @@
+#include "import/perf/perf_samples.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "import/event_names.h"
+
+namespace tconv {
+namespace {
+
+// perf gives its totals of sleep such times, so that they come last.
+constexpr uint64_t kFirstMadeUpTime = ~uint64_t{0} << 32;
+
+Event event_of(const perf::Attr& attr) {
+  if (attr.is_off_cpu()) return off_cpu_event();
+  return {.name = attr.quantity(),
+          .is_clock = attr.is_clock(),
+          .measures_time = attr.is_clock() || attr.is_cycles()};
+}
+
+}  // namespace
+
+PerfSamples::PerfSamples(const perf::Metadata& metadata, const perf::AttrTable& attrs,
+                         ProcessTable& processes, JitTracker& jit, const ImportContext& context)
+    : metadata_(metadata),
+      attrs_(attrs),
+      processes_(processes),
+      jit_(jit),
+      context_(context),
+      groups_(metadata.attrs, attrs),
+      markers_(context.profile),
+      queue_(context,
+             [this](const QueuedSample& sample, StackId stack) { markers_.add(sample, stack); }),
+      deferred_(queue_) {
+  add_events();
+}
+
+void PerfSamples::add_events() {
+  for (const perf::Attr& attr : metadata_.attrs) {
+    events_.push_back(context_.profile.intern_event(event_of(attr)));
+    needs_whole_sample_.push_back(attr.reads_group() || attr.is_off_cpu());
+    if (!attr.is_tracepoint()) continue;
+    const auto format = metadata_.tracepoints.find(attr.config);
+    markers_.mark_tracepoint(events_.back(),
+                             format != metadata_.tracepoints.end() ? &format->second : nullptr);
+  }
+  if (context_.options.adds_off_cpu &&
+      std::ranges::any_of(metadata_.attrs, &perf::Attr::records_switches) &&
+      std::ranges::none_of(metadata_.attrs, &perf::Attr::is_off_cpu)) {
+    sleep_event_ = context_.profile.intern_event(off_cpu_event());
+    markers_.mark_sleeps(sleep_event_);
+  }
+}
+
+int64_t PerfSamples::since_start(uint64_t time) {
+  if (time >= kFirstMadeUpTime) return Profile::kNoTime;
+  if (!first_time_) first_time_ = time;
+  last_time_ = time;
+  return static_cast<int64_t>(time - *first_time_);
+}
+
+bool PerfSamples::add_sample(const perf::Record& record, const perf::BytesOwner& owner) {
+  const size_t index = attrs_.index_of(record);
+  if (index == perf::AttrTable::kUnknown) return false;
+  const perf::Attr& attr = metadata_.attrs[index];
+  if (!needs_whole_sample_[index]) {
+    Cursor cursor = record.cursor();
+    perf::SampleHead head;
+    head.read(cursor, attr);
+    if (cursor.ok()) place(head, attr, events_[index], record, owner);
+    return cursor.ok();
+  }
+
+  perf::Sample sample;
+  if (!sample.read(record, attr)) return false;
+  bool all_known = true;
+  for (const auto [member, period] :
+       attr.reads_group() ? groups_.weights_of(sample, index)
+                          : std::vector<GroupReads::Weight>{{index, sample.period}}) {
+    sample.period = period;
+    all_known = all_known && member != perf::AttrTable::kUnknown;
+    if (member != perf::AttrTable::kUnknown) place(sample, attr, events_[member], record, owner);
+  }
+  return all_known;
+}
+
+void PerfSamples::place(const perf::SampleHead& head, const perf::Attr& attr, EventId event,
+                        const perf::Record& record, const perf::BytesOwner& owner) {
+  const auto [task, thread, process] = processes_.sample(head.pid, head.tid);
+  if (examine_process) examine_process(process.code.files);
+  if (process.has_anonymous_code) jit_.advance(process, head.time);
+  const SampleGroup group{
+      {}, task, event, context_.options.keeps_cpu ? head.cpu : SampleGroup::kNoCpu};
+  const QueuedSample sample{record, &attr, group, thread, since_start(head.time), head.period};
+  if (sleep_event_ && attr.is_switch()) sleeps_.note_cause(head.tid, {sample, owner, process.code});
+  deferred_.add(sample, head.tid, owner, process.code);
+}
+
+bool PerfSamples::add_deferred_chain(const perf::Record& record, const perf::BytesOwner& owner) {
+  const std::optional<perf::DeferredChain> chain = perf::DeferredChain::parse(record);
+  if (chain) deferred_.complete(attrs_.ids_of(record).tid, *chain, owner);
+  return chain.has_value();
+}
+
+bool PerfSamples::add_switch(const perf::Record& record) {
+  if (!sleep_event_ && !context_.profile.timeline) return true;
+  const auto [pid, tid] = attrs_.ids_of(record);
+  const uint64_t time = attrs_.time_of(record, 0);
+  if (tid <= 0 || time == 0) return true;  // An idle CPU is no sleeping thread.
+  if (perf::Switch::is_out(record)) {
+    if (sleep_event_) since_start(time);
+    sleeps_.begin(pid, tid, time);
+  } else if (std::optional<Sleeps::Sleep> sleep = sleeps_.end(tid)) {
+    wake(tid, std::move(*sleep), time);
+  }
+  return true;
+}
+
+void PerfSamples::wake(int32_t tid, Sleeps::Sleep sleep, uint64_t time) {
+  // Without --off-cpu, only what comes after a thread's first sample matters.
+  if (time <= sleep.start || time >= kFirstMadeUpTime ||
+      (!sleep_event_ && !processes_.was_sampled(tid)))
+    return;
+  const auto [task, thread, process] = processes_.sample(sleep.pid, tid);
+  const int64_t start = since_start(sleep.start);
+  const int64_t end = since_start(time);
+  if (context_.profile.timeline) {
+    if (thread.index >= sleep_times_.size()) sleep_times_.resize(thread.index + 1);
+    sleep_times_[thread].emplace_back(start, end);
+  }
+  if (!sleep_event_) return;
+
+  // Without a sample of the switch, nothing is known of its stack.
+  HeldSample held = std::move(sleep.cause).value_or(HeldSample{});
+  held.sample.group = {{}, task, sleep_event_, held.sample.group.cpu};
+  held.sample.thread = thread;
+  held.sample.time = start;
+  held.sample.period = time - sleep.start;
+  deferred_.add(held.sample, tid, held.owner, held.code);
+}
+
+void PerfSamples::finish(CaptureFacts& facts) {
+  const uint64_t end = last_time_;
+  for (const int32_t tid : sleeps_.sleepers()) {
+    if (std::optional<Sleeps::Sleep> sleep = sleeps_.end(tid)) wake(tid, std::move(*sleep), end);
+  }
+  if (const uint64_t count = deferred_.finish()) {
+    facts.notes.push_back(count_of(count, "sample") +
+                          " never got the deferred user part of the stack");
+  }
+  facts.damaged_samples += queue_.finish();
+  if (markers_.left_out() > 0) {
+    facts.lacks.push_back(
+        "has more than the limit of 500,000 markers, so Firefox output lacks the last " +
+        std::to_string(markers_.left_out()));
+  }
+
+  Profile& profile = context_.profile;
+  for (const ThreadId thread : sleep_times_.ids()) {
+    if (!sleep_times_[thread].empty())
+      profile.details.of(thread).sleeps = std::move(sleep_times_[thread]);
+  }
+  if (profile.start_time == 0 && first_time_ && metadata_.wall_clock_offset) {
+    profile.start_time = static_cast<int64_t>(*first_time_ + *metadata_.wall_clock_offset);
+  }
+}
+
+}  // namespace tconv

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "import/capture_facts.h"
+#include "import/perf/deferred_chains.h"
+#include "import/perf/group_reads.h"
+#include "import/perf/jit_tracker.h"
+#include "import/perf/sample_markers.h"
+#include "import/perf/sleeps.h"
+
+namespace tconv {
+
+// Decides what each sample record stands for: whose it is, of which events, and with what weight.
+class PerfSamples {
+ public:
+  PerfSamples(const perf::Metadata& metadata, const perf::AttrTable& attrs, ProcessTable& processes,
+              JitTracker& jit, const ImportContext& context);
+
+  SampleQueue& queue() { return queue_; }
+
+  // Each takes records in time order, and returns false for a damaged one.
+  bool add_sample(const perf::Record& record, const perf::BytesOwner& owner);
+  bool add_deferred_chain(const perf::Record& record, const perf::BytesOwner& owner);
+  bool add_switch(const perf::Record& record);
+  void add_fork(int32_t tid) { sleeps_.forget(tid); }
+  void add_exit(int32_t tid) {
+    if (sleep_event_) sleeps_.exit(tid);
+  }
+  // If set, it is shown each sample's process first.
+  std::function<void(const AddressSpace&)> examine_process;
+
+  void finish(CaptureFacts& facts);
+
+ private:
+  void add_events();
+  void place(const perf::SampleHead& head, const perf::Attr& attr, EventId event,
+             const perf::Record& record, const perf::BytesOwner& owner);
+  void wake(int32_t tid, Sleeps::Sleep sleep, uint64_t time);
+  int64_t since_start(uint64_t time);
+
+  const perf::Metadata& metadata_;
+  const perf::AttrTable& attrs_;
+  ProcessTable& processes_;
+  JitTracker& jit_;
+  const ImportContext& context_;
+  std::vector<EventId> events_;  // By attr.
+  std::vector<bool> needs_whole_sample_;
+  EventId sleep_event_;  // None unless switches are to become samples.
+  std::optional<uint64_t> first_time_;
+  uint64_t last_time_ = 0;
+  GroupReads groups_;
+  Sleeps sleeps_;
+  Column<Thread, std::vector<std::pair<int64_t, int64_t>>> sleep_times_;
+  SampleMarkers markers_;
+  SampleQueue queue_;
+  DeferredChains deferred_;
+};
+
+}  // namespace tconv

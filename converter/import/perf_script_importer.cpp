@@ -1,0 +1,100 @@
+#include "import/event_names.h"
+#include "import/named_code.h"
+#include "import/named_importers.h"
+#include "perf_script/script_reader.h"
+#include "process/process_table.h"
+
+namespace tconv {
+namespace {
+
+using perf_script::FrameLine;
+using perf_script::HeadLine;
+
+class ScriptImporter {
+ public:
+  explicit ScriptImporter(const ImportContext& context)
+      : context_(context),
+        profile_(context.profile),
+        code_(context),
+        processes_(context.profile, context.options.keeps_threads) {}
+
+  void add(const HeadLine& head, std::span<const FrameLine> frames) {
+    constexpr uint64_t kMillisecond = 1'000'000;
+    const int32_t tid = head.tid.value_or(0);
+    const int32_t pid = head.pid.value_or(tid);
+    std::string_view& name = names_[{pid, tid}];
+    if (name != head.thread_name) processes_.rename(pid, tid, name = head.thread_name);
+    const auto [task, thread, process] = processes_.sample(pid, tid);
+
+    const uint64_t time = head.time.value_or(count_++ * kMillisecond);
+    if (!first_time_) first_time_ = time;
+    const uint32_t cpu = head.cpu.value_or(SampleGroup::kNoCpu);
+    SampleGroup group{
+        {}, task, event_of(head), context_.options.keeps_cpu ? cpu : SampleGroup::kNoCpu};
+    group.stack = stack_of(frames);
+    group.end = frames.size() > 1 ? StackEnd::recorded_chain : StackEnd::no_call_graph;
+    profile_.add_sample(group, static_cast<uint32_t>(group.hash()), thread, head.period.value_or(1),
+                        static_cast<int64_t>(time - *first_time_));
+  }
+
+ private:
+  EventId event_of(const HeadLine& head) {
+    EventId& id = events_[{head.event, head.period.has_value()}];
+    if (id) return id;
+    Event event = event_named(head.event.empty() ? "events" : head.event);
+    if (!head.period) event = {.name = event.name, .measures_time = event.measures_time};
+    return id = profile_.intern_event(event);
+  }
+
+  // Inlined calls share the address of the frame that holds them, which comes after them.
+  StackId stack_of(std::span<const FrameLine> leaf_first) {
+    StackId stack;
+    for (size_t end = leaf_first.size(); end > 0;) {
+      const FrameLine& outer = leaf_first[end - 1];
+      chain_.clear();
+      do {
+        const FrameLine& line = leaf_first[--end];
+        if (!line.symbol.empty())
+          chain_.push_back(code_.frame("", line.symbol, line.file, line.line));
+      } while (end > 0 && leaf_first[end - 1].is_inlined &&
+               leaf_first[end - 1].address == outer.address);
+      stack = profile_.stacks.intern({stack, location_of(outer)});
+    }
+    return stack;
+  }
+
+  // Some versions of perf print addresses and others offsets, so no file can name them.
+  LocationId location_of(const FrameLine& line) {
+    if (line.binary.empty() || line.address == UINT64_MAX)
+      return code_.location(line.address, nullptr, chain_);
+    Image*& image = images_[line.binary];
+    if (image == nullptr)
+      image = &code_.image(line.binary, NamedCode::kind_of(line.binary, line.address));
+    const Mapping mapping{line.address, line.address + 1, line.address, image};
+    return code_.location(line.address, &mapping, chain_);
+  }
+
+  const ImportContext& context_;
+  Profile& profile_;
+  NamedCode code_;
+  ProcessTable processes_;
+  std::map<std::pair<int32_t, int32_t>, std::string_view> names_;
+  std::map<std::pair<std::string_view, bool>, EventId> events_;
+  std::map<std::string_view, Image*> images_;
+  std::optional<uint64_t> first_time_;
+  uint64_t count_ = 0;
+  std::vector<Frame> chain_;
+};
+
+}  // namespace
+
+CaptureFacts import_perf_script(const Input& input, const ImportContext& context) {
+  ScriptImporter importer(context);
+  CaptureFacts facts;
+  facts.bad_lines = perf_script::read_script(
+      input,
+      [&](const HeadLine& head, std::span<const FrameLine> frames) { importer.add(head, frames); });
+  return facts;
+}
+
+}  // namespace tconv

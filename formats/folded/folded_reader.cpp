@@ -1,0 +1,87 @@
+#include "folded/folded_reader.h"
+
+#include <cmath>
+#include <vector>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text_lines.h"
+
+namespace tconv {
+namespace {
+
+// Takes the weight off the end of `line`. Some tools write fractions.
+std::optional<uint64_t> take_weight(std::string_view& line) {
+  const size_t blank = line.find_last_of(" \t");
+  if (blank == std::string_view::npos) return std::nullopt;
+  const std::string_view word = line.substr(blank + 1);
+  std::optional<uint64_t> weight = parse_number(word, 10);
+  double fraction = -1;
+  if (!weight && std::from_chars(word.begin(), word.end(), fraction).ptr == word.end() &&
+      fraction >= 0 && fraction < 1e18) {
+    weight = static_cast<uint64_t>(std::llround(fraction));
+  }
+  if (weight) line = trimmed(line.substr(0, blank));
+  return weight;
+}
+
+struct Census {
+  size_t weighed = 0;
+  size_t weighed_twice = 0;
+  size_t others = 0;
+  bool has_stacks = false;
+};
+
+Census census_of(std::string_view text) {
+  constexpr size_t kEnoughLines = 200;
+  Census census;
+  for_each_line(text, [&](std::string_view line) {
+    if (line.starts_with('#')) return true;
+    if (take_weight(line)) {
+      ++census.weighed;
+      census.has_stacks = census.has_stacks || line.find(';') != std::string_view::npos;
+      if (take_weight(line)) ++census.weighed_twice;
+    } else {
+      ++census.others;
+    }
+    return census.weighed + census.others < kEnoughLines;
+  });
+  return census;
+}
+
+}  // namespace
+
+bool is_folded(Bytes bytes) {
+  if (!looks_like_text(as_text(bytes))) return false;
+  const Census census = census_of(as_text(bytes));
+  return census.weighed > 0 && census.others <= (census.has_stacks ? census.weighed : 0);
+}
+
+uint64_t read_folded(
+    const Input& input,
+    const std::function<void(std::span<const std::string_view>, uint64_t)>& visit) {
+  const std::string_view text = as_text(input.file.bytes());
+  if (const Census census = census_of(text);
+      census.weighed > 1 && census.weighed_twice == census.weighed) {
+    throw Error(input.name,
+                "has two weights on each line, as a comparison has; give one of the profiles");
+  }
+  uint64_t bad_lines = 0;
+  std::vector<std::string_view> names;
+  for_each_line(text, [&](std::string_view line) {
+    if (line.starts_with("# ")) return;
+    const std::optional<uint64_t> weight = take_weight(line);
+    if (!weight && !line.starts_with('#')) ++bad_lines;
+    if (weight.value_or(0) == 0) return;
+    names.clear();
+    for (size_t begin = 0, end = 0; begin <= line.size(); begin = end + 1) {
+      end = std::min(line.find(';', begin), line.size());
+      check_name_length(input.name, names.emplace_back(trimmed(line.substr(begin, end - begin))));
+      check_stack_depth(input.name, names.size() - 1);
+    }
+    visit(names, weight.value_or(0));
+  });
+  return bad_lines;
+}
+
+}  // namespace tconv

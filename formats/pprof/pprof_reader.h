@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "base/input.h"
+
+namespace tconv::pprof {
+
+// A pprof file, not compressed. Its texts are views of the input.
+class Reader {
+ public:
+  struct Column {
+    std::string_view type;
+    std::string_view unit;
+  };
+  struct Range {
+    uint64_t start = 0;
+    uint64_t end = 0;
+    uint64_t offset = 0;
+    std::string_view path;
+    std::string_view build_id;
+    bool is_named = false;
+    bool is_main = false;
+  };
+  struct Call {
+    std::string_view name;
+    std::string_view system_name;
+    std::string_view file;
+    uint32_t start_line = 0;
+    uint32_t line = 0;
+  };
+  struct Place {
+    const Range* range = nullptr;
+    uint64_t address = 0;
+    std::vector<Call> calls;  // Outermost first.
+  };
+  struct Tag {
+    std::string_view key;
+    std::string_view text;
+    int64_t number = 0;
+  };
+  using Visit = std::function<void(std::span<const uint64_t> leaf_first,
+                                   std::span<const int64_t> values, std::span<const Tag>)>;
+
+  static bool recognises(Bytes bytes);
+  // This and the others throw Error if the file is damaged.
+  explicit Reader(const Input& input);
+
+  const std::vector<Column>& columns() const { return columns_; }
+  std::string_view default_type() const { return default_type_; }
+  // What one sample stands for.
+  const Column& period_type() const { return period_type_; }
+  int64_t period() const { return period_; }
+  int64_t start_time() const { return start_time_; }
+  int64_t duration() const { return duration_; }
+
+  const std::map<uint64_t, Range>& ranges() const { return ranges_; }
+  Place place(uint64_t id) const;
+  void for_each_sample(const Visit& visit) const;
+
+ private:
+  std::string_view text(int64_t index) const;
+  template <class Message>
+  Message parse(Bytes bytes) const;
+  void add_table_row(int field, Bytes bytes);
+  void read_header(const std::string& bytes);
+  [[noreturn]] void fail(std::string_view cause) const;
+
+  const Input& input_;
+  std::vector<std::string_view> strings_;
+  std::vector<Column> columns_;
+  std::string_view default_type_;
+  Column period_type_;
+  int64_t period_ = 0;
+  int64_t start_time_ = 0;
+  int64_t duration_ = 0;
+  std::map<uint64_t, Range> ranges_;
+  std::map<uint64_t, Call> functions_;
+  std::map<uint64_t, Bytes> locations_;
+};
+
+}  // namespace tconv::pprof

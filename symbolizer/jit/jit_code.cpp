@@ -1,0 +1,78 @@
+#include "jit/jit_code.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text_file.h"
+#include "unwind/cfi_program.h"
+
+namespace tconv {
+
+std::shared_ptr<const JitCode> JitCode::try_open(const std::string& path) {
+  try {
+    return std::make_shared<JitCode>(path, MappedFile(path));
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+JitCode::JitCode(std::string path, MappedFile file)
+    : path_(std::move(path)), file_(std::move(file)), decoded_(from_utf16(bytes()).value_or("")) {
+  log_ = jit::is_jitdump(bytes())
+             ? jit::read_jitdump(bytes())
+             : jit::read_perf_map(decoded_.empty() ? as_text(bytes()) : decoded_);
+  architecture_ = find_architecture(log_.elf_machine, 8);
+  if (architecture_ == nullptr) architecture_ = find_architecture(log_.elf_machine, 4);
+
+  constexpr uint64_t kAlignment = 16;
+  uint64_t offset = 0x1000;
+  offsets_.reserve(log_.functions.size());
+  for (const jit::Function& function : log_.functions) {
+    offsets_.push_back(offset);
+    offset = (offset + function.size + kAlignment) & ~(kAlignment - 1);
+  }
+}
+
+std::optional<size_t> JitCode::function_at(uint64_t offset) const {
+  const auto index =
+      static_cast<size_t>(std::ranges::upper_bound(offsets_, offset) - offsets_.begin());
+  if (index == 0 || offset - offsets_[index - 1] >= log_.functions[index - 1].size)
+    return std::nullopt;
+  return index - 1;
+}
+
+SymbolTable JitCode::table_for(std::span<const uint64_t> sorted_offsets) const {
+  std::vector<SymbolTable::Symbol> symbols;
+  for (const uint64_t offset : sorted_offsets) {
+    const std::optional<size_t> index = function_at(offset);
+    if (!index || (!symbols.empty() && symbols.back().address == offsets_[*index])) continue;
+    symbols.push_back({offsets_[*index], log_.functions[*index].size, log_.functions[*index].name});
+  }
+  return SymbolTable(std::move(symbols));
+}
+
+const jit::Line* JitCode::line_at(uint64_t offset) const {
+  const std::optional<size_t> index = function_at(offset);
+  if (!index) return nullptr;
+  const std::vector<jit::Line>& lines = log_.functions[*index].lines;
+  const auto after =
+      std::ranges::upper_bound(lines, offset - offsets_[*index], {}, &jit::Line::offset);
+  return after == lines.begin() ? nullptr : &after[-1];
+}
+
+CodeView JitCode::code_around(uint64_t offset) const {
+  const std::optional<size_t> index = function_at(offset);
+  return index ? CodeView{log_.functions[*index].code, offsets_[*index], log_.order} : CodeView{};
+}
+
+std::optional<FrameRule> JitCode::exact_rule_at(uint64_t offset) const {
+  const std::optional<size_t> index = function_at(offset);
+  if (!index || architecture_ == nullptr) return std::nullopt;
+  const jit::Function& function = log_.functions[*index];
+  const CfiTable table(CfiTable::Kind::eh_frame,
+                       {function.eh_frame, offsets_[*index] + (function.size + 7) / 8 * 8}, {},
+                       {architecture_->elf_machine, architecture_->word_size, log_.order}, nullptr);
+  return cfi_rule_at(table, offset, *architecture_);
+}
+
+}  // namespace tconv

@@ -1,0 +1,187 @@
+#include "fuzz/targets.h"
+
+#include <cstdlib>
+
+#include "base/error.h"
+#include "dwarf/inline_chains.h"
+#include "firmware/firmware_ring.h"
+#include "folded/folded_reader.h"
+#include "gecko/chunks.h"
+#include "gecko/json_profile.h"
+#include "import/core_file.h"
+#include "jit/jit_code.h"
+#include "kernel/kernel_functions.h"
+#include "module/code_names.h"
+#include "module/module.h"
+#include "perf/perf_file.h"
+#include "perf_ring/ring_dump.h"
+#include "perf_script/script_reader.h"
+#include "pipeline/load.h"
+#include "pipeline/output_formats.h"
+#include "pprof/pprof_reader.h"
+#include "proc_maps/proc_maps.h"
+#include "unwind/unwinder.h"
+#include "zephyr/perf_log.h"
+#include "zip/zip_directory.h"
+
+namespace tconv::test {
+namespace {
+
+// All the way to every output.
+void convert(Bytes bytes, LoadOptions options = {}) {
+  if (options.search.sysroots.empty()) options.search.sysroots = {TCONV_SAMPLES "/demo/sysroot"};
+  options.naming.inline_frames = false;
+  options.keeps_timeline = options.adds_off_cpu = true;
+  const Input input{"input", MappedFile::of_memory(bytes)};
+  ThreadPool pool(1);
+  try {
+    const LoadedProfile loaded = load_profile({&input, 1}, options, pool);
+    for (const OutputFormat& format : output_formats()) {
+      StringSink sink;
+      format.write(loaded.profile, {}, sink, pool);
+    }
+  } catch (const Error&) {
+    return;
+  }
+}
+
+// Without the test, each target would drift off into the others' formats.
+template <bool (*kRecognises)(Bytes)>
+void convert_if(Bytes bytes) {
+  if (kRecognises(bytes)) convert(bytes);
+}
+
+bool is_gecko_ring(Bytes bytes) {
+  return CoreFile::recognises(bytes) || !gecko::chunks_in_dump(bytes).empty();
+}
+
+bool is_text_capture(Bytes bytes) {
+  return zephyr::is_perf_log(bytes) || perf_script::is_script(bytes) || is_folded(bytes);
+}
+
+void perf_ring(Bytes bytes) {
+  LoadOptions options;
+  options.dumps.attr = TCONV_SAMPLES "/rings/armv7-backward-overwrite.attr";
+  if (perf::RingDump::recognises(bytes)) convert(bytes, options);
+}
+
+// Unwinds from `offset`, with the file's own last bytes as the stack.
+class OneFile final : public CodeMap {
+ public:
+  OneFile(const Module* module, const JitCode* jit) : place_{true, module, 0, jit} {}
+
+  CodePlace place_of(uint64_t address) override {
+    place_.offset = address;
+    return place_;
+  }
+
+  void unwind_from(uint64_t offset, Bytes bytes) {
+    if (place_.architecture() == nullptr) return;
+    Registers registers;
+    for (Register each = 0; each < kRegisterCount; ++each) registers.set(each, 0x1000);
+    registers.set(kProgramCounter, offset);
+    std::vector<uint64_t> addresses;
+    unwind(*place_.architecture(), registers,
+           {0x1000, bytes.last(std::min<size_t>(bytes.size(), 256))}, *this, rules_, addresses);
+  }
+
+ private:
+  CodePlace place_;
+  RuleCache rules_;
+};
+
+// Gives `use` the module and some sorted addresses of its code.
+template <class Use>
+void with_module(Bytes bytes, const Use& use) {
+  constexpr uint64_t kPlaces = 48;
+  ElfFilePtr file;
+  try {
+    file = ElfFile::from_memory("input", std::string(as_text(bytes)));
+  } catch (const Error&) {
+    return;
+  }
+  std::vector<uint64_t> addresses;
+  for (const ElfSection& section : file->sections()) {
+    for (uint64_t index = 0; section.is_code() && index < kPlaces && addresses.size() < 3 * kPlaces;
+         ++index) {
+      addresses.push_back(section.address + (section.size / kPlaces * index & ~uint64_t{1}));
+    }
+  }
+  std::ranges::sort(addresses);
+  use(Module(file, file), addresses);
+}
+
+void debug_file(Bytes bytes) {
+  with_module(bytes, [](const Module& module, const std::vector<uint64_t>& addresses) {
+    ThreadPool pool(1);
+    const DwarfSources sources{module.debug_file(), nullptr, "",
+                               [](const std::string&) { return std::vector<ElfFilePtr>(); }};
+    const CodeNames names(
+        addresses, [&](uint64_t address) { return module.symbols().find(address); },
+        find_inline_chains(sources, addresses, pool), NameStyle::brief);
+  });
+}
+
+void unwind_data(Bytes bytes) {
+  with_module(bytes, [bytes](const Module& module, const std::vector<uint64_t>& addresses) {
+    OneFile code(&module, nullptr);
+    for (const ElfSegment& segment : module.loaded_segments()) {
+      if (!segment.executable) continue;
+      for (const uint64_t address : addresses)
+        code.unwind_from(address - segment.address + segment.offset, bytes);
+      break;
+    }
+  });
+}
+
+void jit_file(Bytes bytes) {
+  const JitCode jit("input", MappedFile::of_memory(bytes));
+  OneFile code(nullptr, &jit);
+  for (size_t index = 0; index < std::min<size_t>(jit.log().functions.size(), 64); ++index) {
+    const uint64_t offset = jit.offset_of(index) + jit.log().functions[index].size / 2;
+    jit.line_at(offset);
+    jit.table_for({&offset, 1});
+    code.unwind_from(offset, bytes);
+  }
+}
+
+// The small parsers, which all take any bytes.
+void side_file(Bytes bytes) {
+  const Kallsyms kallsyms{std::string(as_text(bytes))};
+  for (const Kallsyms::Symbol& symbol : kallsyms.symbols())
+    KernelFunctions(kallsyms, 0).start_of(symbol.address + 1);
+  parse_proc_maps(as_text(bytes));
+  stored_zip_entries(bytes);
+  tracing::Tracepoints tracepoints;
+  tracing::read_tracepoints(bytes, tracepoints);
+  for (const auto& [id, tracepoint] : tracepoints) {
+    for (const tracing::Field& field : tracepoint.fields) field.json(bytes, ByteOrder::little);
+  }
+}
+
+void symbol_name(Bytes bytes) {
+  for (const NameStyle style : {NameStyle::brief, NameStyle::templates, NameStyle::full})
+    display_name(as_text(bytes), style);
+  without_template_arguments(as_text(bytes));
+}
+
+constexpr std::array kTargets = {
+    FuzzTarget{"perf_data", convert_if<perf::PerfFile::recognises>},
+    FuzzTarget{"perf_ring", perf_ring},
+    FuzzTarget{"gecko_json", convert_if<gecko::is_json_profile>},
+    FuzzTarget{"gecko_ring", convert_if<is_gecko_ring>},
+    FuzzTarget{"firmware", convert_if<firmware::holds_ring>},
+    FuzzTarget{"pprof", convert_if<pprof::Reader::recognises>},
+    FuzzTarget{"text_capture", convert_if<is_text_capture>},
+    FuzzTarget{"jit_file", jit_file},
+    FuzzTarget{"side_file", side_file},
+    FuzzTarget{"debug_file", debug_file},
+    FuzzTarget{"unwind_data", unwind_data},
+    FuzzTarget{"symbol_name", symbol_name},
+};
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() { return kTargets; }
+
+}  // namespace tconv::test
