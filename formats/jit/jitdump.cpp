@@ -72,18 +72,24 @@ class JitdumpReader {
     if (body.ok()) log_.placements.push_back({time, address, function->second});
   }
 
-  void read_lines(Cursor& body) {
+  // Some versions of V8 write stray memory, NULs and all, in place of a script's name. Nothing
+  // after that can be trusted.
+  void read_lines(Cursor body) {
     const uint64_t start = body.u64();
     std::vector<Line> lines;
     for (uint64_t left = body.u64(); left > 0 && body.ok(); --left) {
       Line line{body.u64() - start - line_shift_, body.u32()};
       body.skip(4);  // The column.
       line.file = body.string();
-      if (line.file == "\xff") line.file = lines.empty() ? "" : lines.back().file;  // The same.
-      // Some versions of V8 write stray memory in place of a script's name.
-      if (printable(line.file) != line.file) line.file = "";
-      if (body.ok()) lines.push_back(line);
+      if (line.file == "\xff") {  // The same again.
+        line.file = lines.empty() ? "" : lines.back().file;
+      } else if (line.file.empty() || printable(line.file) != line.file) {
+        body.fail();
+      }
+      lines.push_back(line);
     }
+    constexpr size_t kMostPadding = 8;
+    if (!body.ok() || body.remaining() > kMostPadding) return;
     std::ranges::stable_sort(lines, {}, &Line::offset);
     lines_[start] = std::move(lines);
   }

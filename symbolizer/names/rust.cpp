@@ -8,6 +8,8 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "names/rust_size.h"
+
 namespace tconv {
 namespace {
 
@@ -82,6 +84,7 @@ std::optional<std::string> demangle_legacy(std::string_view mangled) {
 }
 
 std::optional<std::string> demangle_v0(std::string_view mangled) {
+  if (!rust_v0_is_bounded(mangled)) return std::nullopt;
   char* text = llvm::rustDemangle(mangled);
   if (text == nullptr) return std::nullopt;
   std::string name = text;

@@ -75,6 +75,7 @@ TEST_F(Processes, ShareLocationsWhereverTheyMapAFile) {
 
 TEST_F(Processes, OpenNoFileThatNoSampleTouches) {
   const ScratchDirectory root;
+  capture_.text_feature(6, "x86_64");
   root.write("a", "sampled");
   root.write("b", "only mapped");
   for (int32_t pid = 2; pid < 1000; ++pid)

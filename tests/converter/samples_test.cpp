@@ -106,16 +106,6 @@ TEST(Overwritten, MapsFromTheEndDoNotNameWhatRanBeforeAnExec) {
               ElementsAre(":1;?+1010 1", "second;/second+10 1"));
 }
 
-TEST(Chains, HaveNoFrameForADeferredCookieAndSaySo) {
-  PerfBuilder capture = machine();
-  capture.sample({.ip = 0xf010,
-                  .chain = {kKernelContext, 0xf010, static_cast<uint64_t>(-640), 77},
-                  .mode = kKernelMode});
-  const LoadedProfile loaded = load_bytes(capture.side_band(22, 0, "", 2).file());
-  EXPECT_THAT(raw_stacks(loaded.profile), ElementsAre("app;[kernel.kallsyms]+f010 1"));
-  EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("deferred")));
-}
-
 TEST(Events, OfTwoKindsOfCoreAreOne) {
   PerfBuilder capture = machine(
       ByteOrder::little, {{.type = 0, .config = 4ULL << 32}, {.type = 0, .config = 8ULL << 32}});

@@ -52,8 +52,10 @@ PerfBuilder& PerfBuilder::record(uint32_t type, uint16_t misc, const std::string
 }
 
 PerfBuilder& PerfBuilder::side_band(uint32_t type, uint16_t misc, const std::string& body,
-                                    uint64_t time) {
-  return record(type, misc, packer().raw(body).words({0, time, 0, kFirstId}).bytes());
+                                    uint64_t time, int32_t tid) {
+  return record(
+      type, misc,
+      packer().raw(body).u32(id_bits(tid)).u32(id_bits(tid)).words({time, 0, kFirstId}).bytes());
 }
 
 PerfBuilder& PerfBuilder::sample(const SampleSpec& spec) {
@@ -61,7 +63,10 @@ PerfBuilder& PerfBuilder::sample(const SampleSpec& spec) {
   Packer body = packer();
   body.u64(kFirstId + spec.event).u64(spec.ip).u32(id_bits(spec.pid)).u32(id_bits(spec.tid));
   body.u64(spec.time).u32(spec.cpu).u32(0).u64(spec.period);
+  body.words(spec.counters);
   if (event.has_callchain) body.u64(spec.chain.size()).words(spec.chain);
+  if (event.has_raw) body.u32(spec.raw.size()).raw(spec.raw);
+  if (event.branch_type != 0) body.u64(spec.branches.size() / 3).words(spec.branches);
   if (event.register_mask != 0) {
     body.u64(spec.register_abi).words(spec.registers).u64(spec.stack.size());
     if (!spec.stack.empty()) body.raw(spec.stack).u64(spec.stack.size());
@@ -75,7 +80,7 @@ PerfBuilder& PerfBuilder::map(const MapSpec& spec) {
   identity.resize(24);
   Packer body = packer();
   body.u32(id_bits(spec.pid)).u32(id_bits(spec.pid)).words({spec.start, spec.size, spec.offset});
-  body.raw(identity).u64(0).text(spec.path);
+  body.raw(identity).u32(spec.protection).u32(0).text(spec.path);
   const unsigned misc = spec.misc | (spec.build_id.empty() ? 0U : PERF_RECORD_MISC_MMAP_BUILD_ID);
   return side_band(PERF_RECORD_MMAP2, static_cast<uint16_t>(misc), body.bytes(), spec.time);
 }
@@ -93,10 +98,14 @@ PerfBuilder& PerfBuilder::fork(int32_t pid, int32_t tid, int32_t parent_pid, int
   return side_band(PERF_RECORD_FORK, 0, body.u64(time).bytes(), time);
 }
 
-PerfBuilder& PerfBuilder::text_feature(unsigned feature, std::string_view text) {
-  const std::string bytes = packer().text(text).bytes();
-  features_[feature] = packer().u32(bytes.size()).raw(bytes).bytes();
+PerfBuilder& PerfBuilder::feature(unsigned number, const std::string& bytes) {
+  features_[number] = bytes;
   return *this;
+}
+
+PerfBuilder& PerfBuilder::text_feature(unsigned number, std::string_view text) {
+  const std::string bytes = packer().text(text).bytes();
+  return feature(number, packer().u32(bytes.size()).raw(bytes).bytes());
 }
 
 PerfBuilder& PerfBuilder::build_id(std::string_view path, std::string_view id) {
@@ -123,13 +132,20 @@ std::string PerfBuilder::attr(const EventSpec& event) const {
                     PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD;
   if (event.has_callchain) fields |= PERF_SAMPLE_CALLCHAIN;
   if (event.register_mask != 0) fields |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  if (event.read_format != 0) fields |= PERF_SAMPLE_READ;
+  if (event.has_raw) fields |= PERF_SAMPLE_RAW;
+  if (event.branch_type != 0) fields |= PERF_SAMPLE_BRANCH_STACK;
   const auto flag = [this](unsigned bit) {
     return 1ULL << (order_ == ByteOrder::big ? 63 - bit : bit);
   };
-  const uint64_t flags = flag(18) | (event.write_backward ? flag(27) : 0);
+  uint64_t flags =
+      flag(18) | (event.write_backward ? flag(27) : 0) | (event.clock != 0 ? flag(25) : 0);
+  for (const unsigned bit : event.flags) flags |= flag(bit);
   Packer bytes = packer();
-  bytes.u32(event.type).u32(kAttrSize).words({event.config, 1, fields, 0, flags, 0, 0, 0, 0});
-  return padded(bytes.u64(event.register_mask).bytes(), kAttrSize);
+  bytes.u32(event.type)
+      .u32(kAttrSize)
+      .words({event.config, 1, fields, event.read_format, flags, 0, 0, 0, event.branch_type});
+  return padded(bytes.u64(event.register_mask).u32(0).u32(event.clock).bytes(), kAttrSize);
 }
 
 std::string PerfBuilder::file(size_t long_size) const {
@@ -140,9 +156,10 @@ std::string PerfBuilder::file(size_t long_size) const {
   Packer out = packer();
   out.words({kMagic, kHeaderSize, kEntrySize, attrs_at, records_at - attrs_at, records_at,
              records_.size(), 0, 0});
-  uint64_t bitmap = 0;
-  for (const auto& [feature, bytes] : features_) bitmap |= 1ULL << feature;
-  out.number(bitmap, long_size).raw(std::string(32 - long_size, '\0'));
+  std::vector<uint64_t> bitmap(32 / long_size);
+  for (const auto& [number, bytes] : features_)
+    bitmap[number / (8 * long_size)] |= 1ULL << number % (8 * long_size);
+  for (const uint64_t word : bitmap) out.number(word, long_size);
   for (size_t index = 0; index < events_.size(); ++index) out.u64(kFirstId + index);
   for (size_t index = 0; index < events_.size(); ++index) {
     out.raw(attr(events_[index])).words({kHeaderSize + 8 * index, 8});

@@ -42,7 +42,12 @@ struct EventSpec {
   uint64_t config = 0;  // cpu-clock.
   bool has_callchain = true;
   bool write_backward = false;
-  uint64_t register_mask = 0;  // Not zero: samples have user registers and a stack.
+  uint64_t register_mask = 0;   // Not zero: samples have user registers and a stack.
+  std::vector<unsigned> flags;  // More bits of the attr.
+  uint64_t read_format = 0;     // Not zero: samples have counters.
+  bool has_raw = false;
+  uint64_t branch_type = 0;  // Not zero: samples have branches.
+  uint32_t clock = 0;
 };
 
 struct SampleSpec {
@@ -58,6 +63,9 @@ struct SampleSpec {
   uint64_t register_abi = 2;
   std::vector<uint64_t> registers;
   std::string stack;
+  std::vector<uint64_t> counters;  // All the words.
+  std::string raw;
+  std::vector<uint64_t> branches;  // From, to and flags.
 };
 
 struct MapSpec {
@@ -69,6 +77,7 @@ struct MapSpec {
   std::string path;
   std::string build_id;  // Raw bytes.
   uint16_t misc = kUserMode;
+  uint32_t protection = 5;
 };
 
 // Builds perf.data files. Samples have IDENTIFIER, IP, TID, TIME, CPU and PERIOD.
@@ -85,10 +94,12 @@ class PerfBuilder {
                     uint64_t time);
   PerfBuilder& round() { return record(68, 0, ""); }
   // A kernel record other than a sample: its ids and time are appended.
-  PerfBuilder& side_band(uint32_t type, uint16_t misc, const std::string& body, uint64_t time);
+  PerfBuilder& side_band(uint32_t type, uint16_t misc, const std::string& body, uint64_t time,
+                         int32_t tid = 0);
   PerfBuilder& record(uint32_t type, uint16_t misc, const std::string& body);
 
-  PerfBuilder& text_feature(unsigned feature, std::string_view text);
+  PerfBuilder& feature(unsigned number, const std::string& bytes);
+  PerfBuilder& text_feature(unsigned number, std::string_view text);
   PerfBuilder& build_id(std::string_view path, std::string_view id);
 
   // Packs all records so far into records of `type` (81 or 83), `piece` packed bytes in each.

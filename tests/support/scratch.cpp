@@ -31,6 +31,12 @@ size_t ScratchDirectory::entry_count() const {
 }
 
 Input input_of(std::string_view bytes) {
+  // scripts/fuzz starts from all that the tests build.
+  if (const char* seeds = std::getenv("TCONV_SEEDS")) {
+    std::ofstream(fs::path(seeds) / std::to_string(std::hash<std::string_view>()(bytes)),
+                  std::ios::binary)
+        << bytes;
+  }
   return {"test.data", MappedFile(ScratchDirectory().write("test.data", bytes))};
 }
 

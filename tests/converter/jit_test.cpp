@@ -1,0 +1,172 @@
+#include <gmock/gmock.h>
+
+#include "support/convert.h"
+#include "support/perf_builder.h"
+#include "support/scratch.h"
+
+namespace tconv::test {
+namespace {
+
+using namespace std::string_view_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// The layout is that of perf's jitdump-specification.txt.
+class Jitdump {
+ public:
+  explicit Jitdump(ByteOrder order = ByteOrder::little, uint32_t padding = 0, uint64_t flags = 0)
+      : order_(order), file_(order) {
+    file_.u32(0x4a695444).u32(1).u32(40).u32(62).u32(padding).u32(1).u64(0).u64(flags);
+  }
+
+  Jitdump& load(uint64_t time, uint64_t address, std::string_view name,
+                const std::string& code = std::string(0x40, '\x90')) {
+    return add(0, time,
+               body()
+                   .u64(0)
+                   .words({address, address, code.size(), ++loads_})
+                   .raw(name)
+                   .raw("\0"sv)
+                   .raw(code));
+  }
+  Jitdump& move(uint64_t time, uint64_t number, uint64_t to) {
+    return add(1, time, body().words({0, to, 0, to, 0x40, number}));
+  }
+  Jitdump& add(uint32_t kind, uint64_t time, const Packer& content) {
+    file_.u32(kind).u32(16 + content.bytes().size()).u64(time).raw(content.bytes());
+    return *this;
+  }
+  Packer body() const { return Packer(order_); }
+  const std::string& bytes() const { return file_.bytes(); }
+
+ private:
+  ByteOrder order_;
+  Packer file_;
+  uint64_t loads_ = 0;
+};
+
+class Jit : public testing::Test {
+ protected:
+  void start(const EventSpec& event, bool has_dump = true) {
+    capture_ = PerfBuilder(ByteOrder::little, {event});
+    capture_.text_feature(6, "x86_64")
+        .comm(1, 1, 0, "vm")
+        .map({.start = 0x1000, .size = 0x8000, .path = "//anon"});
+    if (has_dump) capture_.map({.start = 0x90000, .path = "/run/jit-1.dump"});
+  }
+  void sample(uint64_t time, uint64_t ip) { capture_.sample({.time = time, .ip = ip}); }
+  LoadedProfile load(const std::string& path, std::string_view content) {
+    root_.write(path, content);
+    input_of(content);
+    return load_bytes(capture_.pipe(), {.search = {.sysroots = {root_.path()}}});
+  }
+
+  ScratchDirectory root_;
+  PerfBuilder capture_;
+};
+
+TEST_F(Jit, APerfMapNamesOnlyAnonymousCodeAndItsLaterLinesWin) {
+  start({}, false);
+  capture_.map({.start = 0x20000, .path = "/a"});
+  for (const uint64_t ip : {0x1010U, 0x2010U, 0x2050U, 0x20010U}) sample(1, ip);
+  const LoadedProfile loaded =
+      load("tmp/perf-1.map",
+           "0x1000 0X40 add; (a@b.cold)\r\n\nnonsense\n2000 40 old\n2000 40 new\n20000 40 no\n");
+  EXPECT_EQ(folded(loaded.profile, {.annotate = true}),
+            "vm;[a] 1\nvm;[anon]_[j] 1\nvm;add: (a@b.cold)_[j] 1\nvm;new_[j] 1\n");
+  EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("more than once"), HasSubstr("skipped 1")));
+}
+
+TEST_F(Jit, ADumpNamesByTimeThroughMovesAndLaterMappings) {
+  for (const ByteOrder order : {ByteOrder::little, ByteOrder::big}) {
+    start({.clock = 1});
+    sample(5, 0x1010);
+    sample(15, 0x1010);
+    capture_.map({.time = 22, .start = 0x1000, .size = 0x8000, .path = "//anon"});
+    sample(35, 0x1010);
+    sample(36, 0x1010);
+    sample(37, 0x3010);
+    const std::string dump = Jitdump(order)
+                                 .load(10, 0x1000, "first")
+                                 .move(20, 1, 0x3000)
+                                 .load(30, 0x1000, "second")
+                                 .load(40, 0x1000, "cut")
+                                 .bytes();
+    const LoadedProfile loaded = load("run/jit-1.dump", dump.substr(0, dump.size() - 9));
+    EXPECT_EQ(folded(loaded.profile), "vm;[anon] 1\nvm;first 2\nvm;second 2\n");
+    EXPECT_THAT(loaded.warnings, IsEmpty());
+  }
+}
+
+TEST_F(Jit, TimesOfAnotherClockAreIgnoredWithAWarning) {
+  start({});
+  sample(15, 0x1010);
+  const LoadedProfile loaded = load(
+      "run/jit-1.dump", Jitdump().load(10, 0x1000, "first").load(30, 0x1000, "second").bytes());
+  EXPECT_EQ(folded(loaded.profile), "vm;second 1\n");
+  EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("-k mono")));
+}
+
+TEST_F(Jit, AProcessorsCounterIsTurnedIntoPerfsTime) {
+  start({});
+  capture_.record(79, 0, capture_.packer().words({1, 4, 1000}).bytes());  // 1000 + count * 4 / 2
+  sample(1059, 0x1010);
+  sample(1060, 0x1010);
+  const std::string dump =
+      Jitdump(ByteOrder::little, 0, 1).load(10, 0x1000, "first").load(30, 0x1000, "second").bytes();
+  EXPECT_EQ(folded(load("run/jit-1.dump", dump).profile), "vm;first 1\nvm;second 1\n");
+}
+
+TEST_F(Jit, LinesAreReadAsEachCompilerWritesThem) {
+  const auto named = [this](uint32_t padding, uint64_t shift, std::string_view file) {
+    start({.clock = 1});
+    sample(5, 0x100f);
+    sample(6, 0x1010);
+    Jitdump dump(ByteOrder::little, padding);
+    dump.add(2, 0,
+             dump.body()
+                 .words({0x1000, 2, 0x1000 + shift})
+                 .u64(7)
+                 .raw(file)
+                 .u64(0x1010 + shift)
+                 .u64(9)
+                 .raw("\xff\0"sv));
+    return folded(load("run/jit-1.dump", dump.load(1, 0x1000, "f").bytes()).profile,
+                  {.lines = true});
+  };
+  EXPECT_EQ(named(0, 0, "a.js\0"sv), "vm;f (a.js:7) 1\nvm;f (a.js:9) 1\n");
+  EXPECT_EQ(named(0xdeadbeef, 64, "a.js\0"sv), "vm;f (a.js:7) 1\nvm;f (a.js:9) 1\n");
+  EXPECT_EQ(named(0xdeadbeef, 64, "3\xb6\x02\0\0\0J\0"sv), "vm;f 2\n");
+}
+
+TEST_F(Jit, ADumpsUnwindDataLeadsToTheCaller) {
+  constexpr uint64_t kStackAndProgramCounter = 3 << 7;
+  start({.register_mask = kStackAndProgramCounter, .clock = 1});
+  capture_.sample({.time = 5,
+                   .ip = 0x1010,
+                   .registers = {0x7000, 0x1010},
+                   .stack = Packer().words({0x2020, 0x3020, 0x2020}).bytes()});
+  // CFA = rsp + 16, with the return address below it. The frames lie just after the 0x40 of code.
+  Packer frames;
+  frames.u32(20).u32(0).raw("\1zR\0\1\x78\x10\1\x1b\x0c\7\x10\x90\1\0\0"sv);
+  frames.u32(16).u32(28).u32(-0x60U).u32(0x40).u32(0).u32(0);
+  Jitdump dump;
+  dump.load(1, 0x2000, "stale").load(1, 0x3000, "caller");
+  dump.add(4, 1, dump.body().words({frames.bytes().size() + 4, 4, 0}).raw(frames.bytes()).u32(0))
+      .load(1, 0x1000, "leaf");
+  EXPECT_EQ(folded(load("run/jit-1.dump", dump.bytes()).profile), "vm;caller;leaf 1\n");
+}
+
+TEST_F(Jit, AMissingDumpIsNamedAndAnExecEndsItsCode) {
+  start({.clock = 1});
+  sample(5, 0x1010);
+  capture_.comm(1, 1, 6, "next", true).map({.time = 7, .start = 0x1000, .path = "//anon"});
+  sample(8, 0x1010);
+  EXPECT_THAT(load("other", "").warnings, ElementsAre(HasSubstr("/run/jit-1.dump was not found")));
+  EXPECT_EQ(folded(load("run/jit-1.dump", Jitdump().load(1, 0x1000, "f").bytes()).profile),
+            "next;[anon] 1\nvm;f 1\n");
+}
+
+}  // namespace
+}  // namespace tconv::test
