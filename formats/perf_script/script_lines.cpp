@@ -125,6 +125,17 @@ std::optional<HeadLine> HeadLine::parse(std::string_view line) {
   return head.time || head.tid || !head.event.empty() ? std::optional(head) : std::nullopt;
 }
 
+std::optional<HeadLine> HeadLine::parse_before_frame(std::string_view line) {
+  std::string_view rest = line;
+  for (take_word(rest); !rest.empty();) {
+    HeadLine head{.thread_name = {line.begin(), rest.begin()}};
+    if (!read_ids(take_word(rest), head) || !FrameLine::parse(rest)) continue;
+    head.rest = trimmed(rest);
+    return head;
+  }
+  return std::nullopt;
+}
+
 bool add_source_line(std::string_view line, FrameLine& frame) {
   const bool is_inlined = line.ends_with(kInlined);
   if (is_inlined) line.remove_suffix(kInlined.size());

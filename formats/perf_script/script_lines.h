@@ -25,6 +25,8 @@ struct FrameLine {
 // "my app 12/34 [001] 56.789: 1000 cycles: and the rest". Any part may be absent.
 struct HeadLine {
   static std::optional<HeadLine> parse(std::string_view line);
+  // For "my app 34 4005b1 main (/bin/app)", which has no time or event to go by.
+  static std::optional<HeadLine> parse_before_frame(std::string_view line);
 
   std::string_view thread_name;
   std::optional<int32_t> pid;

@@ -27,12 +27,11 @@ class ScriptReader {
   void add(std::string_view line) {
     if (line.starts_with('#') && !head_) return;
     check_name_length(name_, line);
-    const bool is_plain_frame =
-        head_ && line.ends_with(')') && line.find(": ") == std::string_view::npos;
-    const std::optional<HeadLine> head = is_plain_frame ? std::nullopt : HeadLine::parse(line);
+    const std::optional<HeadLine> head = head_in(line);
+    last_line_end_ = line.end();
     if (line.find("PERF_RECORD_") != std::string_view::npos) {
       finish();
-    } else if (head && is_surely_head(*head, line)) {
+    } else if (head) {
       finish();
       head_ = head;
       // Without a chain, the sampled address is on this line.
@@ -59,6 +58,28 @@ class ScriptReader {
   uint64_t bad_lines() const { return bad_lines_; }
 
  private:
+  std::optional<HeadLine> head_in(std::string_view line) const {
+    const bool in_chain = head_ && !has_only_frame_;
+    if (in_chain && line.ends_with(')') && line.find(": ") == std::string_view::npos)
+      return std::nullopt;
+    const std::optional<HeadLine> head = HeadLine::parse(line);
+    if (head && is_surely_head(*head, line)) return head;
+    if (!in_chain && line.ends_with(')')) return HeadLine::parse_before_frame(line);
+
+    // A bare name or number is told only by the blank line before it.
+    const bool follows_blank =
+        last_line_end_ == nullptr || std::count(last_line_end_, line.begin(), '\n') > 1;
+    const std::optional<FrameLine> frame = FrameLine::parse(line);
+    const bool is_bare = frame ? frame->symbol.empty() && line.find(' ') == std::string_view::npos
+                               : line.size() <= kLongestThreadName &&
+                                     line.find_first_of(":[+#") == std::string_view::npos;
+    if (!follows_blank || !is_bare) return std::nullopt;
+    return head ? head : HeadLine{.thread_name = line};
+  }
+
+  static constexpr size_t kLongestThreadName = 15;
+
+  const char* last_line_end_ = nullptr;
   std::string_view name_;
   const Visit& visit_;
   std::optional<HeadLine> head_;
@@ -75,7 +96,7 @@ bool is_script(Bytes bytes) {
   size_t sure_samples = 0;
   const Visit count = [&](const HeadLine& head, std::span<const FrameLine> frames) {
     const bool has_binary = !frames.empty() && (!frames[0].binary.empty() || frames[0].is_inlined);
-    if ((head.time && (head.tid || !head.event.empty())) || has_binary ||
+    if ((head.time && (head.tid || !head.event.empty() || !frames.empty())) || has_binary ||
         (head.tid && frames.size() > 1))
       ++sure_samples;
   };

@@ -24,6 +24,8 @@ TEST(PerfScript, TakesAnyUsualSetOfFields) {
            {"   cc1 34 56.789012345: cpu-clock:u:", "cc1-34/34;main;leaf 1\n"},
            {"dd 34 cycles:", "dd-34/34;main;leaf 1\n"},
            {"dd 34 9 cycles:", "dd-34/34;main;leaf 9\n"},
+           {"34567", ":34567-34567/34567;main;leaf 1\n"},
+           {"my app", "my_app-0/0;main;leaf 1\n"},
            {"dd 12/34", "dd-12/34;main;leaf 1\n"},
            {"kworker/u8:2 34 [000] 1.5: 3", "kworker/u8:2-34/34;main;leaf 3\n"},
            {"a 34 [000] 1.5: sched:sched_switch: prev_comm=a ==> next_pid=0",

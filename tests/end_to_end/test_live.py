@@ -1,0 +1,71 @@
+"""Real recordings, where this machine lets perf make them."""
+import json
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+from harness import PROGRAMS, Case, info, run, stacks, tconv
+
+
+def can_record():
+    return shutil.which("perf") and subprocess.run(
+        ["perf", "record", "-N", "-e", "cpu-clock", "-o", "-", "true"], capture_output=True).returncode == 0
+
+
+def share_in(counts, text):
+    return sum(count for stack, count in counts.items() if stack and text in stack[-1]) / counts.total()
+
+
+@unittest.skipUnless(can_record(), "perf cannot record here")
+class Live(Case):
+    def record(self, *arguments, events=("-e", "cpu-clock")):
+        run("perf", "record", "-q", "-N", "-g", *events, "-o", "perf.data", *arguments, cwd=self.folder)
+        return self.folder / "perf.data"
+
+    def assert_bundles(self, capture, file):
+        """The bundle gives the same names once the compiler's own file is gone."""
+        before = stacks(capture)
+        self.assertEqual(tconv("bundle", capture, "-o", self.folder / "bundle").returncode, 0)
+        file.unlink()
+        self.assertEqual(share_in(stacks(capture), "inner"), 0)
+        self.assertEqual(stacks(capture, "--sysroot", self.folder / "bundle"), before)
+
+    @unittest.skipUnless(shutil.which("node"), "needs Node")
+    def test_nodes_perf_map(self):
+        capture = self.record("node", "--perf-basic-prof", PROGRAMS / "loops.js")
+        self.assertGreater(share_in(stacks(capture), "inner"), 0.3)
+        self.assert_bundles(capture, next(Path(each["path"]) for each in info(capture)["binaries"]
+                                          if each["path"].endswith(".map")))
+
+    @unittest.skipUnless(shutil.which("node"), "needs Node")
+    def test_nodes_jitdump_with_and_without_perf_inject(self):
+        capture = self.record("-k", "mono", "node", "--perf-prof", PROGRAMS / "loops.js")
+        share = share_in(stacks(capture), "inner")
+        self.assertGreater(share, 0.3)
+        run("perf", "--buildid-dir", self.folder / "cache", "inject", "--jit", "-i", capture, "-o", "injected.data",
+            cwd=self.folder)
+        self.assertEqual(share_in(stacks(self.folder / "injected.data"), "inner"), share)
+        self.assert_bundles(capture, next(self.folder.glob("jit-*.dump")))
+
+    def test_perf_script_text_holds_the_same_samples(self):
+        capture = self.record("--", "/usr/bin/python3", "-c", "sum(range(5_000_000))")
+        samples = stacks(capture).total()
+        for fields in "+pid", "comm,tid,ip,sym,dso", "tid,ip,sym,dso", "comm,time,ip,sym", "comm,ip,sym,dso":
+            text = run("perf", "script", "--no-inline", "-i", capture, "-F", fields).encode()
+            self.assertEqual(stacks("-", input=text).total(), samples, fields)
+        text = run("perf", "script", "-G", "-i", capture, "-F", "comm,tid,ip,sym,dso").encode()
+        self.assertEqual(stacks("-", input=text).total(), samples)
+
+    def test_a_directory_has_the_samples_that_perf_finds(self):
+        capture = self.record("--threads", "-z", "--", "/usr/bin/python3", "-c", "sum(range(5_000_000))")
+        self.assertEqual(stacks(capture).total(), len(run("perf", "script", "-G", "-i", capture).splitlines()))
+
+    def test_sleep_is_off_cpu_time(self):
+        capture = self.record("--switch-events", "sleep", "0.2",
+                              events=("-e", "cpu-clock", "-e", "context-switches/period=1/"))
+        slept = next(each for each in info(capture, "--off-cpu")["events"] if each["name"] == "off-cpu")
+        self.assertGreater(slept["period"], 0.19e9)
+        profile = json.loads(tconv(capture, "--off-cpu", "--format", "firefox", "-o", "-").stdout)
+        markers = profile["threads"][0]["markers"]
+        self.assertGreater(max(end - start for start, end in zip(markers["startTime"], markers["endTime"])), 190)
