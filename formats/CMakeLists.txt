@@ -12,3 +12,10 @@ target_link_libraries(tconv_formats
   PUBLIC Boost::headers fmt::fmt Threads::Threads
   PRIVATE tconv_messages Boost::iostreams simdjson::simdjson
           PkgConfig::deflate PkgConfig::isal PkgConfig::lzma PkgConfig::zstd ZLIB::ZLIB)
+
+foreach(PART page.html tree.js view.js)
+  string(MAKE_C_IDENTIFIER FLAME_${PART} VARIABLE)
+  file(READ flame/${PART} ${VARIABLE})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS flame/${PART})
+endforeach()
+configure_file(flame/flame_page.h.in flame_page.h @ONLY)

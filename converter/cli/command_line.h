@@ -1,26 +1,39 @@
 #pragma once
 
-#include <stdexcept>
-
+#include "analysis/hotspots.h"
+#include "cli/options.h"
 #include "pipeline/load.h"
 #include "pipeline/output_formats.h"
 
 namespace tconv::cli {
 
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
+struct AnalysisOptions {
+  Grouping grouping = Grouping::function;
+  bool by_total = false;
+  std::string focus;  // If not empty, the function whose callers or callees are shown.
+  Hotspots::Direction direction = Hotspots::Direction::callers;
+  std::optional<size_t> top;
+  bool normalizes = false;
+  std::optional<double> most_rise;  // In percent.
+
+  // A limit of zero is none.
+  size_t rows_shown(size_t rows, size_t usual_limit) const {
+    const size_t limit = top.value_or(usual_limit);
+    return limit == 0 ? rows : std::min(rows, limit);
+  }
 };
 
 struct CommandLine {
-  enum class Command : uint8_t { convert, info, bundle, help, version };
+  enum class Command : uint8_t { convert, info, bundle, report, diff, help, version };
 
   Command command = Command::convert;
   std::vector<std::string> inputs;
+  std::vector<std::string> later_inputs;  // Of a diff.
   std::vector<OutputSpec> outputs;
   std::string bundle_directory;
   LoadOptions load;
   WriteOptions write;
+  AnalysisOptions analysis;
   unsigned jobs = 1;
   bool json = false;
   bool strict = false;
@@ -29,7 +42,5 @@ struct CommandLine {
 
 // Takes the arguments after the program's name. Throws UsageError.
 CommandLine parse_command_line(const std::vector<std::string>& arguments);
-
-std::string help_text();
 
 }  // namespace tconv::cli

@@ -11,7 +11,9 @@
 #include "base/text.h"
 #include "cli/command_line.h"
 #include "cli/console.h"
+#include "cli/diff.h"
 #include "cli/info.h"
+#include "cli/report.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
 
@@ -24,24 +26,39 @@ void print(std::string_view text) {
   output.finish();
 }
 
-LoadedProfile load(const CommandLine& line, ThreadPool& pool, Console& console) {
+// Throws Error if none can be opened.
+std::vector<Input> open_inputs(const Strings& paths, Strings& warnings) {
+  std::vector<Input> inputs;
+  for (const std::string& path : paths) {
+    std::optional<RecorderInterrupt> interrupt;
+    if (is_stream(path)) interrupt.emplace();
+    try {
+      inputs.push_back(open_input(path));
+    } catch (const Error& error) {
+      if (error.file() != path && error.file() != "standard input") throw;
+      if (inputs.empty() && &path == &paths.back()) throw;
+      warnings.push_back(skipped_input(error));
+    }
+  }
+  return inputs;
+}
+
+LoadedProfile load(const Strings& paths, const CommandLine& line, ThreadPool& pool,
+                   Console& console) {
   // It is read only if there are kernel samples, but a typing error should show at once.
   const std::string& kallsyms = line.load.search.kallsyms;
   if (!kallsyms.empty() && ::access(kallsyms.c_str(), R_OK) != 0) {
     throw_system_error(kallsyms, "open it");
   }
-  std::vector<Input> inputs;
-  for (const std::string& path : line.inputs) {
-    std::optional<RecorderInterrupt> interrupt;
-    if (is_stream(path)) interrupt.emplace();
-    inputs.push_back(open_input(path));
-  }
+  Strings unopened;
+  const std::vector<Input> inputs = open_inputs(paths, unopened);
   if (!line.quiet) console.start_progress();
   LoadOptions options = line.load;
   options.on_progress = [&](const char* stage, std::optional<double> share) {
     console.set_progress(stage, share);
   };
   LoadedProfile loaded = load_profile(inputs, options, pool);
+  loaded.warnings.insert(loaded.warnings.begin(), unopened.begin(), unopened.end());
   for (const std::string& warning : loaded.warnings) console.warning(warning);
   return loaded;
 }
@@ -69,22 +86,37 @@ void warn_of_hidden_events(const CommandLine& line, const Profile& profile, Cons
     };
     if (output.format->shows_every_event || std::ranges::none_of(profile.events.ids(), is_hidden))
       continue;
-    console.warning(fmt::format("{}: shows only the {} of {}; pprof output keeps every event",
-                                output.path == "-" ? "standard output" : output.path,
-                                count_of(profile.events[main].samples, "sample"),
-                                profile.events[main].name));
+    console.warning(fmt::format(
+        "{}: shows only the {} of {}; choose another with --event, or write pprof, which keeps all",
+        output.path == "-" ? "standard output" : output.path,
+        count_of(profile.events[main].samples, "sample"), profile.events[main].name));
   }
 }
 
-ExitStatus convert(const CommandLine& line, Console& console) {
-  std::deque<OutputFile> files;  // Opened first, so that a bad path fails before the work is done.
+void note_other_events(const Profile& profile, const CommandLine& line, Console& console) {
+  for (const EventId id : profile.events.ids()) {
+    const Event& event = profile.events[id];
+    if (line.quiet || id == profile.main_event() || event.samples == 0) continue;
+    console.note(fmt::format("left out {}; --event {} shows those",
+                             count_of(event.samples, "sample"), event.name));
+  }
+}
+
+// Done first, so that a bad path fails before the work is done.
+std::deque<OutputFile> open_outputs(const CommandLine& line) {
+  std::deque<OutputFile> files;
   for (const OutputSpec& output : line.outputs) {
     if (files.emplace_back(output.path).is_terminal() && output.is_gzipped()) {
       throw UsageError("compressed output is not written to a terminal; give -o a file's name");
     }
   }
+  return files;
+}
+
+ExitStatus convert(const CommandLine& line, Console& console) {
+  std::deque<OutputFile> files = open_outputs(line);
   ThreadPool pool(line.jobs);
-  const LoadedProfile loaded = load(line, pool, console);
+  const LoadedProfile loaded = load(line.inputs, line, pool, console);
   if (line.strict && !holds_up_strictly(loaded, console)) return kNotStrict;
 
   warn_of_hidden_events(line, loaded.profile, console);
@@ -105,7 +137,7 @@ ExitStatus convert(const CommandLine& line, Console& console) {
 
 ExitStatus info(const CommandLine& line, Console& console) {
   ThreadPool pool(line.jobs);
-  const LoadedProfile loaded = load(line, pool, console);
+  const LoadedProfile loaded = load(line.inputs, line, pool, console);
   if (line.strict && !holds_up_strictly(loaded, console)) return kNotStrict;
   console.stop_progress();
   OutputFile output("-");
@@ -114,10 +146,72 @@ ExitStatus info(const CommandLine& line, Console& console) {
   return kSuccess;
 }
 
+ExitStatus report(const CommandLine& line, Console& console) {
+  ThreadPool pool(line.jobs);
+  const LoadedProfile loaded = load(line.inputs, line, pool, console);
+  if (line.strict && !holds_up_strictly(loaded, console)) return kNotStrict;
+  console.stop_progress();
+  note_other_events(loaded.profile, line, console);
+  OutputFile output("-");
+  write_report(loaded.profile, line, output);
+  output.finish();
+  for (const std::string& text : line.quiet ? Strings{} : summarize(loaded)) console.note(text);
+  return kSuccess;
+}
+
+// Each side is shown as its mean run, or with --normalize at the size of the later one.
+FlameGraph graph_of(const Comparison& comparison, const Profile& before, const Profile& after,
+                    const CommandLine& line) {
+  const auto cost = [&](const Comparison::Side& side) {
+    return static_cast<double>(std::max<uint64_t>(weight_of(side.all, line.write.weight), 1));
+  };
+  const double after_scale = 1 / static_cast<double>(comparison.after.runs);
+  const double before_scale = line.analysis.normalizes
+                                  ? after_scale * cost(comparison.after) / cost(comparison.before)
+                                  : 1 / static_cast<double>(comparison.before.runs);
+  return {{before, comparison.before.event, before_scale},
+          {after, comparison.after.event, after_scale},
+          line.write};
+}
+
+ExitStatus diff(const CommandLine& line, Console& console) {
+  std::deque<OutputFile> files = open_outputs(line);
+  ThreadPool pool(line.jobs);
+  const LoadedProfile before = load(line.inputs, line, pool, console);
+  const LoadedProfile after = load(line.later_inputs, line, pool, console);
+  if (line.strict && !(holds_up_strictly(before, console) && holds_up_strictly(after, console)))
+    return kNotStrict;
+  const Comparison comparison(
+      {before.profile, before.captures}, {after.profile, after.captures},
+      {line.analysis.by_total, line.analysis.normalizes, line.write.weight});
+  console.stop_progress();
+  note_other_events(before.profile, line, console);
+
+  for (size_t index = 0; index < files.size(); ++index) {
+    write_output(graph_of(comparison, before.profile, after.profile, line), line.outputs[index],
+                 files[index], pool);
+  }
+  for (OutputFile& file : files) file.commit();
+  if (std::ranges::count(line.outputs, "-", &OutputSpec::path) == 0) {
+    OutputFile output("-");
+    write_diff(comparison, before.profile.events[comparison.before.event], line, output);
+    output.finish();
+  }
+  for (const auto& [side, loaded] :
+       {std::pair("before: ", &before), std::pair("after: ", &after)}) {
+    for (const std::string& text : line.quiet ? Strings{} : summarize(*loaded))
+      console.note(side + text);
+  }
+  const Strings rises =
+      line.analysis.most_rise ? rises_above(*line.analysis.most_rise, comparison) : Strings{};
+  for (const std::string& rise : rises) console.error(rise);
+  return rises.empty() ? kSuccess : kGotSlower;
+}
+
 ExitStatus bundle(const CommandLine& line, Console& console) {
   Bundle::check_destination(line.bundle_directory);
   ThreadPool pool(line.jobs);
-  const LoadedProfile loaded = load(line, pool, console);
+  const LoadedProfile loaded = load(line.inputs, line, pool, console);
   if (line.strict && !holds_up_strictly(loaded, console)) return kNotStrict;
   console.set_progress("writing", std::nullopt);
   loaded.bundle.write(line.bundle_directory);
@@ -136,6 +230,8 @@ ExitStatus dispatch(const CommandLine& line, Console& console) {
     case CommandLine::Command::convert: return convert(line, console);
     case CommandLine::Command::info: return info(line, console);
     case CommandLine::Command::bundle: return bundle(line, console);
+    case CommandLine::Command::report: return report(line, console);
+    case CommandLine::Command::diff: return diff(line, console);
     case CommandLine::Command::help: print(help_text()); break;
     case CommandLine::Command::version: print("tconv " TCONV_VERSION "\n"); break;
   }

@@ -10,6 +10,7 @@ enum ExitStatus : int {  // NOLINT(performance-enum-size): main returns it.
   kUnusableFile = 1,
   kWrongUsage = 2,
   kNotStrict = 3,
+  kGotSlower = 4,
 };
 
 // Runs the program on the arguments after its name.

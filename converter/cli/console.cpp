@@ -27,7 +27,7 @@ void Console::say(std::string_view prefix, std::string_view text) {
 }
 
 void Console::start_progress() {
-  if (::isatty(STDERR_FILENO) == 0) return;
+  if (::isatty(STDERR_FILENO) == 0 || painter_.joinable()) return;
   painter_ = std::thread([this, start = std::chrono::steady_clock::now()] {
     std::unique_lock lock(mutex_);
     while (!stop_asked_.wait_for(lock, drawn_ ? 100ms : 1000ms, [this] { return stopping_; })) {

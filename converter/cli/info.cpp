@@ -125,10 +125,6 @@ class TextInfo {
   Sink& sink_;
 };
 
-std::optional<std::string_view> or_null(std::string_view text) {
-  return text.empty() ? std::nullopt : std::optional(text);
-}
-
 void write_capture(JsonWriter& json, const CaptureFacts& capture) {
   json.member("name", capture.name);
   json.member("architecture", or_null(capture.architecture));

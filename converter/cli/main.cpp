@@ -1,7 +1,14 @@
+#include <sys/resource.h>
+
 #include "cli/commands.h"
 #include "cli/signals.h"
 
 int main(int argc, char** argv) {
+  // Every input stays open, and there can be thousands.
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &files);
+  }
   tconv::cli::install_signal_handlers();
   return tconv::cli::run({argv + (argc > 0 ? 1 : 0), argv + argc});
 }

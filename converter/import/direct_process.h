@@ -1,19 +1,21 @@
 #pragma once
 
-#include "profile/profile.h"
+#include "import/import_context.h"
 
 namespace tconv {
 
 // A process of a capture that names its threads outright, with no history to follow.
 class DirectProcess {
  public:
-  DirectProcess(Profile& profile, int32_t pid, std::string_view name);
+  DirectProcess(const ImportContext& context, int32_t pid, std::string_view name);
 
-  // Makes a new thread. Without a name, it is called by its number.
+  // Makes a new thread. Without a name, it is called by its number. None if the filter leaves it
+  // out.
   TaskId add_thread(int32_t tid, std::string_view name);
 
  private:
   Profile& profile_;
+  SampleFilter& filter_;
   int32_t pid_;
   uint32_t serial_;
   StringId name_;

@@ -28,12 +28,8 @@ class FirmwareImporter final : private CodeMap {
     const bool has_clock = recording_.period != 0;
     const EventId event = profile_.intern_event(
         {.name = has_clock ? "cpu-clock" : "timer", .is_clock = has_clock, .measures_time = true});
-    std::vector<SampleGroup> groups;
-    groups.reserve(recording_.snapshots.size());
-    for (const firmware::Snapshot& snapshot : recording_.snapshots)
-      groups.push_back(stack_of(snapshot));
-
-    DirectProcess process(profile_, 1, name_);
+    std::vector<std::optional<SampleGroup>> groups(recording_.snapshots.size());
+    DirectProcess process(context_, 1, name_);
     std::map<uint32_t, TaskId> tasks;
     const auto task_of = [&](uint32_t thread) {
       TaskId& task = tasks[thread];
@@ -45,15 +41,22 @@ class FirmwareImporter final : private CodeMap {
     };
     const int64_t start = recording_.samples.empty() ? 0 : recording_.samples.front().time;
     for (const firmware::Sample& sample : recording_.samples) {
-      SampleGroup group = groups[sample.snapshot];
-      group.task = task_of(sample.thread);
+      const TaskId task = task_of(sample.thread);
+      if (!task || !context_.filter.keeps_sample(profile_.events[event], SampleGroup::kNoCpu,
+                                                 sample.time - start))
+        continue;
+      std::optional<SampleGroup>& known = groups[sample.snapshot];
+      SampleGroup group =
+          known ? *known : known.emplace(stack_of(recording_.snapshots[sample.snapshot]));
+      group.task = task;
       group.event = event;
       profile_.add_sample(group, has_clock ? recording_.period : 1, sample.time - start);
     }
     for (const firmware::Marker& marker : recording_.markers) {
-      const ThreadId thread = profile_.tasks[task_of(marker.thread)].thread;
-      profile_.details.of(thread).markers.push_back(
-          {profile_.strings.intern(marker.text), marker.time - start});
+      const TaskId task = task_of(marker.thread);
+      if (!task) continue;
+      profile_.details.of(profile_.tasks[task].thread)
+          .markers.push_back({profile_.strings.intern(marker.text), marker.time - start});
     }
     add_facts(facts);
   }

@@ -19,18 +19,20 @@ char take_mark(std::string_view& name) {
 class FoldedImporter {
  public:
   explicit FoldedImporter(const ImportContext& context)
-      : profile_(context.profile),
+      : context_(context),
+        profile_(context.profile),
         code_(context),
         event_(profile_.intern_event({.name = "events"})),
         kernel_{0, 1, 0, &code_.image("[kernel]", BinaryKind::kernel)},
         jit_{0, 1, 0, &code_.image("[JIT]", BinaryKind::anonymous)} {}
 
   void add(std::span<const std::string_view> names, uint64_t weight) {
-    TaskId& task = tasks_[names.front()];
-    if (!task) {
-      const auto id = static_cast<int32_t>(tasks_.size());
-      task = DirectProcess(profile_, id, names.front()).add_thread(id, names.front());
-    }
+    const auto [entry, is_new] = tasks_.try_emplace(names.front());
+    TaskId& task = entry->second;
+    if (is_new) task = DirectProcess(context_, 0, names.front()).add_thread(0, names.front());
+    if (!task || !context_.filter.keeps_sample(profile_.events[event_], SampleGroup::kNoCpu,
+                                               Profile::kNoTime))
+      return;
     StackId stack;
     for (names = names.subspan(1); !names.empty();)
       stack = profile_.stacks.intern({stack, take_location(names)});
@@ -53,6 +55,7 @@ class FoldedImporter {
     return code_.location(0, mapping, chain);
   }
 
+  const ImportContext& context_;
   Profile& profile_;
   NamedCode code_;
   EventId event_;

@@ -18,7 +18,7 @@ using gecko::kNoRow;
 // What all processes of a profile share.
 struct Shared {
   const Input& input;
-  Profile& profile;
+  const ImportContext& context;
   StackInterner interner;
   PerfMappings& mappings;
   std::map<std::string, std::string>
@@ -37,7 +37,7 @@ uint32_t position_in(Items& items, const Item& item, const Projection& key) {
 class ProcessImporter {
  public:
   ProcessImporter(Shared& shared, const gecko::JsonProcess& process)
-      : shared_(shared), profile_(shared.profile), process_(process) {
+      : shared_(shared), profile_(shared.context.profile), process_(process) {
     for (const gecko::Library& library : process.libraries) unmapped_[library.end] = &library;
     for (const gecko::JsonSchema& schema : process.schemas) {
       position_in(profile_.details.schemas, schema.schema, &MarkerSchema::name);
@@ -48,16 +48,17 @@ class ProcessImporter {
   void run() {
     if (process_.threads.empty()) return;
     const gecko::JsonThread& first = process_.threads.front();
-    DirectProcess process(profile_, first.pid,
+    DirectProcess process(shared_.context, first.pid,
                           first.process_name.empty() ? first.name : first.process_name);
     ThreadId main_thread;
     for (const gecko::JsonThread& thread : process_.threads) {
       const TaskId task = process.add_thread(thread.tid, thread.name);
+      if (!task) continue;
       if (!main_thread || thread.tid == thread.pid) main_thread = profile_.tasks[task].thread;
       add_thread(thread, task);
     }
     for (const gecko::JsonCounter& counter : process_.counters) {
-      if (counter.changes.empty()) continue;
+      if (counter.changes.empty() || !main_thread) continue;
       Counter copy{counter.name, counter.category, counter.description, main_thread};
       for (const auto& [time, change] : counter.changes)
         copy.changes.emplace_back(time_of(time), change);
@@ -155,6 +156,9 @@ class ProcessImporter {
     const EventId event = gecko::wall_clock(profile_);
     const auto interval = static_cast<uint64_t>(gecko::nanoseconds(process_.interval));
     for (const gecko::JsonSample& sample : samples) {
+      if (!shared_.context.filter.keeps_sample(profile_.events[event], SampleGroup::kNoCpu,
+                                               time_of(sample.time)))
+        continue;
       profile_.add_sample({stack_of(thread, sample.stack), task, event}, interval,
                           time_of(sample.time));
       if (process_.cpu_time_unit == 0) continue;
@@ -238,12 +242,8 @@ double first_sample_time(const std::vector<gecko::JsonProcess>& processes) {
 CaptureFacts import_gecko_json(const Input& input, const ImportContext& context) {
   const std::vector<gecko::JsonProcess> processes = gecko::read_json_profile(input);
   PerfMappings mappings(context.images);
-  Shared shared{input,
-                context.profile,
-                {context.profile, context.images},
-                mappings,
-                {},
-                first_sample_time(processes)};
+  Shared shared{input,    context, {context.profile, context.images},
+                mappings, {},      first_sample_time(processes)};
   for (const gecko::JsonProcess& process : processes) {
     for (const gecko::Library& library : process.libraries) {
       if (!library.path.empty() && !library.build_id.empty())

@@ -41,18 +41,18 @@ uint64_t interval_of(const std::vector<gecko::RingSample>& samples) {
 class RingImporter {
  public:
   RingImporter(const RingOwner& owner, const ImportContext& context)
-      : owner_(owner), profile_(context.profile), interner_(context.profile, context.images) {}
+      : owner_(owner),
+        context_(context),
+        profile_(context.profile),
+        interner_(context.profile, context.images) {}
 
   void add(gecko::RingContent& content) {
     if (content.samples.empty()) return;
     std::ranges::stable_sort(content.samples, {}, &gecko::RingSample::time);
-    std::vector<StackId> stacks;
-    stacks.reserve(content.stacks.size());
-    for (const std::vector<RingFrame>& frames : content.stacks) stacks.push_back(stack_of(frames));
-
+    std::vector<StackId> stacks(content.stacks.size());
     const auto lowest_tid =
         static_cast<int32_t>(std::ranges::min(content.samples, {}, &gecko::RingSample::tid).tid);
-    DirectProcess process(profile_, owner_.pid.value_or(lowest_tid),
+    DirectProcess process(context_, owner_.pid.value_or(lowest_tid),
                           owner_.maps.program.empty() ? "firefox" : owner_.maps.program);
     const EventId event = gecko::wall_clock(profile_);
     const uint64_t interval = interval_of(content.samples);
@@ -60,8 +60,12 @@ class RingImporter {
     for (const gecko::RingSample& sample : content.samples) {
       TaskId& task = tasks[sample.tid];
       if (!task) task = process.add_thread(static_cast<int32_t>(sample.tid), "");
-      profile_.add_sample({stacks[sample.stack], task, event}, interval,
-                          gecko::nanoseconds(sample.time - content.samples.front().time));
+      const int64_t time = gecko::nanoseconds(sample.time - content.samples.front().time);
+      if (!task || !context_.filter.keeps_sample(profile_.events[event], SampleGroup::kNoCpu, time))
+        continue;
+      StackId& stack = stacks[sample.stack];
+      if (!stack) stack = stack_of(content.stacks[sample.stack]);
+      profile_.add_sample({stack, task, event}, interval, time);
       profile_.details.of(profile_.tasks[task].thread).cpu_times.push_back(sample.cpu_time);
     }
   }
@@ -121,6 +125,7 @@ class RingImporter {
   }
 
   const RingOwner& owner_;
+  const ImportContext& context_;
   Profile& profile_;
   StackInterner interner_;
   boost::unordered_flat_map<uint64_t, std::optional<std::string_view>> fixed_texts_;

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "import/dump_options.h"
+#include "import/sample_filter.h"
 #include "names/display_name.h"
 #include "process/image_table.h"
 
@@ -21,6 +22,7 @@ struct ImportContext {
   Profile& profile;
   ImageTable& images;
   ThreadPool& pool;
+  SampleFilter& filter;
   ImportOptions options;
   std::function<void(double)> on_progress;  // Given the share of the capture that has been read.
 };

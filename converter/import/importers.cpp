@@ -75,6 +75,7 @@ CaptureFacts import_capture(std::span<const Input> capture, const ImportContext&
   CaptureFacts facts =
       is_perf_ring(first) ? import_perf_rings(capture, context) : import_one(first, context);
   facts.name = first.name;
+  facts.threads_end = context.profile.threads.size();
   if (capture.size() > 1) facts.name += " and " + count_of(capture.size() - 1, "more ring");
   facts.packing_is_damaged = std::ranges::any_of(capture, &Input::packing_is_damaged);
   if (context.profile.architecture.empty()) context.profile.architecture = facts.architecture;

@@ -102,24 +102,28 @@ Mapping PerfMappings::file_mapping(const perf::Mmap& mmap) {
     key.is_deleted = mmap.path.ends_with(kDeleted);
     if (is_package(key.path)) key.base_address = mapping.offset;  // It can hold several libraries.
     add_symbols(key);
-    mapping.image = &images_.intern(key);
-    if (mmap.identity.inode != 0 && !is_package(key.path)) {
-      std::vector<Image*>& namesakes = files_by_path_[mapping.image->key().path];
-      std::erase(namesakes, mapping.image);
-      namesakes.push_back(mapping.image);
+    Namesakes* namesakes =
+        mmap.identity.inode != 0 && !is_package(key.path) ? &files_by_path_[key.path] : nullptr;
+    if (namesakes != nullptr) {
+      namesakes->last_inode = mmap.identity.inode;
+      key.version =
+          namesakes->by_inode.try_emplace(mmap.identity.inode, namesakes->by_inode.size(), nullptr)
+              .first->second.first;
     }
+    mapping.image = &images_.intern(key);
+    if (namesakes != nullptr) namesakes->by_inode[mmap.identity.inode].second = mapping.image;
   }
   return mapping;
 }
 
 void PerfMappings::settle_shared_paths() {
-  for (const auto& [path, images] : files_by_path_) {
-    if (images.size() < 2) continue;
+  for (const auto& [path, files] : files_by_path_) {
+    if (files.by_inode.size() < 2) continue;
     const uint64_t present = FileIdentity::of(path).value_or(FileIdentity{}).inode;
-    const auto same = std::ranges::find(
-        images, present, [](const Image* image) { return image->key().identity.inode; });
-    for (Image* image : images)
-      image->is_superseded = image != (same != images.end() ? *same : images.back());
+    const uint64_t kept = files.by_inode.contains(present) ? present : files.last_inode;
+    for (const auto& [inode, file] : files.by_inode) {
+      if (inode != kept) file.second->is_superseded = true;
+    }
   }
 }
 

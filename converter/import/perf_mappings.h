@@ -46,6 +46,11 @@ class PerfMappings {
   const KernelSpace& kernel_space() const { return kernel_space_; }
 
  private:
+  struct Namesakes {
+    std::map<uint64_t, std::pair<uint64_t, Image*>> by_inode;  // With its version.
+    uint64_t last_inode = 0;
+  };
+
   ImageKey key_for(BinaryKind kind, std::string_view path, const BuildId& recorded) const;
   const simpleperf::RecordedFile* attach_symbols(std::string_view path, ImageKey& key);
   void set_kernel(Image* kernel);
@@ -55,8 +60,8 @@ class PerfMappings {
   ImageTable& images_;
   KernelSpace kernel_space_;
   std::map<const simpleperf::RecordedFile*, std::shared_ptr<const RecordedSymbols>> recorded_;
-  std::map<std::string, std::vector<Image*>> files_by_path_;  // The one mapped last comes last.
-  std::map<std::string, std::string> module_paths_;           // By build id.
+  std::map<std::string, Namesakes> files_by_path_;
+  std::map<std::string, std::string> module_paths_;  // By build id.
 };
 
 }  // namespace tconv

@@ -24,17 +24,23 @@ class ScriptImporter {
     const int32_t pid = head.pid.value_or(tid);
     std::string_view& name = names_[{pid, tid}];
     if (name != head.thread_name) processes_.rename(pid, tid, name = head.thread_name);
-    const auto [task, thread, process] = processes_.sample(pid, tid);
 
-    const uint64_t time = head.time.value_or(count_++ * kMillisecond);
-    if (!first_time_) first_time_ = time;
+    const uint64_t clock = head.time.value_or(count_++ * kMillisecond);
+    if (!first_time_) first_time_ = clock;
+    const auto time = static_cast<int64_t>(clock - *first_time_);
     const uint32_t cpu = head.cpu.value_or(SampleGroup::kNoCpu);
-    SampleGroup group{
-        {}, task, event_of(head), context_.options.keeps_cpu ? cpu : SampleGroup::kNoCpu};
+    const EventId event = event_of(head);
+    if (!context_.filter.keeps_thread(pid, tid, name, processes_.names_of(pid, tid).second) ||
+        !context_.filter.keeps_sample(profile_.events[event], cpu,
+                                      head.time ? time : Profile::kNoTime)) {
+      return;
+    }
+    const auto [task, thread, process] = processes_.sample(pid, tid);
+    SampleGroup group{{}, task, event, context_.options.keeps_cpu ? cpu : SampleGroup::kNoCpu};
     group.stack = stack_of(frames);
     group.end = frames.size() > 1 ? StackEnd::recorded_chain : StackEnd::no_call_graph;
     profile_.add_sample(group, static_cast<uint32_t>(group.hash()), thread, head.period.value_or(1),
-                        static_cast<int64_t>(time - *first_time_));
+                        time);
   }
 
  private:

@@ -58,7 +58,10 @@ class PprofImporter {
     }
     reader_.for_each_sample(
         [this](auto locations, auto values, auto tags) { add_sample(locations, values, tags); });
-    if (profile_.start_time == 0) profile_.start_time = reader_.start_time();
+    // The earliest, so that the order of inputs does not matter.
+    const int64_t start = reader_.start_time();
+    if (start != 0 && (profile_.start_time == 0 || start < profile_.start_time))
+      profile_.start_time = start;
     profile_.duration = std::max(profile_.duration, reader_.duration());
   }
 
@@ -103,13 +106,17 @@ class PprofImporter {
     group.task =
         task_of(tag("comm").text, tag("thread_comm").text, static_cast<int32_t>(tag("pid").number),
                 static_cast<int32_t>(tag("tid").number));
-    if (context_.options.keeps_cpu && !tag("cpu").key.empty())
-      group.cpu = static_cast<uint32_t>(tag("cpu").number);
-    for (size_t depth = leaf_first.size(); depth-- > 0;) {
-      group.stack = profile_.stacks.intern({group.stack, location_of(leaf_first[depth])});
-    }
+    if (!group.task) return;
+    const uint32_t cpu =
+        tag("cpu").key.empty() ? SampleGroup::kNoCpu : static_cast<uint32_t>(tag("cpu").number);
+    if (context_.options.keeps_cpu) group.cpu = cpu;
     for (const EventColumns& event : events_) {
       if (values[event.weights] == 0 && values[event.counts.value_or(event.weights)] == 0) continue;
+      if (!context_.filter.keeps_sample(profile_.events[event.event], cpu, Profile::kNoTime))
+        continue;
+      for (size_t depth = group.stack ? 0 : leaf_first.size(); depth-- > 0;) {
+        group.stack = profile_.stacks.intern({group.stack, location_of(leaf_first[depth])});
+      }
       group.event = event.event;
       profile_.add_totals(
           group, {samples_behind(event, values), static_cast<uint64_t>(values[event.weights])});
@@ -121,7 +128,7 @@ class PprofImporter {
     if (task) return task;
     if (process_name.empty()) process_name = program_;
     DirectProcess& process =
-        processes_.try_emplace({process_name, pid}, profile_, pid, process_name).first->second;
+        processes_.try_emplace({process_name, pid}, context_, pid, process_name).first->second;
     return task = process.add_thread(tid, name.empty() ? process_name : name);
   }
 

@@ -1,5 +1,6 @@
 #include "pipeline/load.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "import/event_names.h"
@@ -15,59 +16,123 @@ void add_warnings(const std::vector<std::string>& warnings, LoadedProfile& loade
   }
 }
 
+// One attempt at loading.
+class Loader {
+ public:
+  Loader(const LoadOptions& options, ThreadPool& pool)
+      : options_(options),
+        pool_(pool),
+        finder_(search_options(options)),
+        images_(finder_, pool),
+        filter_(options.filter) {
+    if (options.keeps_timeline) profile().timeline.emplace();
+  }
+
+  // Takes unusable inputs off the list. False if one had added something by then, so that the
+  // others must be read afresh.
+  bool read(std::vector<Input>& inputs, std::vector<std::string>& skipped) {
+    const std::vector<std::vector<Input>> captures = group_into_captures(inputs);
+    for (size_t index = 0; index < captures.size(); ++index) {
+      const auto before = footprint();
+      try {
+        read_capture(captures[index], [&](double share) {
+          tell("reading",
+               (static_cast<double>(index) + share) / static_cast<double>(captures.size()));
+        });
+      } catch (const Error& error) {
+        const auto bad = std::ranges::find(inputs, error.file(), &Input::name);
+        if (bad == inputs.end() || inputs.size() == 1) throw;
+        skipped.push_back(skipped_input(error));
+        inputs.erase(bad);
+        if (captures[index].size() > 1 || footprint() != before) return false;
+      }
+    }
+    return true;
+  }
+
+  LoadedProfile finish(const std::vector<std::string>& skipped) {
+    loaded_.warnings.insert(loaded_.warnings.begin(), skipped.begin(), skipped.end());
+    warn_of_options();
+    profile().duration -= std::min(profile().duration, options_.filter.from.value_or(0));
+
+    tell("naming", std::nullopt);
+    images_.finish_preloading();
+    const Column<Binary, DwarfFindings> findings =
+        symbolize(profile(), images_, options_.naming, pool_);
+    for (const BinaryId id : profile().binaries.ids()) {
+      loaded_.binaries.add(report_on(images_.image_of(id), findings[id]));
+      add_warnings(loaded_.binaries[id].warnings, loaded_);
+      if (options_.keeps_files) loaded_.bundle.add(images_.image_of(id), findings[id]);
+    }
+    add_warnings(loaded_.bundle.warnings(), loaded_);
+    return std::move(loaded_);
+  }
+
+ private:
+  static SearchOptions search_options(const LoadOptions& options) {
+    SearchOptions search = options.search;
+    search.wants_dwarf = options.naming.inline_frames;
+    return search;
+  }
+
+  Profile& profile() { return loaded_.profile; }
+  std::tuple<uint32_t, uint32_t, uint32_t> footprint() {
+    return {profile().events.size(), profile().threads.size(), profile().locations.size()};
+  }
+
+  void tell(const char* stage, std::optional<double> share) const {
+    if (options_.on_progress) options_.on_progress(stage, share);
+  }
+
+  void read_capture(std::span<const Input> capture, std::function<void(double)> on_progress) {
+    const ImportOptions import{options_.dumps, options_.naming.style,
+                               options_.keeps_threads || options_.keeps_timeline,
+                               options_.keeps_cpu, options_.adds_off_cpu};
+    const uint64_t offered_before = profile().sample_count() + filter_.refusals();
+    const CaptureFacts& facts = loaded_.captures.emplace_back(import_capture(
+        capture, {profile(), images_, pool_, filter_, import, std::move(on_progress)}));
+    for (const Input& input : capture) input.file.release(0, input.file.bytes().size());
+    for (const std::string& loss : facts.losses())
+      loaded_.warnings.push_back(facts.name + ": " + loss);
+    if (profile().sample_count() + filter_.refusals() == offered_before) {
+      loaded_.warnings.push_back(facts.name +
+                                 ": holds no samples; record for longer, or at a higher rate");
+    }
+  }
+
+  void warn_of_options() {
+    if (options_.adds_off_cpu &&
+        std::ranges::count(profile().events, off_cpu_event().name, &Event::name) == 0) {
+      loaded_.warnings.emplace_back(
+          "--off-cpu: no input tells when threads slept; record with --switch-events -e "
+          "context-switches/period=1/");
+    }
+    if (profile().sample_count() == 0 && filter_.refusals() > 0) {
+      loaded_.warnings.push_back(
+          fmt::format("no sample passes the filters; {}", fmt::join(filter_.alternatives(), "; ")));
+    }
+  }
+
+  const LoadOptions& options_;
+  ThreadPool& pool_;
+  LoadedProfile loaded_;
+  const FileFinder finder_;
+  ImageTable images_;
+  SampleFilter filter_;
+};
+
 }  // namespace
+
+std::string skipped_input(const Error& error) { return fmt::format("skipped {}", error.what()); }
 
 LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& options,
                            ThreadPool& pool) {
-  const auto tell = [&](const char* stage, std::optional<double> share) {
-    if (options.on_progress) options.on_progress(stage, share);
-  };
-  LoadedProfile loaded;
-  Profile& profile = loaded.profile;
-  if (options.keeps_timeline) profile.timeline.emplace();
-  SearchOptions search = options.search;
-  search.wants_dwarf = options.naming.inline_frames;
-  const FileFinder finder(std::move(search));
-  ImageTable images(finder, pool);
-  const std::vector<std::vector<Input>> captures = group_into_captures(inputs);
-  const auto on_progress = [&](double share) {
-    tell("reading", (static_cast<double>(loaded.captures.size()) + share) /
-                        static_cast<double>(captures.size()));
-  };
-  const ImportContext context{
-      profile,
-      images,
-      pool,
-      {options.dumps, options.naming.style, options.keeps_threads || options.keeps_timeline,
-       options.keeps_cpu, options.adds_off_cpu},
-      on_progress};
-  for (const std::vector<Input>& capture : captures) {
-    const uint64_t samples_before = profile.sample_count();
-    const CaptureFacts& facts = loaded.captures.emplace_back(import_capture(capture, context));
-    for (const Input& input : capture) input.file.release(0, input.file.bytes().size());
-    for (const std::string& loss : facts.losses())
-      loaded.warnings.push_back(facts.name + ": " + loss);
-    if (profile.sample_count() == samples_before) {
-      loaded.warnings.push_back(facts.name +
-                                ": holds no samples; record for longer, or at a higher rate");
-    }
+  std::vector<Input> usable(inputs.begin(), inputs.end());
+  std::vector<std::string> skipped;
+  while (true) {
+    Loader loader(options, pool);
+    if (loader.read(usable, skipped)) return loader.finish(skipped);
   }
-  if (options.adds_off_cpu &&
-      std::ranges::count(profile.events, off_cpu_event().name, &Event::name) == 0) {
-    loaded.warnings.emplace_back(
-        "--off-cpu: no input tells when threads slept; record with --switch-events -e "
-        "context-switches/period=1/");
-  }
-  tell("naming", std::nullopt);
-  images.finish_preloading();
-  const Column<Binary, DwarfFindings> findings = symbolize(profile, images, options.naming, pool);
-  for (const BinaryId id : profile.binaries.ids()) {
-    loaded.binaries.add(report_on(images.image_of(id), findings[id]));
-    add_warnings(loaded.binaries[id].warnings, loaded);
-    if (options.keeps_files) loaded.bundle.add(images.image_of(id), findings[id]);
-  }
-  add_warnings(loaded.bundle.warnings(), loaded);
-  return loaded;
 }
 
 }  // namespace tconv

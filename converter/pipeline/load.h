@@ -2,9 +2,11 @@
 
 #include <functional>
 
+#include "base/error.h"
 #include "base/input.h"
 #include "import/capture_facts.h"
 #include "import/dump_options.h"
+#include "import/sample_filter.h"
 #include "module/code_names.h"
 #include "pipeline/binary_report.h"
 #include "pipeline/bundle.h"
@@ -16,6 +18,7 @@ struct LoadOptions {
   SearchOptions search;
   DumpOptions dumps;
   NamingOptions naming;
+  FilterOptions filter;
   bool keeps_timeline = false;
   bool keeps_threads =
       true;  // Without it or a timeline, threads of the same names may be one task.
@@ -34,8 +37,12 @@ struct LoadedProfile {
   std::vector<std::string> warnings;
 };
 
-// Reads, unwinds and symbolizes captures into one profile. Throws Error if a file is unusable.
+// Reads, unwinds and symbolizes captures into one profile. An unusable capture is skipped with a
+// warning. Throws Error if none is left, or if another file is unusable.
 LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& options,
                            ThreadPool& pool);
+
+// The warning about an input that is left out.
+std::string skipped_input(const Error& error);
 
 }  // namespace tconv

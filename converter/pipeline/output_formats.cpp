@@ -18,6 +18,23 @@ constexpr std::array kPprofEndings = {".pb"sv, ".pprof"sv};
 constexpr std::array kFirefoxEndings = {".json"sv};
 constexpr std::array kFoldedEndings = {".folded"sv, ".collapsed"sv, ".txt"sv};
 
+constexpr std::array kHtmlEndings = {".html"sv, ".htm"sv};
+constexpr std::array kSvgEndings = {".svg"sv};
+
+template <void (*kWrite)(const FlameGraph&, Sink&)>
+void write_flames(const Profile& profile, const WriteOptions& options, Sink& sink,
+                  ThreadPool& /*pool*/) {
+  kWrite(FlameGraph(profile, options), sink);
+}
+
+template <class Write>
+void write_to(Sink& destination, const OutputSpec& spec, ThreadPool& pool, const Write& write) {
+  std::optional<GzipSink> gzip;
+  Sink& sink = spec.is_gzipped() ? gzip.emplace(destination, pool) : destination;
+  write(sink);
+  sink.finish();
+}
+
 constexpr std::array kFormats = {
     OutputFormat{.name = "pprof",
                  .endings = kPprofEndings,
@@ -28,7 +45,18 @@ constexpr std::array kFormats = {
                  .endings = kFirefoxEndings,
                  .write = write_firefox,
                  .needs_timeline = true},
-    OutputFormat{.name = "folded", .endings = kFoldedEndings, .write = write_folded},
+    OutputFormat{.name = "folded",
+                 .endings = kFoldedEndings,
+                 .write = write_folded,
+                 .write_comparison = write_flame_folded},
+    OutputFormat{.name = "html",
+                 .endings = kHtmlEndings,
+                 .write = write_flames<write_flame_html>,
+                 .write_comparison = write_flame_html},
+    OutputFormat{.name = "svg",
+                 .endings = kSvgEndings,
+                 .write = write_flames<write_flame_svg>,
+                 .write_comparison = write_flame_svg},
 };
 
 }  // namespace
@@ -61,10 +89,14 @@ bool OutputSpec::is_gzipped() const {
 
 void write_output(const Profile& profile, const OutputSpec& spec, const WriteOptions& options,
                   Sink& destination, ThreadPool& pool) {
-  std::optional<GzipSink> gzip;
-  Sink& sink = spec.is_gzipped() ? gzip.emplace(destination, pool) : destination;
-  spec.format->write(profile, options, sink, pool);
-  sink.finish();
+  write_to(destination, spec, pool,
+           [&](Sink& sink) { spec.format->write(profile, options, sink, pool); });
+}
+
+void write_output(const FlameGraph& comparison, const OutputSpec& spec, Sink& destination,
+                  ThreadPool& pool) {
+  write_to(destination, spec, pool,
+           [&](Sink& sink) { spec.format->write_comparison(comparison, sink); });
 }
 
 }  // namespace tconv

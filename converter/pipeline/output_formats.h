@@ -4,6 +4,7 @@
 
 #include "base/sink.h"
 #include "base/thread_pool.h"
+#include "flame/flame_graph.h"
 #include "profile/profile.h"
 #include "profile/write_options.h"
 
@@ -13,6 +14,7 @@ struct OutputFormat {
   std::string_view name;
   std::span<const std::string_view> endings;
   void (*write)(const Profile&, const WriteOptions&, Sink&, ThreadPool&);
+  void (*write_comparison)(const FlameGraph&, Sink&) = nullptr;
   bool needs_timeline = false;
   bool shows_every_event = false;
   // Not empty if the format is gzipped unless its file has this ending.
@@ -36,5 +38,9 @@ struct OutputSpec {
 // Writes and finishes `destination`.
 void write_output(const Profile& profile, const OutputSpec& spec, const WriteOptions& options,
                   Sink& destination, ThreadPool& pool);
+
+// Likewise. The format must have a way to.
+void write_output(const FlameGraph& comparison, const OutputSpec& spec, Sink& destination,
+                  ThreadPool& pool);
 
 }  // namespace tconv

@@ -22,6 +22,7 @@ struct ImageKey {
   const class Image* kernel = nullptr;  // Whose symbols name this code, if not its own.
   FileRange first_mapped;
   FileIdentity identity;
+  uint64_t version = 0;  // Counts the files that a capture has seen at this path.
   bool is_deleted = false;
   ElfFilePtr given;  // The file that the user named for it.
   bool is_named_by_input = false;

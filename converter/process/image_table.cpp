@@ -6,16 +6,31 @@
 namespace tconv {
 
 Image& ImageTable::intern(const ImageKey& key) {
-  const bool is_shared =
-      key.is_named_by_input || (key.kind == BinaryKind::file && !key.build_id.empty());
+  // What a capture brings along is its own.
+  const bool is_known = !key.build_id.empty() && !key.recorded &&
+                        !(key.kind >= BinaryKind::kernel && key.machine->kallsyms);
+  const bool is_shared = key.is_named_by_input || is_known;
   Identity identity{key.path,
                     key.build_id.hex(),
                     key.word_size,
                     key.base_address,
-                    key.identity.inode,
+                    key.version,
                     is_shared ? nullptr : key.machine,
                     key.is_named_by_input};
-  return images_.try_emplace(std::move(identity), key, finder_).first->second;
+  if (const auto same = images_.find(identity); same != images_.end()) return same->second;
+  if (!is_known || key.is_named_by_input || key.kind != BinaryKind::file || key.version != 0 ||
+      is_package(key.path)) {
+    return images_.try_emplace(std::move(identity), key, finder_).first->second;
+  }
+
+  // An earlier capture may have had that build at another path.
+  Image*& first = by_build_id_[key.build_id.hex()];
+  if (first != nullptr && first->key().machine != key.machine && !first->is_superseded &&
+      first->located().files.binary)
+    return *first;
+  Image& image = images_.try_emplace(std::move(identity), key, finder_).first->second;
+  if (first == nullptr) first = &image;
+  return image;
 }
 
 void ImageTable::add_to_profile(Image& image, Profile& profile) {

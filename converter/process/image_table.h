@@ -44,6 +44,7 @@ class ImageTable {
 
   std::deque<RecordingMachine> machines_;
   std::map<Identity, Image> images_;
+  std::map<std::string, Image*> by_build_id_;
   Column<Binary, const Image*> by_binary_;
   std::mutex preloads_mutex_;
   std::deque<ThreadPool::Task> preloads_;

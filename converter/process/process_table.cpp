@@ -125,6 +125,12 @@ ProcessTable::Sampled ProcessTable::sample(int32_t pid, int32_t tid) {
   return {sampled.task, sampled.id, *sampled.process};
 }
 
+std::pair<std::string_view, std::string_view> ProcessTable::names_of(int32_t pid, int32_t tid) {
+  const LiveThread& named = thread(pid, tid);
+  if (tid == 0 && named.name.empty()) return {"swapper", "swapper"};
+  return {named.name, named.process->name};
+}
+
 bool ProcessTable::was_sampled(int32_t tid) const {
   const auto thread = threads_.find(tid);
   return thread != threads_.end() && thread->second.id;

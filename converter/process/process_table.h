@@ -50,6 +50,8 @@ class ProcessTable {
   };
   // Gives the thread a row in the profile if it has none yet.
   Sampled sample(int32_t pid, int32_t tid);
+  // Its own and its process's, without giving it a row.
+  std::pair<std::string_view, std::string_view> names_of(int32_t pid, int32_t tid);
   bool was_sampled(int32_t tid) const;
 
  private:

@@ -8,7 +8,7 @@
 namespace tconv {
 
 Error::Error(std::string_view file, std::string_view cause)
-    : std::runtime_error(fmt::format("{}: {}", file, cause)), cause_(cause) {}
+    : std::runtime_error(fmt::format("{}: {}", file, cause)), file_(file), cause_(cause) {}
 
 void throw_system_error(std::string_view file, std::string_view action) {
   const std::string reason = std::generic_category().message(errno);

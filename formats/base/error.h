@@ -11,9 +11,11 @@ class Error : public std::runtime_error {
  public:
   Error(std::string_view file, std::string_view cause);
 
+  const std::string& file() const { return file_; }
   const std::string& cause() const { return cause_; }
 
  private:
+  std::string file_;
   std::string cause_;
 };
 

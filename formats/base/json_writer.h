@@ -118,6 +118,10 @@ std::string json_text(const Write& write) {
   return sink.text();
 }
 
+inline std::optional<std::string_view> or_null(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
 inline std::string json_string(std::string_view text) {
   return json_text([text](JsonWriter& json) { json.value(text); });
 }

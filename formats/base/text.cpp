@@ -45,6 +45,30 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+namespace {
+
+// East Asian scripts and emoji, whose first bytes are these, take two.
+size_t width_from_byte(char each) {
+  const auto byte = static_cast<unsigned char>(each);
+  if (byte >= 0xe3) return 2;
+  return (byte & 0xc0) != 0x80 ? 1 : 0;
+}
+
+}  // namespace
+
+size_t width_of(std::string_view text) {
+  size_t width = 0;
+  for (const char each : text) width += width_from_byte(each);
+  return width;
+}
+
+std::string shortened(std::string_view text, size_t width) {
+  if (width_of(text) <= width) return std::string(text);
+  size_t size = 0;
+  for (size_t used = 1; (used += width_from_byte(text[size])) <= width;) ++size;
+  return std::string(text.substr(0, size)) + "…";
+}
+
 std::string lower_case(std::string_view text) {
   std::string result(text);
   for (char& each : result) {

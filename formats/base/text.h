@@ -14,6 +14,11 @@ bool is_ascii(std::string_view text);
 // neither drive a terminal nor start a new line.
 std::string printable(std::string_view text);
 
+// The columns that UTF-8 takes on a terminal, erring on the wide side.
+size_t width_of(std::string_view text);
+// At most so wide, with "…" for what is cut off.
+std::string shortened(std::string_view text, size_t width);
+
 std::string lower_case(std::string_view text);
 
 // What follows the last slash.

@@ -94,7 +94,7 @@ class FirefoxWriter {
     json_.key("interval").fixed_point(interval());
     json_.key("startTime").fixed_point(profile_.start_time);
     json_.member("processType", 0);
-    json_.member("product", product());
+    json_.member("product", profile_.busiest_process());
     json_.member("importedFrom", "tconv");
     json_.member("stackwalk", 1);
     json_.member("symbolicated", true);  // Or the viewer asks Mozilla's servers for names.
@@ -111,17 +111,6 @@ class FirefoxWriter {
       json_.member("eventDelay", "ms");
       json_.member("threadCPUDelta", "ns");
     });
-  }
-
-  // The name of the process with the most samples.
-  std::string_view product() const {
-    std::map<StringId, uint64_t> samples;
-    for (const SampleGroupId id : profile_.groups.ids()) {
-      samples[profile_.tasks[profile_.groups[id].task].process_name] += profile_.totals[id].samples;
-    }
-    const auto busiest =
-        std::ranges::max_element(samples, {}, [](auto& row) { return row.second; });
-    return busiest == samples.end() ? "empty capture" : profile_.strings[busiest->first];
   }
 
   void write_library(const Binary& binary) {

@@ -9,16 +9,6 @@
 namespace tconv {
 namespace {
 
-// The format has no escapes, so a name must not hold what ends a frame or a line.
-std::string as_frame(std::string_view name) {
-  std::string text = printable(name);
-  std::ranges::replace(text, ';', ':');
-  // "name 12 34" would be read as a line with two weights.
-  const size_t last_word = text.find_last_not_of("0123456789.");
-  if (last_word != std::string::npos && text[last_word] == ' ') text[last_word] = '_';
-  return text;
-}
-
 // A line without its weight, as a path in a tree of texts. Different stacks often read the same,
 // so they are added up here before any line is built.
 struct Path {
@@ -70,8 +60,8 @@ class FoldedWriter {
   std::string frame_text(const Frame& frame) const {
     const Function& function = profile_.functions[frame.function];
     const std::string_view name = profile_.strings[function.name];
-    if (!options_.lines || frame.line == 0) return as_frame(name);
-    return as_frame(
+    if (!options_.lines || frame.line == 0) return as_folded_frame(name);
+    return as_folded_frame(
         fmt::format("{} ({}:{})", name, base_name(profile_.strings[function.file]), frame.line));
   }
 
@@ -83,18 +73,15 @@ class FoldedWriter {
       text.append(";").append(frame_text(frame)).append(annotation(location, inlined));
     }
     if (text.empty()) {
-      text = fmt::format(";{}{}", as_frame(profile_.placeholder_name(binary)),
+      text = fmt::format(";{}{}", as_folded_frame(profile_.placeholder_name(binary)),
                          annotation(location, false));
     }
     return texts_.intern(text);
   }
 
   StringId root_text(const Task& task) {
-    std::string text = as_frame(profile_.strings[task.name]);
+    std::string text = as_folded_frame(profile_.root_name(task, options_.labels));
     std::ranges::replace(text, ' ', '_');
-    if (options_.labels.pid || options_.labels.tid)
-      text += fmt::format("-{}", profile_.threads[task.thread].pid);
-    if (options_.labels.tid) text += fmt::format("/{}", profile_.threads[task.thread].tid);
     return texts_.intern(text);
   }
 
@@ -112,9 +99,9 @@ class FoldedWriter {
     for (const SampleGroupId id : profile_.groups.ids()) {
       const SampleGroup& group = profile_.groups[id];
       if (group.event != event) continue;
-      const SampleTotals& totals = profile_.totals[id];
+
       weights[{roots[group.task], group.stack ? path_of[group.stack] : Id<Path>{}}] +=
-          options_.weight == Weight::samples ? totals.samples : totals.period_sum;
+          weight_of(profile_.totals[id], options_.weight);
     }
     return weights;
   }
@@ -137,6 +124,15 @@ class FoldedWriter {
 };
 
 }  // namespace
+
+std::string as_folded_frame(std::string_view name) {
+  std::string text = printable(name);
+  std::ranges::replace(text, ';', ':');
+  // "name 12 34" would be read as a line with two weights.
+  const size_t last_word = text.find_last_not_of("0123456789.");
+  if (last_word != std::string::npos && text[last_word] == ' ') text[last_word] = '_';
+  return text;
+}
 
 void write_folded(const Profile& profile, const WriteOptions& options, Sink& sink,
                   ThreadPool& /*pool*/) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
 
@@ -79,6 +80,29 @@ std::string Profile::placeholder_name(BinaryId binary) const {
   if (name.empty()) return "[unknown]";
   if (name.starts_with('[') && name.ends_with(']')) return std::string(name);
   return fmt::format("[{}]", name);
+}
+
+std::string Profile::binary_name(BinaryId binary) const {
+  if (!binary) return "";
+  const std::string_view name = base_name(binaries[binary].path);
+  const bool is_module =
+      binaries[binary].kind == BinaryKind::kernel_module && !name.starts_with('[');
+  return is_module ? fmt::format("[{}]", name.substr(0, name.find(".ko"))) : std::string(name);
+}
+
+std::string Profile::root_name(const Task& task, const Labels& with) const {
+  std::string name(strings[task.name]);
+  if (with.pid || with.tid) name += fmt::format("-{}", threads[task.thread].pid);
+  if (with.tid) name += fmt::format("/{}", threads[task.thread].tid);
+  return name;
+}
+
+std::string_view Profile::busiest_process() const {
+  std::map<StringId, uint64_t> samples;
+  for (const SampleGroupId id : groups.ids())
+    samples[tasks[groups[id].task].process_name] += totals[id].samples;
+  const auto busiest = std::ranges::max_element(samples, {}, [](auto& row) { return row.second; });
+  return busiest == samples.end() ? "empty capture" : strings[busiest->first];
 }
 
 EventId Profile::main_event() const {

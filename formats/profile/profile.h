@@ -6,6 +6,7 @@
 #include "profile/details.h"
 #include "profile/rows.h"
 #include "profile/timeline.h"
+#include "profile/write_options.h"
 
 namespace tconv {
 
@@ -74,6 +75,12 @@ struct Profile {
   // What stands for a location without a name: "[libc.so.6]" or "[unknown]".
   std::string placeholder_name(BinaryId binary) const;
 
+  // "libc.so.6", or for a kernel module "[ext4]". Empty for none.
+  std::string binary_name(BinaryId binary) const;
+  // What a thread's stacks hang from: "name", "name-pid" or "name-pid/tid".
+  std::string root_name(const Task& task, const Labels& with) const;
+  // The name of the process with the most samples.
+  std::string_view busiest_process() const;
   // The event shown by outputs that can show only one. None if there are no events.
   EventId main_event() const;
 

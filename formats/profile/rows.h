@@ -147,6 +147,12 @@ struct Event {
   std::string unit;            // Of its periods, if the input says.
   uint64_t samples = 0;
   uint64_t period_sum = 0;
+
+  // For people: "nanoseconds", or what it counts.
+  std::string period_unit() const {
+    if (!unit.empty()) return unit;
+    return is_clock ? "nanoseconds" : name;
+  }
 };
 using EventId = Id<Event>;
 

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "profile/rows.h"
+
 namespace tconv {
 
 struct Labels {
@@ -11,6 +13,10 @@ struct Labels {
 };
 
 enum class Weight : uint8_t { period, samples };
+
+inline uint64_t weight_of(const SampleTotals& totals, Weight weight) {
+  return weight == Weight::samples ? totals.samples : totals.period_sum;
+}
 
 // How a profile is shown. Each writer takes what applies to its format.
 struct WriteOptions {

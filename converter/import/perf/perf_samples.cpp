@@ -86,14 +86,28 @@ bool PerfSamples::add_sample(const perf::Record& record, const perf::BytesOwner&
 
 void PerfSamples::place(const perf::SampleHead& head, const perf::Attr& attr, EventId event,
                         const perf::Record& record, const perf::BytesOwner& owner) {
+  const int64_t time = since_start(head.time);
+  const bool is_cause = sleep_event_ && attr.is_switch();
+  bool is_kept = true;
+  if (context_.filter.is_active()) {
+    if (!keeps_thread(head.pid, head.tid)) return;
+    is_kept = context_.filter.keeps_sample(context_.profile.events[event], head.cpu, time);
+    if (!is_kept && !is_cause) return;
+  }
+
   const auto [task, thread, process] = processes_.sample(head.pid, head.tid);
   if (examine_process) examine_process(process.code.files);
   if (process.has_anonymous_code) jit_.advance(process, head.time);
   const SampleGroup group{
       {}, task, event, context_.options.keeps_cpu ? head.cpu : SampleGroup::kNoCpu};
-  const QueuedSample sample{record, &attr, group, thread, since_start(head.time), head.period};
-  if (sleep_event_ && attr.is_switch()) sleeps_.note_cause(head.tid, {sample, owner, process.code});
-  deferred_.add(sample, head.tid, owner, process.code);
+  const QueuedSample sample{record, &attr, group, thread, time, head.period};
+  if (is_cause) sleeps_.note_cause(head.tid, {sample, owner, process.code});
+  if (is_kept) deferred_.add(sample, head.tid, owner, process.code);
+}
+
+bool PerfSamples::keeps_thread(int32_t pid, int32_t tid) {
+  const auto [name, process_name] = processes_.names_of(pid, tid);
+  return context_.filter.keeps_thread(pid, tid, name, process_name);
 }
 
 bool PerfSamples::add_deferred_chain(const perf::Record& record, const perf::BytesOwner& owner) {
@@ -121,6 +135,7 @@ void PerfSamples::wake(int32_t tid, Sleeps::Sleep sleep, uint64_t time) {
   if (time <= sleep.start || time >= kFirstMadeUpTime ||
       (!sleep_event_ && !processes_.was_sampled(tid)))
     return;
+  if (!keeps_thread(sleep.pid, tid)) return;
   const auto [task, thread, process] = processes_.sample(sleep.pid, tid);
   const int64_t start = since_start(sleep.start);
   const int64_t end = since_start(time);
@@ -128,7 +143,10 @@ void PerfSamples::wake(int32_t tid, Sleeps::Sleep sleep, uint64_t time) {
     if (thread.index >= sleep_times_.size()) sleep_times_.resize(thread.index + 1);
     sleep_times_[thread].emplace_back(start, end);
   }
-  if (!sleep_event_) return;
+  // A sleeping thread is on no CPU.
+  if (!sleep_event_ || !context_.filter.keeps_sample(context_.profile.events[sleep_event_],
+                                                     SampleGroup::kNoCpu, start))
+    return;
 
   // Without a sample of the switch, nothing is known of its stack.
   HeldSample held = std::move(sleep.cause).value_or(HeldSample{});

@@ -34,6 +34,7 @@ class PerfSamples {
   void add_events();
   void place(const perf::SampleHead& head, const perf::Attr& attr, EventId event,
              const perf::Record& record, const perf::BytesOwner& owner);
+  bool keeps_thread(int32_t pid, int32_t tid);
   void wake(int32_t tid, Sleeps::Sleep sleep, uint64_t time);
   int64_t since_start(uint64_t time);
 

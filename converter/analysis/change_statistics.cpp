@@ -1,0 +1,111 @@
+#include "analysis/change_statistics.h"
+
+#include <algorithm>
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+
+namespace tconv {
+namespace {
+
+constexpr double kRisk = 0.05;
+
+double square(double value) { return value * value; }
+
+// One function on one side.
+struct SideSummary {
+  explicit SideSummary(std::span<const Measurement> measurements)
+      : runs(static_cast<double>(measurements.size())) {
+    for (const Measurement& each : measurements) {
+      samples += each.samples;
+      mean += each.cost / runs;
+      per_sample += each.usual_period / square(runs);
+    }
+    if (samples > 0) per_sample = mean / samples;
+    if (runs < 2) return;
+    for (const Measurement& each : measurements) spread += square(each.cost - mean) / (runs - 1);
+    spread -= runs * samples * square(per_sample);
+  }
+
+  // How far the true mean can lie above (z > 0) or below: Byar's limits for a Poisson count.
+  double reach(double z) const {
+    const double count = z > 0 ? samples + 1 : samples;
+    if (count <= 0) return 0;
+    const double root = std::max(0.0, 1 - 1 / (9 * count) + z / (3 * std::sqrt(count)));
+    return (count * root * root * root - samples) * per_sample;
+  }
+
+  double runs;
+  double samples = 0;
+  double mean = 0;
+  double per_sample = 0;  // What one sample adds to the mean.
+  double spread =
+      0;  // The variance between runs that sampling does not explain. It can be negative.
+};
+
+using Sides = std::pair<SideSummary, SideSummary>;
+
+// A few runs can agree on one function by luck. So each is taken to vary, for its size, at least as
+// much as the typical well-sampled one.
+double usual_relative_spread(std::span<const Sides> functions) {
+  constexpr double kWellSampled = 100;
+  std::vector<double> spreads;
+  for (const auto& [before, after] : functions) {
+    for (const SideSummary* side : {&before, &after}) {
+      if (side->runs < 2 || side->samples < kWellSampled * side->runs || side->mean <= 0) continue;
+      // The median of an estimated variance is this share of the true one.
+      const double bias = std::pow(1 - 2 / (9 * (side->runs - 1)), 3);
+      const double sampling = side->runs / side->samples;
+      spreads.push_back((side->spread / square(side->mean) + sampling) / bias - sampling);
+    }
+  }
+  std::ranges::sort(spreads);
+  return spreads.empty() ? 0 : std::max(0.0, spreads[spreads.size() / 2]);
+}
+
+Change estimate(const Sides& sides, double usual_spread, double risk, double z) {
+  const auto& [before, after] = sides;
+  double between_runs = 0;
+  double sampling = 0;
+  double doubt = 0;  // Welch and Satterthwaite's sum, over the parts that few runs had to estimate.
+  for (const auto& [side, other] : {std::pair(&before, &after), std::pair(&after, &before)}) {
+    const SideSummary& teller =
+        side->runs > 1 ? *side : *other;  // A lone run varies as the other side's do.
+    const double least = usual_spread * square(side->mean) / side->runs;
+    const double beyond = std::max(0.0, teller.spread / side->runs - least);
+    between_runs += least + beyond;
+    sampling += side->samples * square(side->per_sample);
+    if (beyond > 0) doubt += square(beyond) / (teller.runs - 1);
+  }
+  double widening = 1;
+  if (doubt > 0) {
+    const double freedom = std::clamp(square(sampling + between_runs) / doubt, 1.0, 1e6);
+    widening = quantile(complement(boost::math::students_t(freedom), risk)) / z;
+  }
+  const auto margin = [&](double sign) {
+    return widening * std::sqrt(square(after.reach(sign * z)) + square(before.reach(-sign * z)) +
+                                square(z) * between_runs);
+  };
+  const double change = after.mean - before.mean;
+  return {before.mean, after.mean, change - margin(-1), change + margin(1)};
+}
+
+}  // namespace
+
+std::vector<Change> estimate_changes(std::span<const Measurements> functions) {
+  if (functions.empty()) return {};
+  std::vector<Sides> sides;
+  sides.reserve(functions.size());
+  for (const Measurements& each : functions) sides.emplace_back(each.before, each.after);
+
+  const double usual_spread = usual_relative_spread(sides);
+  const double risk =
+      kRisk / 2 / static_cast<double>(functions.size());  // Bonferroni, for each end.
+  const double z = quantile(complement(boost::math::normal(), risk));
+  std::vector<Change> changes;
+  changes.reserve(sides.size());
+  for (const Sides& each : sides) changes.push_back(estimate(each, usual_spread, risk, z));
+  return changes;
+}
+
+}  // namespace tconv

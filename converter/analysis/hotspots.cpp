@@ -1,0 +1,137 @@
+#include "analysis/hotspots.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace tconv {
+namespace {
+
+using Node = CallTree::Node;
+using Row = Hotspots::Row;
+
+CallTree::View view_by(Grouping grouping, const Profile& profile) {
+  if (grouping == Grouping::thread) {
+    return {.thread = [&profile](const Task& task) {
+      const Thread& thread = profile.threads[task.thread];
+      return fmt::format("{} ({}/{})", profile.strings[task.name], thread.pid, thread.tid);
+    }};
+  }
+  return {[grouping, &profile](CallTree::Look& look, const Location& place, const Frame* frame) {
+    look.is_inlined = false;
+    const std::string binary = look.binary.empty() ? "[unknown]" : std::string(look.binary);
+    if (grouping == Grouping::binary) {
+      look = {binary, look.binary, look.kind};
+    } else if (grouping == Grouping::file) {
+      look.name =
+          look.file.empty() ? profile.placeholder_name(place.binary) : std::string(look.file);
+      look.line = 0;
+    } else if (frame == nullptr) {
+      if (place.binary) look.name = fmt::format("{}+{:#x}", binary, place.offset);
+    } else if (grouping == Grouping::line && frame->line != 0) {
+      look.name = fmt::format("{}:{} {}", base_name(look.file), frame->line, look.name);
+      look.line = frame->line;
+    }
+  }};
+}
+
+// Stacks cut down to the part on one side of a function, and merged.
+struct Branches {
+  Id<Node> add(Id<Node> parent, Id<CallTree::Item> item, const CallTree::Cost& cost) {
+    const Id<Node> node = nodes.intern({parent, item});
+    costs.resize(nodes.size());
+    costs[node].self += cost.self;
+    costs[node].total += cost.total;
+    return node;
+  }
+
+  std::vector<Row> in_order(Weight weight) const {
+    constexpr uint64_t kSlightest = 100;  // One part in so many of its root.
+    Column<Node, std::vector<Id<Node>>> children(nodes.size());
+    std::vector<std::pair<Id<Node>, uint32_t>> pending;
+    std::vector<Id<Node>> cheapest_first = nodes.ids();
+    std::ranges::stable_sort(cheapest_first, {},
+                             [&](Id<Node> node) { return weight_of(costs[node].total, weight); });
+    for (const Id<Node> node : cheapest_first) {
+      nodes[node].parent ? children[nodes[node].parent].push_back(node)
+                         : pending.push_back({node, 0});
+    }
+    std::vector<Row> rows;
+    uint64_t least = 0;
+    while (!pending.empty()) {
+      const auto [node, depth] = pending.back();
+      pending.pop_back();
+      if (depth == 0) least = weight_of(costs[node].total, weight) / kSlightest;
+      if (costs[node].total.samples == 0 || weight_of(costs[node].total, weight) < least) continue;
+      rows.push_back({nodes[node].item, costs[node], depth});
+      for (const Id<Node> child : children[node]) pending.emplace_back(child, depth + 1);
+    }
+    return rows;
+  }
+
+  InternTable<Node> nodes;
+  Column<Node, CallTree::Cost> costs;
+};
+
+}  // namespace
+
+Hotspots::Hotspots(const Profile& profile, Grouping grouping, Weight weight)
+    : weight_(weight),
+      self_(tree_.add_event(profile, view_by(grouping, profile), profile.main_event())) {
+  for (const SampleTotals& each : self_) whole_ += each;
+}
+
+std::vector<Row> Hotspots::rows(bool by_total) const {
+  const Column<CallTree::Item, CallTree::Cost> costs = tree_.costs(self_);
+  std::vector<Row> rows;
+  for (const Id<CallTree::Item> item : costs.ids()) {
+    if (costs[item].total.samples > 0) rows.push_back({item, costs[item]});
+  }
+  std::ranges::stable_sort(rows, {}, [&](const Row& row) {
+    const uint64_t self = ~weight_of(row.cost.self, weight_);
+    const uint64_t total = ~weight_of(row.cost.total, weight_);
+    return std::tuple(by_total ? total : self, by_total ? self : total,
+                      tree_.strings[tree_.items[row.item].name]);
+  });
+  return rows;
+}
+
+std::vector<std::string_view> Hotspots::names_like(std::string_view text) const {
+  const std::string part = lower_case(text);
+  std::vector<std::string_view> names;
+  boost::unordered_flat_map<StringId, bool, MemberHash> listed;
+  for (const Row& row : rows(true)) {
+    const StringId name = tree_.items[row.item].name;
+    if (tree_.strings[name] == text) return {tree_.strings[name]};
+    if (lower_case(tree_.strings[name]).find(part) != std::string::npos &&
+        !std::exchange(listed[name], true))
+      names.push_back(tree_.strings[name]);
+  }
+  return names;
+}
+
+std::vector<Row> Hotspots::around(std::string_view name, Direction direction) const {
+  const CallTree::Weights below = tree_.with_callees(self_);
+  Branches branches;
+  Column<Node, Id<Node>> branch_of;  // For the nodes at or under such a call.
+  for (const Id<Node> node : tree_.nodes.ids()) {
+    const auto [parent, item] = tree_.nodes[node];
+    const Id<Node> above = parent ? branch_of[parent] : Id<Node>{};
+    const CallTree::Cost cost{self_[node], below[node]};
+    if (above) {
+      branch_of.add(direction == Direction::callees ? branches.add(above, item, cost) : above);
+      continue;
+    }
+    Id<Node> branch = tree_.name_of(node) == name ? branches.add({}, item, cost) : Id<Node>{};
+    branch_of.add(branch);
+    for (Id<Node> caller = parent; branch && caller && direction == Direction::callers;
+         caller = tree_.nodes[caller].parent) {
+      branch = branches.add(branch, tree_.nodes[caller].item, cost);
+    }
+  }
+  return branches.in_order(weight_);
+}
+
+}  // namespace tconv

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "profile/call_tree.h"
+#include "profile/write_options.h"
+
+namespace tconv {
+
+enum class Grouping : uint8_t { function, line, file, binary, thread };
+
+// Where the cost of a profile's main event lies.
+class Hotspots {
+ public:
+  struct Row {
+    Id<CallTree::Item> item;
+    CallTree::Cost cost;
+    uint32_t depth = 0;  // In a tree.
+  };
+  enum class Direction : uint8_t { callers, callees };
+
+  Hotspots(const Profile& profile, Grouping grouping, Weight weight);
+
+  const CallTree& tree() const { return tree_; }
+  const SampleTotals& whole() const { return whole_; }
+
+  // Those with any cost, the dearest first.
+  std::vector<Row> rows(bool by_total) const;
+  // The names that `text` may mean: itself if there is that name, or else those that hold it.
+  std::vector<std::string_view> names_like(std::string_view text) const;
+  // A tree from the outermost call of that name in each stack, without its slightest branches.
+  std::vector<Row> around(std::string_view name, Direction direction) const;
+
+ private:
+  Weight weight_;
+  CallTree tree_;
+  CallTree::Weights self_;
+  SampleTotals whole_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,112 @@
+#include "cli/selection_options.h"
+
+#include <cmath>
+
+#include "base/text_lines.h"
+
+namespace tconv::cli {
+namespace {
+
+std::vector<int64_t> parse_numbers(const Values& values, const char* option) {
+  constexpr uint64_t kLongestRange = 65536;
+  std::vector<int64_t> numbers;
+  for (const std::string& word : values.words(option)) {
+    const size_t dash = word.find('-');
+    const std::optional<uint64_t> first = parse_number(trimmed(word.substr(0, dash)), 10);
+    const std::optional<uint64_t> last = parse_number(trimmed(word.substr(dash + 1)), 10);
+    if (!first || !last || *last > UINT32_MAX || *last - *first > kLongestRange) {
+      throw UsageError(fmt::format("--{} takes numbers, such as 1,4-7; not '{}'", option, word));
+    }
+    for (uint64_t number = *first; number <= *last; ++number)
+      numbers.push_back(static_cast<int64_t>(number));
+  }
+  return numbers;
+}
+
+// A name may hold commas itself.
+Strings parse_names(const Values& values, const char* option) {
+  Strings names = values.words(option);
+  for (const std::string& whole : values.list(option)) names.push_back(whole);
+  return names;
+}
+
+std::optional<double> parse_amount(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() && value >= 0 && value < 1e9
+             ? std::optional(value)
+             : std::nullopt;
+}
+
+void parse_times(std::string_view text, FilterOptions& filter) {
+  const size_t comma = text.find(',');
+  bool is_valid = comma != std::string_view::npos;
+  const auto time_in = [&](std::string_view part) -> std::optional<int64_t> {
+    if (trimmed(part).empty()) return std::nullopt;
+    const std::optional<double> seconds = parse_amount(trimmed(part));
+    is_valid = is_valid && seconds;
+    return std::llround(seconds.value_or(0) * 1e9);
+  };
+  filter.from = time_in(text.substr(0, comma));
+  filter.to = time_in(text.substr(comma + 1));
+  if (!is_valid || filter.from.value_or(0) > filter.to.value_or(INT64_MAX)) {
+    throw UsageError(
+        fmt::format("--time takes seconds as FROM,TO, such as 1.5,3 or 2, or ,10; not '{}'", text));
+  }
+}
+
+void require_command(const Values& values, std::initializer_list<const char*> options, bool is_met,
+                     std::string_view command) {
+  for (const char* option : options) {
+    if (values.has(option) && !is_met)
+      throw UsageError(fmt::format("--{} belongs to {}", option, command));
+  }
+}
+
+}  // namespace
+
+FilterOptions parse_filters(const Values& values) {
+  FilterOptions filter{parse_names(values, "event"), parse_names(values, "comm"),
+                       parse_numbers(values, "pid"), parse_numbers(values, "tid"),
+                       parse_numbers(values, "cpu")};
+  if (values.has("time")) parse_times(values.text("time"), filter);
+  return filter;
+}
+
+AnalysisOptions parse_analysis(const Values& values, CommandLine::Command command) {
+  const bool is_report = command == CommandLine::Command::report;
+  const bool is_diff = command == CommandLine::Command::diff;
+  require_command(values, {"by", "callers", "callees"}, is_report, "`tconv report`");
+  require_command(values, {"to", "normalize", "fail-above"}, is_diff, "`tconv diff`");
+  require_command(values, {"children", "top"}, is_report || is_diff,
+                  "`tconv report` and `tconv diff`");
+  if (values.has("callers") && values.has("callees"))
+    throw UsageError("give one of --callers and --callees");
+
+  AnalysisOptions options{.by_total = values.has("children"),
+                          .focus = values.text("callers") + values.text("callees"),
+                          .normalizes = values.has("normalize")};
+  if (values.has("callees")) options.direction = Hotspots::Direction::callees;
+  if (values.has("by")) {
+    options.grouping = choose<Grouping>("by", values.text("by"),
+                                        {{"function", Grouping::function},
+                                         {"line", Grouping::line},
+                                         {"file", Grouping::file},
+                                         {"binary", Grouping::binary},
+                                         {"thread", Grouping::thread}});
+  }
+  if (values.has("top")) {
+    options.top = parse_number(values.text("top"), 10);
+    if (!options.top)
+      throw UsageError(fmt::format("--top takes a number; not '{}'", values.text("top")));
+  }
+  if (values.has("fail-above")) {
+    const std::string text = values.text("fail-above");
+    options.most_rise = parse_amount(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
+    if (!options.most_rise)
+      throw UsageError(fmt::format("--fail-above takes a percentage; not '{}'", text));
+  }
+  return options;
+}
+
+}  // namespace tconv::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/command_line.h"
+
+namespace tconv::cli {
+
+// Each throws UsageError.
+FilterOptions parse_filters(const Values& values);
+AnalysisOptions parse_analysis(const Values& values, CommandLine::Command command);
+
+}  // namespace tconv::cli

@@ -1,0 +1,91 @@
+#include "cli/table.h"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+
+#include "base/text.h"
+#include "base/text_lines.h"
+
+namespace tconv::cli {
+namespace {
+
+size_t screen_width() {
+  const char* chosen = std::getenv("COLUMNS");
+  if (const uint64_t width = parse_number(chosen != nullptr ? chosen : "", 10).value_or(0))
+    return width;
+  winsize size{};
+  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : SIZE_MAX;
+}
+
+}  // namespace
+
+void TextTable::add(std::vector<std::string> cells) {
+  for (std::string& cell : cells) cell = printable(cell);
+  rows_.push_back(std::move(cells));
+}
+
+void TextTable::write(Sink& sink) const {
+  constexpr size_t kGap = 2;
+  constexpr size_t kNarrowest = 8;
+  std::vector<size_t> widths(rows_.front().size());
+  for (const std::vector<std::string>& row : rows_) {
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], width_of(row[column]));
+  }
+  // The last column matters most, so the other texts give way until they are a third of it.
+  const size_t screen = screen_width();
+  while (std::accumulate(widths.begin(), widths.end(), kGap * (widths.size() - 1)) > screen) {
+    const auto other =
+        std::max_element(widths.begin() + static_cast<ptrdiff_t>(figures_), widths.end() - 1);
+    size_t& widest = *other > std::max(widths.back() / 3, kNarrowest) ? *other : widths.back();
+    if (widest <= kNarrowest) break;
+    --widest;
+  }
+  for (const std::vector<std::string>& row : rows_) {
+    std::string line;
+    for (size_t column = 0; column < row.size(); ++column) {
+      const std::string cell = shortened(row[column], widths[column]);
+      const std::string padding(widths[column] - width_of(cell), ' ');
+      line.append(column < figures_ ? padding : cell)
+          .append(column < figures_ ? cell : padding)
+          .append(kGap, ' ');
+    }
+    sink.write(line.substr(0, line.find_last_not_of(' ') + 1) + "\n");
+  }
+}
+
+void write_prose(std::string_view text, Sink& sink) {
+  const size_t screen = screen_width();
+  const std::string safe = printable(text);
+  std::string line;
+  for (std::string_view rest = safe; !rest.empty();) {
+    const std::string word = shortened(take_word(rest), screen);
+    if (!line.empty() && width_of(line) + 1 + width_of(word) > screen)
+      sink.write(std::exchange(line, {}) + "\n");
+    line.append(line.empty() ? "" : " ").append(word);
+  }
+  sink.write(line + "\n");
+}
+
+std::string amount(double value, std::string_view unit) {
+  using Names = std::array<std::string_view, 4>;
+  const bool is_measure = unit == "nanoseconds" || unit == "bytes";
+  const Names names = unit == "nanoseconds" ? Names{" ns", " µs", " ms", " s"}
+                      : unit == "bytes"     ? Names{" B", " kB", " MB", " GB"}
+                                            : Names{"", "k", "M", "G"};
+  size_t step = 0;
+  for (; step + 1 < names.size() && std::abs(value) >= (is_measure ? 1e3 : 1e5); ++step)
+    value /= 1000;
+  const int decimals = std::abs(value) >= 100 || (step == 0 && value == std::round(value)) ? 0
+                       : std::abs(value) >= 10                                             ? 1
+                                                                                           : 2;
+  return fmt::format("{:.{}f}{}", value, decimals, names.at(step));
+}
+
+}  // namespace tconv::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/sink.h"
+
+namespace tconv::cli {
+
+// Rows of text for people. On a terminal, or if $COLUMNS is set, long texts are cut to fit.
+class TextTable {
+ public:
+  // The first `figures` columns are set flush right.
+  TextTable(std::vector<std::string> headings, size_t figures) : figures_(figures) {
+    add(std::move(headings));
+  }
+
+  void add(std::vector<std::string> cells);
+  void write(Sink& sink) const;
+
+ private:
+  size_t figures_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+// Writes a sentence, over several lines if it must.
+void write_prose(std::string_view text, Sink& sink);
+
+// "1.20 s" or "350 MB". Any other unit is left out: "120k".
+std::string amount(double value, std::string_view unit);
+
+}  // namespace tconv::cli

@@ -1,0 +1,91 @@
+#include "flame/flame_graph.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+
+namespace tconv {
+namespace {
+
+CallTree::View view_of(const Profile& profile, const WriteOptions& options, bool by_name_alone) {
+  return {
+      [&profile, &options, by_name_alone](CallTree::Look& look, const Location& /*place*/,
+                                          const Frame* frame) {
+        if (options.lines && frame != nullptr && frame->line != 0) {
+          look.line = frame->line;
+          look.name += fmt::format(" ({}:{})", base_name(look.file), frame->line);
+        }
+        if (!by_name_alone) return;
+        look.binary = "";
+        look.is_inlined = false;
+      },
+      [&profile, &options](const Task& task) { return profile.root_name(task, options.labels); }};
+}
+
+}  // namespace
+
+FlameGraph::FlameGraph(const Profile& profile, const WriteOptions& options) {
+  const Side side{profile, profile.main_event()};
+  lay_out({}, 1, tree.add_event(profile, view_of(profile, options, false), side.event), 1,
+          options.weight);
+  describe(side, options.weight);
+}
+
+FlameGraph::FlameGraph(const Side& before, const Side& after, const WriteOptions& options)
+    : is_comparison(true) {
+  const CallTree::Weights later =
+      tree.add_event(after.profile, view_of(after.profile, options, true), after.event);
+  const CallTree::Weights earlier =
+      tree.add_event(before.profile, view_of(before.profile, options, true), before.event);
+  lay_out(earlier, before.scale, later, after.scale, options.weight);
+  describe(after, options.weight);
+}
+
+void FlameGraph::lay_out(const CallTree::Weights& before, double before_scale,
+                         const CallTree::Weights& after, double scale, Weight weight) {
+  const CallTree::Weights all_before = tree.with_callees(before);
+  const CallTree::Weights all_after = tree.with_callees(after);
+  uint32_t depth = 0;
+  tree.walk(
+      [&](Id<CallTree::Node> node) {
+        const auto value = [&](const CallTree::Weights& weights, double factor) {
+          return node.index < weights.size()
+                     ? static_cast<double>(weight_of(weights[node], weight)) * factor
+                     : 0;
+        };
+        const Box box{depth++,
+                      tree.nodes[node].item,
+                      value(after, scale),
+                      value(all_after, scale),
+                      value(before, before_scale),
+                      value(all_before, before_scale)};
+        if (box.total > 0 || box.total_before > 0) boxes.push_back(box);
+        total += box.self;
+        total_before += box.self_before;
+      },
+      [&](Id<CallTree::Node> /*node*/) { --depth; });
+}
+
+void FlameGraph::describe(const Side& side, Weight weight) {
+  title = side.profile.busiest_process();
+  unit = side.event && weight == Weight::period ? side.profile.events[side.event].period_unit()
+                                                : "samples";
+  if (side.event) title += ": " + side.profile.events[side.event].name;
+  if (is_comparison) title += ", against an earlier profile";
+}
+
+unsigned FlameGraph::hue_of(Id<CallTree::Item> item) const {
+  uint64_t hash = 0;
+  for (const char each : tree.strings[tree.items[item].name])
+    hash = hash_mix(hash, static_cast<uint8_t>(each));
+  const auto shade = static_cast<unsigned>(hash % 30);
+  switch (tree.items[item].kind) {
+    case CallTree::Kind::kernel: return 190 + shade;
+    case CallTree::Kind::jit: return 105 + shade;
+    case CallTree::Kind::thread: return 250;
+    case CallTree::Kind::user: break;
+  }
+  return 14 + shade;
+}
+
+}  // namespace tconv

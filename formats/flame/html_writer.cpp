@@ -1,0 +1,65 @@
+#include <fmt/format.h>
+
+#include "base/json_writer.h"
+#include "flame/flame_graph.h"
+#include "flame_page.h"
+
+namespace tconv {
+namespace {
+
+// Inside a script element, "</script>" and "<!--" act even in a string.
+class ScriptSink final : public Sink {
+ public:
+  explicit ScriptSink(Sink& page) : page_(page) {}
+
+ private:
+  void consume(std::string block) override {
+    std::string_view rest = block;
+    for (size_t at = rest.find('<'); at != std::string_view::npos; at = rest.find('<')) {
+      page_.write(rest.substr(0, at));
+      page_.write("\\u003c");
+      rest.remove_prefix(at + 1);
+    }
+    page_.write(rest);
+  }
+
+  Sink& page_;
+};
+
+void write_data(const FlameGraph& graph, JsonWriter& json) {
+  constexpr auto kKinds = std::to_array<std::string_view>({"user", "kernel", "jit", "thread"});
+  const CallTree& tree = graph.tree;
+  json.member("title", graph.title);
+  json.member("unit", graph.unit);
+  json.list("texts", tree.strings, [&](const std::string& text) { json.value(text); });
+  json.list("frames", tree.items.ids(), [&](Id<CallTree::Item> id) {
+    const CallTree::Item& item = tree.items[id];
+    json.array([&] {
+      for (const uint32_t number : {item.name.index, item.binary.index, tree.sources[id].file.index,
+                                    tree.sources[id].line, graph.hue_of(id)})
+        json.value(number);
+      json.value(item.is_inlined ? 1 : 0);
+      json.value(kKinds.at(static_cast<size_t>(item.kind)));
+    });
+  });
+  using Box = FlameGraph::Box;
+  json.list("depth", graph.boxes, [&](const Box& box) { json.value(box.depth); });
+  json.list("frame", graph.boxes, [&](const Box& box) { json.value(box.item.index); });
+  json.list("self", graph.boxes, [&](const Box& box) { json.value(box.self); });
+  if (graph.is_comparison)
+    json.list("before", graph.boxes, [&](const Box& box) { json.value(box.self_before); });
+}
+
+}  // namespace
+
+void write_flame_html(const FlameGraph& graph, Sink& sink) {
+  sink.write(kFlamePage);
+  sink.write(R"(<script id="data" type="application/json">)");
+  ScriptSink script(sink);
+  JsonWriter json(script);
+  json.object([&] { write_data(graph, json); });
+  script.finish();
+  sink.write(fmt::format("</script>\n<script>\n{}{}</script>\n", kFlameTree, kFlameView));
+}
+
+}  // namespace tconv

@@ -1,0 +1,152 @@
+#include "profile/call_tree.h"
+
+#include <algorithm>
+
+namespace tconv {
+namespace {
+
+CallTree::Kind kind_of(const Profile& profile, const Location& location) {
+  using Kind = CallTree::Kind;
+  if (location.label)
+    return profile.labels[location.label].category == Details::kJit ? Kind::jit : Kind::user;
+  if (!location.binary) return Kind::user;
+  const Binary& binary = profile.binaries[location.binary];
+  if (binary.in_kernel()) return Kind::kernel;
+  return binary.kind == BinaryKind::anonymous ? Kind::jit : Kind::user;
+}
+
+}  // namespace
+
+Id<CallTree::Item> CallTree::intern(const Look& look, bool is_own_code) {
+  const Id<Item> id = items.intern(
+      {strings.intern(look.name), strings.intern(look.binary), look.kind, look.is_inlined});
+  if (id.index == sources.size()) sources.add({StringTable::kEmpty});
+  Source& source = sources[id];
+  if (source.file == StringTable::kEmpty)
+    source = {strings.intern(look.file), look.line, source.has_own_code};
+  source.has_own_code = source.has_own_code || is_own_code;
+  return id;
+}
+
+void CallTree::add_items(const Profile& profile, LocationId location, const View& view,
+                         std::vector<Id<Item>>& chains) {
+  const Location& place = profile.locations[location];
+  const std::string binary = profile.binary_name(place.binary);
+  const std::span<const Frame> frames = profile.frames_of(location);
+  if (frames.empty()) {
+    Look look{profile.placeholder_name(place.binary), binary, kind_of(profile, place)};
+    view.frame(look, place, nullptr);
+    chains.push_back(intern(look, true));
+  }
+  for (const Frame& frame : frames) {
+    const Function& function = profile.functions[frame.function];
+    Look look{std::string(profile.strings[function.name]),
+              binary,
+              kind_of(profile, place),
+              &frame != frames.data(),
+              profile.strings[function.file],
+              function.start_line != 0 ? function.start_line : frame.line};
+    view.frame(look, place, &frame);
+    chains.push_back(intern(look, &frame == frames.data()));
+  }
+}
+
+Column<SampleGroup, Id<CallTree::Node>> CallTree::add(const Profile& profile, const View& view) {
+  std::vector<Id<Item>> chains;
+  std::vector<size_t> chain_starts = {0};
+  for (const LocationId location : profile.locations.ids()) {
+    if (view.frame) add_items(profile, location, view, chains);
+    chain_starts.push_back(chains.size());
+  }
+  Column<Task, Id<Node>> roots;
+  for (const Task& task : profile.tasks) {
+    roots.add(
+        view.thread
+            ? nodes.intern({{}, intern({.name = view.thread(task), .kind = Kind::thread}, true)})
+            : Id<Node>{});
+  }
+
+  // Threads mostly keep to their own stacks, so each stack remembers its node under one root.
+  Column<Stack, std::pair<Id<Node>, Id<Node>>> known(profile.stacks.size());
+  Column<SampleGroup, Id<Node>> result;
+  std::vector<StackId> missing;
+  for (const SampleGroup& group : profile.groups) {
+    const Id<Node> root = roots[group.task];
+    StackId stack = group.stack;
+    for (; stack && !(known[stack].second && known[stack].first == root);
+         stack = profile.stacks[stack].parent)
+      missing.push_back(stack);
+    Id<Node> node = stack ? known[stack].second : root;
+    for (; !missing.empty(); missing.pop_back()) {
+      const uint32_t location = profile.stacks[missing.back()].location.index;
+      for (size_t at = chain_starts[location]; at < chain_starts[location + 1]; ++at)
+        node = nodes.intern({node, chains[at]});
+      known[missing.back()] = {root, node};
+    }
+    result.add(node ? node : nodes.intern({{}, intern({.name = "[unknown]"}, true)}));
+  }
+  return result;
+}
+
+CallTree::Weights CallTree::add_event(const Profile& profile, const View& view, EventId event) {
+  const Column<SampleGroup, Id<Node>> node_of = add(profile, view);
+  Weights self(nodes.size());
+  for (const SampleGroupId id : profile.groups.ids()) {
+    if (profile.groups[id].event == event) self[node_of[id]] += profile.totals[id];
+  }
+  return self;
+}
+
+CallTree::Weights CallTree::with_callees(Weights self) const {
+  self.resize(nodes.size());
+  for (Id<Node> node{nodes.size()}; node.index-- > 0;) {
+    if (nodes[node].parent) self[nodes[node].parent] += self[node];
+  }
+  return self;
+}
+
+Column<CallTree::Item, CallTree::Cost> CallTree::costs(const Weights& self) const {
+  const Weights below = with_callees(self);
+  Column<Item, Cost> result(items.size());
+  Column<Item, uint32_t> open(items.size());
+  walk(
+      [&](Id<Node> node) {
+        const Id<Item> item = nodes[node].item;
+        if (node.index < self.size()) result[item].self += self[node];
+        if (open[item]++ == 0) result[item].total += below[node];
+      },
+      [&](Id<Node> node) { --open[nodes[node].item]; });
+  return result;
+}
+
+void CallTree::walk(const std::function<void(Id<Node>)>& enter,
+                    const std::function<void(Id<Node>)>& leave) const {
+  std::vector<Id<Item>> by_name = items.ids();
+  std::ranges::stable_sort(by_name, {},
+                           [this](Id<Item> item) { return strings[items[item].name]; });
+  Column<Item, uint32_t> rank(items.size());
+  for (uint32_t index = 0; index < by_name.size(); ++index) rank[by_name[index]] = index;
+  std::vector<std::pair<uint32_t, Id<Node>>> last_first;
+  last_first.reserve(nodes.size());
+  for (const Id<Node> node : nodes.ids()) last_first.emplace_back(rank[nodes[node].item], node);
+  std::ranges::sort(last_first, std::greater{});
+
+  Column<Node, Id<Node>> first_child(nodes.size());
+  Column<Node, Id<Node>> next_sibling(nodes.size());
+  Id<Node> node;
+  for (const auto& [order, each] : last_first) {
+    next_sibling[each] =
+        std::exchange(nodes[each].parent ? first_child[nodes[each].parent] : node, each);
+  }
+  while (node) {
+    enter(node);
+    if (first_child[node]) {
+      node = first_child[node];
+      continue;
+    }
+    for (leave(node); !next_sibling[node] && nodes[node].parent;) leave(node = nodes[node].parent);
+    node = next_sibling[node];
+  }
+}
+
+}  // namespace tconv
