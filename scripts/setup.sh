@@ -11,7 +11,7 @@ BUILD_PACKAGES=(
 # shellcheck disable=SC2034  # Used by the scripts that source this one.
 TEST_PACKAGES=(
   libgtest-dev libgmock-dev libbenchmark-dev python3 binutils clang-19 lld-19 llvm-19 mold dwz
-  debuginfod libc6-dbg golang-go xz-utils zstd linux-perf gcc-arm-none-eabi qemu-system-arm
+  debuginfod libc6-dbg golang-go xz-utils zstd chromium linux-perf gcc-arm-none-eabi qemu-system-arm
 )
 
 # Installs those of the Debian packages that are missing.

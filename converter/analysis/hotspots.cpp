@@ -16,7 +16,7 @@ CallTree::View view_by(Grouping grouping, const Profile& profile) {
   if (grouping == Grouping::thread) {
     return {.thread = [&profile](const Task& task) {
       const Thread& thread = profile.threads[task.thread];
-      return fmt::format("{} ({}/{})", profile.strings[task.name], thread.pid, thread.tid);
+      return fmt::format("{} ({}/{})", profile.strings[thread.name], thread.pid, thread.tid);
     }};
   }
   return {[grouping, &profile](CallTree::Look& look, const Location& place, const Frame* frame) {

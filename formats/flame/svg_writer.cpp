@@ -49,7 +49,15 @@ std::string colour_of(const FlameGraph& graph, const FlameGraph::Box& box) {
     return rgb(change > 0 ? 4 : 214, 0.85 * strength, 0.88 - 0.22 * strength);
   }
   if (item.kind == CallTree::Kind::thread) return rgb(graph.hue_of(box.item), 0.15, 0.82);
-  return rgb(graph.hue_of(box.item), 0.85, item.is_inlined ? 0.84 : 0.66);
+  return rgb(graph.hue_of(box.item), item.kind == CallTree::Kind::jit ? 0.48 : 0.85,
+             item.is_inlined ? 0.84 : 0.66);
+}
+
+// What does not fit loses its namespaces first.
+std::string label_of(std::string_view name, size_t room) {
+  const size_t scopes = name.substr(0, name.find_first_of(" (<{[")).rfind("::");
+  if (width_of(name) > room && scopes != std::string_view::npos) name.remove_prefix(scopes + 2);
+  return shortened(name, room);
 }
 
 void write_box(const FlameGraph& graph, const FlameGraph::Box& box, double x, double width,
@@ -64,7 +72,7 @@ void write_box(const FlameGraph& graph, const FlameGraph::Box& box, double x, do
   if (const double room = (width - 8) / kLetter; room >= 3) {
     sink.write(fmt::format(R"(<text x="{:.1f}" y="{}"{}>{}</text>)", x + 4, y + 12.5,
                            item.is_inlined ? R"( font-style="italic")" : "",
-                           as_xml(shortened(name, static_cast<size_t>(room)))));
+                           as_xml(label_of(name, static_cast<size_t>(room)))));
   }
   sink.write("</g>\n");
 }

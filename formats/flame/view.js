@@ -27,7 +27,8 @@ function colourOf({frame, total, before}) {
     return hsl(change > 0 ? 4 : 214, 85 * strength, 88 - 22 * strength, 24 + 18 * strength);
   }
   if (frame.kind === 'thread') return hsl(frame.hue, 15, 82, 30);
-  return frame.inlined ? hsl(frame.hue, 85, 84, 23) : hsl(frame.hue, 85, 66, 37);
+  const saturation = frame.kind === 'jit' ? 48 : 85;
+  return frame.inlined ? hsl(frame.hue, saturation, 84, 23) : hsl(frame.hue, saturation, 66, 37);
 }
 
 // Fills view.rows with the boxes that are wide enough to see.
@@ -57,7 +58,8 @@ function drawBox({box, x, width}, y, letter) {
   if (box === view.hovered) pen.stroke();
   const room = Math.floor((width - 9) / letter);
   if (room < 3) return;
-  const name = box.frame.name;
+  // What does not fit loses its namespaces first.
+  const name = box.frame.name.length > room ? box.frame.name.replace(/^(\w+::)+/, '') : box.frame.name;
   pen.fillStyle = pen.strokeStyle;
   pen.font = `${box.frame.inlined ? 'italic ' : ''}11.5px ui-monospace, monospace`;
   pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, x + 4, y + 13, width - 8);
@@ -122,7 +124,7 @@ function setTheme(dark) {
   const keys = isComparison
     ? {'costs more': {total: 2, before: 1}, 'the same': {total: 1, before: 1}, 'costs less': {total: 1, before: 2}}
     : {user: {frame: {hue: 28}}, inlined: {frame: {hue: 28, inlined: 1}}, kernel: {frame: {hue: 205}},
-       JIT: {frame: {hue: 120}}};
+       JIT: {frame: {hue: 120, kind: 'jit'}}};
   const typed = searchBox.value;
   searchBox.value = '';
   document.querySelectorAll('.key').forEach(key => key.remove());

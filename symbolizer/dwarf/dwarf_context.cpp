@@ -27,7 +27,11 @@ class SectionAddresses final : public llvm::LoadedObjectInfoHelper<SectionAddres
 
 Context::Context(const ElfFile& file) : file_(file) {
   const auto on_error = [this](llvm::Error error) { note_damage(std::move(error)); };
-  if (file.is_relocatable() && file.has_dwarf() && file.section(".symtab") != nullptr) {
+  const bool is_module =
+      file.is_relocatable() && file.has_dwarf() && file.section(".symtab") != nullptr;
+  if (is_module && !file.can_be_relocated()) {
+    damaged_ = true;
+  } else if (is_module) {
     auto object =
         llvm::object::ObjectFile::createELFObjectFile({as_text(file.bytes()), file.path()});
     if (object) {

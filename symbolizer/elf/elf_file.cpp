@@ -109,6 +109,27 @@ std::vector<ElfImport> read_imports(const ElfFile& file) {
   return imports;
 }
 
+template <class Layout>
+bool relocations_are_sound(const ElfFile& file) {
+  const auto parsed = parse<Layout>(file);
+  const auto headers = value_or_empty(parsed.sections());
+  return std::ranges::all_of(headers, [&](const auto& header) {
+    if (header.sh_type == elf::SHT_CREL || header.sh_type == elf::SHT_SYMTAB_SHNDX) return false;
+    if (header.sh_type != elf::SHT_RELA && header.sh_type != elf::SHT_REL) return true;
+    if (header.sh_link >= headers.size() || headers[header.sh_link].sh_type != elf::SHT_SYMTAB)
+      return false;
+    const size_t symbols = value_or_empty(parsed.symbols(&headers[header.sh_link])).size();
+    const auto are_sound = [&](const auto& entries) {
+      return entries.size() * sizeof(entries[0]) == header.sh_size &&
+             std::ranges::all_of(entries, [&](const auto& entry) {
+               return entry.getSymbol(parsed.isMips64EL()) < symbols;
+             });
+    };
+    return header.sh_type == elf::SHT_RELA ? are_sound(value_or_empty(parsed.relas(header)))
+                                           : are_sound(value_or_empty(parsed.rels(header)));
+  });
+}
+
 }  // namespace
 
 struct ElfFile::Unpacked : Lazy<UnpackedSection> {};
@@ -306,6 +327,15 @@ std::vector<std::string_view> ElfFile::dynamic_symbol_names() const {
     for (size_t index = 0; index < names.size(); ++index) names[index] = reader.name(index);
     return names;
   });
+}
+
+bool ElfFile::can_be_relocated() const {
+  const auto is_whole = [this](const ElfSection& each) {
+    return !is_packed(each) || (section(each.name) == &each && !contents(each.name).empty());
+  };
+  return std::ranges::all_of(sections_, is_whole) &&
+         with_layout(target_,
+                     [&]<class Layout>(Layout) { return relocations_are_sound<Layout>(*this); });
 }
 
 std::vector<ElfImport> ElfFile::imports() const {

@@ -120,6 +120,8 @@ class ElfFile {
   std::vector<ElfSymbol> symbols(ElfSymbol::Table table) const;
   // Of a symbol of any kind in the full table.
   std::optional<uint64_t> address_of_symbol(std::string_view name) const;
+  // LLVM ends the process if it is given a module with damaged relocations or packed sections.
+  bool can_be_relocated() const;
   std::vector<ElfImport> imports() const;
   // All of them, by number.
   std::vector<std::string_view> dynamic_symbol_names() const;
