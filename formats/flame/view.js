@@ -18,17 +18,17 @@ function amount(value) {
 
 function colourOf({frame, total, before}) {
   const hsl = (hue, saturation, light, dark) =>
-    `hsl(${hue} ${view.dark ? saturation * 0.75 : saturation}% ${view.dark ? dark : light}%)`;
-  if (frame.matches) return hsl(295, 85, 76, 42);
-  if (searchBox.value) return hsl(frame.hue, 12, 88, 21);
+    `hsl(${hue} ${view.dark ? saturation * 0.9 : saturation}% ${view.dark ? dark : light}%)`;
+  if (frame.matches) return hsl(295, 85, 76, 72);
+  if (searchBox.value) return hsl(frame.hue, 12, 88, 46);
   if (isComparison) {
     const change = (total - before) / Math.max(total, before);
     const strength = Math.min(1, 2.5 * Math.abs(change));
-    return hsl(change > 0 ? 4 : 214, 85 * strength, 88 - 22 * strength, 24 + 18 * strength);
+    return hsl(change > 0 ? 4 : 214, 85 * strength, 88 - 22 * strength, 68 - 6 * strength);
   }
-  if (frame.kind === 'thread') return hsl(frame.hue, 15, 82, 30);
+  if (frame.kind === 'thread') return hsl(frame.hue, 15, 82, 66);
   const saturation = frame.kind === 'jit' ? 48 : 85;
-  return frame.inlined ? hsl(frame.hue, saturation, 84, 23) : hsl(frame.hue, saturation, 66, 37);
+  return frame.inlined ? hsl(frame.hue, saturation, 84, 79) : hsl(frame.hue, saturation, 66, 59);
 }
 
 // Fills view.rows with the boxes that are wide enough to see.
@@ -60,7 +60,7 @@ function drawBox({box, x, width}, y, letter) {
   if (room < 3) return;
   // What does not fit loses its namespaces first.
   const name = box.frame.name.length > room ? box.frame.name.replace(/^(\w+::)+/, '') : box.frame.name;
-  pen.fillStyle = pen.strokeStyle;
+  pen.fillStyle = '#1c1917';
   pen.font = `${box.frame.inlined ? 'italic ' : ''}11.5px ui-monospace, monospace`;
   pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, x + 4, y + 13, width - 8);
 }

@@ -58,7 +58,7 @@ class Jit : public testing::Test {
   void sample(uint64_t time, uint64_t ip) { capture_.sample({.time = time, .ip = ip}); }
   LoadedProfile load(const std::string& path, std::string_view content) {
     root_.write(path, content);
-    input_of(content);
+    keep_as_seed(content);
     return load_bytes(capture_.pipe(), {.search = {.sysroots = {root_.path()}}});
   }
 

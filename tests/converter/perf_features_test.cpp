@@ -190,7 +190,7 @@ std::string tracing_data() {
 TEST(Tracepoints, AreMarkersWithTheirFieldsAndStack) {
   PerfBuilder capture = running_app({{}, {.type = 2, .config = 7, .has_raw = true}});
   const std::string data = tracing_data();
-  input_of(data);
+  keep_as_seed(data);
   capture.record(66, 0, capture.packer().u32(data.size()).bytes()).records() += data;
   const std::string raw = capture.packer()
                               .u32(1)

@@ -58,6 +58,23 @@ def two_processes():
     return json.dumps({**process(7, 1000.0, "/opt/demo/waves"), "processes": [process(8, 1100.0, "")]}).encode()
 
 
+def core_of(chunks):
+    """A core file that holds the chunks and the labels' text."""
+    regions = []
+    while chunks:
+        size = 56 + struct.unpack_from("<I", chunks, 24)[0]
+        regions.append(((1 + len(regions)) << 24, chunks[:size]))
+        chunks = chunks[size:]
+    regions += [(address, text.encode() + b"\0") for address, text in LABELS.items()]
+    offset = 64 + 56 * len(regions)
+    parts = [struct.pack("<4s3B9xHHI3QI6H", b"\x7fELF", 2, 1, 1,
+                         4, 62, 1, 0, 64, 0, 0, 64, 56, len(regions), 0, 0, 0)]
+    for address, content in regions:
+        parts.append(struct.pack("<II6Q", 1, 6, offset, address, 0, len(content), len(content), 1))
+        offset += len(content)
+    return b"".join(parts + [content for _, content in regions])
+
+
 class Json(Case):
     def test_native_frames_are_named_and_labels_kept(self):
         above = ("(root)", "tick (https://a/b.js:3:14)")
@@ -91,27 +108,11 @@ class Json(Case):
 class Ring(Case):
     """busy.samples has what Firefox itself later wrote for the samples in busy.chunks."""
 
-    def core(self):
-        """A core file that holds the chunks and the labels' text."""
-        chunks, regions = unpacked("busy.chunks.zst"), []
-        while chunks:
-            size = 56 + struct.unpack_from("<I", chunks, 24)[0]
-            regions.append(((1 + len(regions)) << 24, chunks[:size]))
-            chunks = chunks[size:]
-        regions += [(address, text.encode() + b"\0") for address, text in LABELS.items()]
-        offset = 64 + 56 * len(regions)
-        parts = [struct.pack("<4s3B9xHHI3QI6H", b"\x7fELF", 2, 1, 1,
-                             4, 62, 1, 0, 64, 0, 0, 64, 56, len(regions), 0, 0, 0)]
-        for address, content in regions:
-            parts.append(struct.pack("<II6Q", 1, 6, offset, address, 0, len(content), len(content), 1))
-            offset += len(content)
-        return b"".join(parts + [content for _, content in regions])
-
     def test_a_core_files_ring_gives_firefoxs_own_samples(self):
         expected = collections.Counter()
         for row in map(json.loads, unpacked("busy.samples.jsonl.zst").splitlines()):
             expected[tuple(map(as_folded, row[4]))] += 1
-        self.assertEqual(stacks("-", input=self.core()), expected)
+        self.assertEqual(stacks("-", input=core_of(unpacked("busy.chunks.zst"))), expected)
 
     def test_times_and_cpu_times_are_firefoxs(self):
         output = tconv(GECKO / "busy.chunks.zst", "--format", "firefox", "-o", "-").stdout

@@ -30,13 +30,16 @@ size_t ScratchDirectory::entry_count() const {
   return static_cast<size_t>(std::distance(fs::directory_iterator(path_), {}));
 }
 
-Input input_of(std::string_view bytes) {
-  // scripts/fuzz starts from all that the tests build.
+void keep_as_seed(std::string_view bytes) {
   if (const char* seeds = std::getenv("TCONV_SEEDS")) {
     std::ofstream(fs::path(seeds) / std::to_string(std::hash<std::string_view>()(bytes)),
                   std::ios::binary)
         << bytes;
   }
+}
+
+Input input_of(std::string_view bytes) {
+  keep_as_seed(bytes);
   return {"test.data", MappedFile(ScratchDirectory().write("test.data", bytes))};
 }
 

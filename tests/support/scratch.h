@@ -26,6 +26,9 @@ class ScratchDirectory {
   std::string path_;
 };
 
+// scripts/fuzz starts from what the tests build.
+void keep_as_seed(std::string_view bytes);
+
 // An input called "test.data".
 Input input_of(std::string_view bytes);
 
