@@ -7,7 +7,7 @@ namespace tconv {
 
 // What one run measured of one function.
 struct Measurement {
-  double samples = 0;
+  double samples = 0;  // As many of equal weight as would be as certain.
   double cost = 0;
   double usual_period = 0;  // The cost of one of that run's samples.
 };

@@ -1,5 +1,6 @@
 #include "analysis/comparison.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -18,15 +19,20 @@ void keep_name_alone(CallTree::Look& look, const Location& /*place*/, const Fram
 }
 
 Comparison::Side side_of(const Runs& runs, std::string_view event_name) {
+  std::string others;
   for (const EventId id : runs.profile.events.ids()) {
     const Event& event = runs.profile.events[id];
-    if (event.name == event_name && event.samples > 0)
-      return {id, 0, {event.samples, event.period_sum}};
+    if (event.samples == 0) continue;
+    if (event.name == event_name) return {id, 0, {event.samples, event.period_sum}};
+    others += (others.empty() ? "" : ", ") + event.name;
   }
-  throw Error(runs.captures.front().name,
-              event_name.empty() ? "has no samples to compare"
-                                 : "has no samples of " + std::string(event_name) +
-                                       ", which the other side measured; choose one with --event");
+  throw Error(
+      runs.captures.front().name,
+      others.empty()
+          ? "has no samples to compare"
+          : fmt::format(
+                "measured {}, and the other side {}; both need one event, which --event chooses",
+                others, event_name));
 }
 
 // A capture's threads are adjacent rows.
@@ -39,8 +45,27 @@ std::vector<std::vector<SampleGroupId>> groups_by_run(const Runs& runs, EventId 
     if (group.event == event)
       groups[static_cast<size_t>(capture - runs.captures.begin())].push_back(id);
   }
-  std::erase_if(groups, [](const auto& run) { return run.empty(); });
+
   return groups;
+}
+
+// Folded stacks do not say whether they count samples or add periods up. Returns what one sample
+// seems to weigh: a clock's periods are all multiples of it, and no file has so many samples.
+double weight_of_a_sample(const Profile& profile, std::span<const SampleGroupId> groups) {
+  constexpr uint64_t kShortestPeriod = 1000;
+  constexpr double kMostSamples = 5e7;
+  const ThreadId thread = profile.tasks[profile.groups[groups.front()].task].thread;
+  if (!profile.threads[thread].may_be_function) return 1;
+  std::vector<uint64_t> weights;
+  weights.reserve(groups.size());
+  for (const SampleGroupId id : groups) weights.push_back(profile.totals[id].samples);
+  std::ranges::sort(weights);
+  const uint64_t step =
+      std::accumulate(weights.begin(), weights.end(), uint64_t{0}, std::gcd<uint64_t, uint64_t>);
+  if (step >= kShortestPeriod && weights.size() > 1) return static_cast<double>(step);
+  return std::accumulate(weights.begin(), weights.end(), 0.0) > kMostSamples
+             ? static_cast<double>(weights[weights.size() / 2])
+             : 1;
 }
 
 // One for each of the tree's items, and a last for the whole.
@@ -49,23 +74,25 @@ std::vector<Measurement> measure_run(const Profile& profile, std::span<const Sam
                                      const ComparisonOptions& options) {
   CallTree::Weights self(tree.nodes.size());
   SampleTotals all;
-  uint64_t step = 0;
   for (const SampleGroupId id : groups) {
     self[node_of[id]] += profile.totals[id];
     all += profile.totals[id];
-    step = std::gcd(step, profile.totals[id].samples);
   }
-  // Folded stacks may hold periods where samples should be. A clock's are all multiples of one.
-  constexpr uint64_t kShortestPeriod = 1000;
-  const auto divisor = static_cast<double>(
-      step >= kShortestPeriod && all.samples == all.period_sum && groups.size() > 1 ? step : 1);
-  const auto whole = static_cast<double>(std::max<uint64_t>(weight_of(all, options.weight), 1));
-  const double scale = options.normalizes ? 1 / whole : 1;
+  // Where periods vary, the long ones set the uncertainty, and a function may have missed its share
+  // of them.
+  const auto telling_period = [&](const SampleTotals& totals) {
+    return options.weight == Weight::samples || totals.period_sum == 0
+               ? 1
+               : totals.period_squares / static_cast<double>(totals.period_sum);
+  };
+  const double usual = telling_period(all) * weight_of_a_sample(profile, groups);
+  const double scale =
+      options.normalizes
+          ? 1 / static_cast<double>(std::max<uint64_t>(weight_of(all, options.weight), 1))
+          : 1;
   const auto measurement = [&](const SampleTotals& totals) {
-    return Measurement{
-        static_cast<double>(totals.samples) / divisor,
-        static_cast<double>(weight_of(totals, options.weight)) * scale,
-        whole * scale * divisor / static_cast<double>(std::max<uint64_t>(all.samples, 1))};
+    const auto cost = static_cast<double>(weight_of(totals, options.weight));
+    return Measurement{cost / std::max(usual, telling_period(totals)), cost * scale, usual * scale};
   };
   std::vector<Measurement> measurements;
   measurements.reserve(tree.items.size() + 1);
@@ -90,7 +117,19 @@ Comparison::Comparison(const Runs& earlier, const Runs& later, const ComparisonO
   std::vector<Measurements> all(tree.items.size() + 1);
   const auto measure = [&](const Runs& runs, const NodeOf& node_of, Side& side,
                            auto Measurements::* list) {
+    const CaptureFacts* capture = runs.captures.data();
     for (const std::vector<SampleGroupId>& groups : groups_by_run(runs, side.event)) {
+      const std::string& name = capture++->name;
+      if (groups.empty()) {
+        side.warnings.push_back(
+            fmt::format("{}: is left out, since it has no samples of {}", name, event));
+        continue;
+      }
+      if (weight_of_a_sample(runs.profile, groups) > 1) {
+        side.warnings.push_back(name +
+                                ": its weights seem to be periods, so its noise is a guess; "
+                                "compare the captures, or fold them with --weight samples");
+      }
       const std::vector<Measurement> run =
           measure_run(runs.profile, groups, tree, node_of, options);
       for (size_t index = 0; index < run.size(); ++index) (all[index].*list).push_back(run[index]);
@@ -111,6 +150,7 @@ Comparison::Comparison(const Runs& earlier, const Runs& later, const ComparisonO
     sampled.push_back(std::move(function));
   }
   sampled.push_back(all.back());
+  if (rows.empty()) throw Error(earlier.captures.front().name, "has no cost to compare");
   const std::vector<Change> changes = estimate_changes(sampled);
   whole = changes.back();
   for (size_t index = 0; index < rows.size(); ++index) rows[index].change = changes[index];

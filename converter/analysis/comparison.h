@@ -29,6 +29,7 @@ struct Comparison {
     EventId event;
     size_t runs = 0;
     SampleTotals all;
+    std::vector<std::string> warnings;
   };
 
   // Throws Error unless both have samples of the main event of `earlier`.

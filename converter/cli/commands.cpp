@@ -27,7 +27,7 @@ void print(std::string_view text) {
 }
 
 // Throws Error if none can be opened.
-std::vector<Input> open_inputs(const Strings& paths, Strings& warnings) {
+std::vector<Input> open_inputs(const Strings& paths, Strings& warnings, Console& console) {
   std::vector<Input> inputs;
   for (const std::string& path : paths) {
     std::optional<RecorderInterrupt> interrupt;
@@ -37,7 +37,7 @@ std::vector<Input> open_inputs(const Strings& paths, Strings& warnings) {
     } catch (const Error& error) {
       if (error.file() != path && error.file() != "standard input") throw;
       if (inputs.empty() && &path == &paths.back()) throw;
-      warnings.push_back(skipped_input(error));
+      console.warning(warnings.emplace_back(skipped_input(error)));
     }
   }
   return inputs;
@@ -51,15 +51,15 @@ LoadedProfile load(const Strings& paths, const CommandLine& line, ThreadPool& po
     throw_system_error(kallsyms, "open it");
   }
   Strings unopened;
-  const std::vector<Input> inputs = open_inputs(paths, unopened);
+  const std::vector<Input> inputs = open_inputs(paths, unopened, console);
   if (!line.quiet) console.start_progress();
   LoadOptions options = line.load;
   options.on_progress = [&](const char* stage, std::optional<double> share) {
     console.set_progress(stage, share);
   };
   LoadedProfile loaded = load_profile(inputs, options, pool);
-  loaded.warnings.insert(loaded.warnings.begin(), unopened.begin(), unopened.end());
   for (const std::string& warning : loaded.warnings) console.warning(warning);
+  loaded.warnings.insert(loaded.warnings.begin(), unopened.begin(), unopened.end());
   return loaded;
 }
 
@@ -93,10 +93,11 @@ void warn_of_hidden_events(const CommandLine& line, const Profile& profile, Cons
   }
 }
 
-void note_other_events(const Profile& profile, const CommandLine& line, Console& console) {
+void note_other_events(const Profile& profile, EventId shown, const CommandLine& line,
+                       Console& console) {
   for (const EventId id : profile.events.ids()) {
     const Event& event = profile.events[id];
-    if (line.quiet || id == profile.main_event() || event.samples == 0) continue;
+    if (line.quiet || id == shown || event.samples == 0) continue;
     console.note(fmt::format("left out {}; --event {} shows those",
                              count_of(event.samples, "sample"), event.name));
   }
@@ -151,7 +152,7 @@ ExitStatus report(const CommandLine& line, Console& console) {
   const LoadedProfile loaded = load(line.inputs, line, pool, console);
   if (line.strict && !holds_up_strictly(loaded, console)) return kNotStrict;
   console.stop_progress();
-  note_other_events(loaded.profile, line, console);
+  note_other_events(loaded.profile, loaded.profile.main_event(), line, console);
   OutputFile output("-");
   write_report(loaded.profile, line, output);
   output.finish();
@@ -185,7 +186,12 @@ ExitStatus diff(const CommandLine& line, Console& console) {
       {before.profile, before.captures}, {after.profile, after.captures},
       {line.analysis.by_total, line.analysis.normalizes, line.write.weight});
   console.stop_progress();
-  note_other_events(before.profile, line, console);
+  Strings doubts = comparison.before.warnings;
+  doubts.insert(doubts.end(), comparison.after.warnings.begin(), comparison.after.warnings.end());
+  for (const std::string& doubt : doubts) console.warning(doubt);
+  if (line.strict && !doubts.empty()) return kNotStrict;
+  note_other_events(before.profile, comparison.before.event, line, console);
+  note_other_events(after.profile, comparison.after.event, line, console);
 
   for (size_t index = 0; index < files.size(); ++index) {
     write_output(graph_of(comparison, before.profile, after.profile, line), line.outputs[index],

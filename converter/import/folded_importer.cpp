@@ -33,6 +33,7 @@ class FoldedImporter {
     if (!task || !context_.filter.keeps_sample(profile_.events[event_], SampleGroup::kNoCpu,
                                                Profile::kNoTime))
       return;
+    profile_.threads[profile_.tasks[task].thread].may_be_function = true;
     StackId stack;
     for (names = names.subspan(1); !names.empty();)
       stack = profile_.stacks.intern({stack, take_location(names)});

@@ -96,10 +96,20 @@ class ScriptImporter {
 
 CaptureFacts import_perf_script(const Input& input, const ImportContext& context) {
   ScriptImporter importer(context);
+  bool lacks_pids = false;
+  const perf_script::Losses losses =
+      perf_script::read_script(input, [&](const HeadLine& head, std::span<const FrameLine> frames) {
+        lacks_pids = lacks_pids || !head.pid;
+        importer.add(head, frames);
+      });
   CaptureFacts facts;
-  facts.bad_lines = perf_script::read_script(
-      input,
-      [&](const HeadLine& head, std::span<const FrameLine> frames) { importer.add(head, frames); });
+  facts.bad_lines = losses.bad_lines;
+  facts.lost_records = losses.records;
+  if (lacks_pids && context.filter.asks_for_pids()) {
+    facts.lacks.emplace_back(
+        "has only thread ids, so --pid misses a process's other threads; use `perf script -F "
+        "+pid`");
+  }
   return facts;
 }
 

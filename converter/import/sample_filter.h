@@ -26,6 +26,7 @@ class SampleFilter {
   explicit SampleFilter(FilterOptions options);
 
   bool is_active() const { return is_active_; }
+  bool asks_for_pids() const { return !options_.pids.empty(); }
   // A sample must pass both. What a capture does not say passes no filter on it.
   bool keeps_thread(int32_t pid, int32_t tid, std::string_view name, std::string_view process_name);
   bool keeps_sample(const Event& event, uint32_t cpu, int64_t time);

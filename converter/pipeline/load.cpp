@@ -41,7 +41,9 @@ class Loader {
         });
       } catch (const Error& error) {
         const auto bad = std::ranges::find(inputs, error.file(), &Input::name);
-        if (bad == inputs.end() || inputs.size() == 1) throw;
+        if (bad == inputs.end() || (inputs.size() == 1 && skipped.empty())) throw;
+        if (inputs.size() == 1)
+          throw Error(error.file(), fmt::format("{}; {}", error.cause(), fmt::join(skipped, "; ")));
         skipped.push_back(skipped_input(error));
         inputs.erase(bad);
         if (captures[index].size() > 1 || footprint() != before) return false;

@@ -7,7 +7,7 @@ namespace tconv {
 
 Image& ImageTable::intern(const ImageKey& key) {
   // What a capture brings along is its own.
-  const bool is_known = !key.build_id.empty() && !key.recorded &&
+  const bool is_known = !key.is_named_by_input && !key.build_id.empty() && !key.recorded &&
                         !(key.kind >= BinaryKind::kernel && key.machine->kallsyms);
   const bool is_shared = key.is_named_by_input || is_known;
   Identity identity{key.path,
@@ -18,8 +18,7 @@ Image& ImageTable::intern(const ImageKey& key) {
                     is_shared ? nullptr : key.machine,
                     key.is_named_by_input};
   if (const auto same = images_.find(identity); same != images_.end()) return same->second;
-  if (!is_known || key.is_named_by_input || key.kind != BinaryKind::file || key.version != 0 ||
-      is_package(key.path)) {
+  if (!is_known || key.kind != BinaryKind::file || key.version != 0 || is_package(key.path)) {
     return images_.try_emplace(std::move(identity), key, finder_).first->second;
   }
 

@@ -64,14 +64,19 @@ uint64_t read_folded(
   if (const Census census = census_of(text);
       census.weighed > 1 && census.weighed_twice == census.weighed) {
     throw Error(input.name,
-                "has two weights on each line, as a comparison has; give one of the profiles");
+                "has two weights on each line, as a comparison has; give one of the profiles, or "
+                "if its names end in numbers, join those on with _");
   }
   uint64_t bad_lines = 0;
   std::vector<std::string_view> names;
   for_each_line(text, [&](std::string_view line) {
     if (line.starts_with("# ")) return;
+    const std::string_view whole = line;
     const std::optional<uint64_t> weight = take_weight(line);
-    if (!weight && !line.starts_with('#')) ++bad_lines;
+    // A fraction that rounds to nothing is lost too.
+    const bool is_slight = weight == 0U && whole.substr(line.size()).find_first_of("123456789") !=
+                                               std::string_view::npos;
+    if ((!weight || is_slight) && !line.starts_with('#')) ++bad_lines;
     if (weight.value_or(0) == 0) return;
     names.clear();
     for (size_t begin = 0, end = 0; begin <= line.size(); begin = end + 1) {

@@ -68,6 +68,13 @@ bool is_event(std::string_view word) {
   return word.size() > 1 && word.ends_with(':') && !parse_time(word);
 }
 
+// A number, an address and a name. A name alone can look like an address, as "add" does.
+bool starts_with_two_numbers(std::string_view text) {
+  const bool has_two = parse_hex(take_word(text)) && parse_hex(take_word(text));
+  return has_two && !trimmed(text).empty() &&
+         (!trimmed(text).starts_with('(') || trimmed(text).starts_with("(anonymous"));
+}
+
 }  // namespace
 
 std::optional<FrameLine> FrameLine::parse(std::string_view line) {
@@ -82,6 +89,17 @@ std::optional<FrameLine> FrameLine::parse(std::string_view line) {
   }
   frame.symbol = without_offset(line);
   return frame;
+}
+
+// With the field `addr`, a data address comes first, perhaps with a symbol and a binary of its own.
+std::optional<FrameLine> FrameLine::parse_last(std::string_view text) {
+  for (size_t at = text.find(") "); at != kNowhere; at = text.find(") ", at + 1)) {
+    std::string_view rest = text.substr(at + 1);
+    if (parse_hex(take_word(rest)) && !rest.empty() && parse(text))
+      return parse(text.substr(at + 1));
+  }
+  if (starts_with_two_numbers(text)) take_word(text);
+  return parse(text);
 }
 
 // The thread's name can hold anything, so the line is read from its time, its CPU or its event
@@ -115,7 +133,9 @@ std::optional<HeadLine> HeadLine::parse(std::string_view line) {
   if (before > 0) head.thread_name = {words.front().begin(), words[before - 1].end()};
 
   const bool has_event_next = after + 1 < words.size() && is_event(words[after + 1]);
-  if (has_event_next || after + 1 == words.size()) head.period = parse_number(words[after], 10);
+  if (has_event_next || after + 1 == words.size() ||
+      (after < words.size() && starts_with_two_numbers({words[after].begin(), line.end()})))
+    head.period = parse_number(words[after], 10);
   if (head.period) ++after;
   if (after < words.size() && is_event(words[after])) {
     head.event = words[after].substr(0, words[after].size() - 1);

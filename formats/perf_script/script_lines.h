@@ -12,6 +12,8 @@ namespace tconv::perf_script {
 // "4005b1 main+0x11 (/bin/app)". Any part may be absent.
 struct FrameLine {
   static std::optional<FrameLine> parse(std::string_view line);
+  // Of what follows the head on its line.
+  static std::optional<FrameLine> parse_last(std::string_view text);
 
   uint64_t address = 0;
   std::string_view symbol;  // Empty if perf did not know it.

@@ -31,11 +31,13 @@ class ScriptReader {
     last_line_end_ = line.end();
     if (line.find("PERF_RECORD_") != std::string_view::npos) {
       finish();
+      if (line.find("PERF_RECORD_LOST") != std::string_view::npos)
+        losses_.records += parse_number(line.substr(line.rfind(' ') + 1), 10).value_or(1);
     } else if (head) {
       finish();
       head_ = head;
       // Without a chain, the sampled address is on this line.
-      const std::optional<FrameLine> only = FrameLine::parse(head->rest);
+      const std::optional<FrameLine> only = FrameLine::parse_last(head->rest);
       if (only && (head->rest.ends_with(')') || head->rest.find('=') == std::string_view::npos))
         frames_.push_back(*only);
       has_only_frame_ = !frames_.empty();
@@ -45,7 +47,7 @@ class ScriptReader {
       check_stack_depth(name_, frames_.size());
     } else if (!line.starts_with('#') &&
                (frames_.empty() || !add_source_line(line, frames_.back()))) {
-      ++bad_lines_;
+      ++losses_.bad_lines;
     }
   }
 
@@ -55,7 +57,7 @@ class ScriptReader {
     frames_.clear();
   }
 
-  uint64_t bad_lines() const { return bad_lines_; }
+  const Losses& losses() const { return losses_; }
 
  private:
   std::optional<HeadLine> head_in(std::string_view line) const {
@@ -85,7 +87,7 @@ class ScriptReader {
   std::optional<HeadLine> head_;
   std::vector<FrameLine> frames_;
   bool has_only_frame_ = false;
-  uint64_t bad_lines_ = 0;
+  Losses losses_;
 };
 
 }  // namespace
@@ -108,10 +110,10 @@ bool is_script(Bytes bytes) {
            ++lines < kEnoughLines;
   });
   reader.finish();
-  return sure_samples > 0 && 2 * reader.bad_lines() <= lines;
+  return sure_samples > 0 && 2 * reader.losses().bad_lines <= lines;
 }
 
-uint64_t read_script(const Input& input, const Visit& visit) {
+Losses read_script(const Input& input, const Visit& visit) {
   constexpr size_t kReleaseStep = size_t{16} << 20;
   const std::string_view text = as_text(input.file.bytes());
   ScriptReader reader(input.name, visit);
@@ -122,7 +124,7 @@ uint64_t read_script(const Input& input, const Visit& visit) {
     if (position - released > kReleaseStep) input.file.release(0, released = position);
   });
   reader.finish();
-  return reader.bad_lines();
+  return reader.losses();
 }
 
 }  // namespace tconv::perf_script

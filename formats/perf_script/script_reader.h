@@ -10,8 +10,13 @@ namespace tconv::perf_script {
 
 bool is_script(Bytes bytes);
 
-// Gives each sample, its frames leaf first. Returns the number of lines that made no sense.
-uint64_t read_script(const Input& input,
-                     const std::function<void(const HeadLine&, std::span<const FrameLine>)>& visit);
+struct Losses {
+  uint64_t bad_lines = 0;
+  uint64_t records = 0;  // By the kernel, if --show-lost-events tells.
+};
+
+// Gives each sample, its frames leaf first.
+Losses read_script(const Input& input,
+                   const std::function<void(const HeadLine&, std::span<const FrameLine>)>& visit);
 
 }  // namespace tconv::perf_script

@@ -60,10 +60,12 @@ Column<SampleGroup, Id<CallTree::Node>> CallTree::add(const Profile& profile, co
   }
   Column<Task, Id<Node>> roots;
   for (const Task& task : profile.tasks) {
-    roots.add(
-        view.thread
-            ? nodes.intern({{}, intern({.name = view.thread(task), .kind = Kind::thread}, true)})
-            : Id<Node>{});
+    Look look{std::string(profile.strings[task.name])};
+    const bool is_function =
+        !view.thread && task.thread && profile.threads[task.thread].may_be_function;
+    if (is_function) view.frame(look, {}, nullptr);
+    if (view.thread) look = {.name = view.thread(task), .kind = Kind::thread};
+    roots.add(is_function || view.thread ? nodes.intern({{}, intern(look, true)}) : Id<Node>{});
   }
 
   // Threads mostly keep to their own stacks, so each stack remembers its node under one root.

@@ -13,8 +13,7 @@ void Profile::add_sample(const SampleGroup& group, uint32_t hash, ThreadId threa
                          int64_t time) {
   const SampleGroupId id = groups.intern(group, hash);
   if (id.index == totals.size()) totals.add({});
-  ++totals[id].samples;
-  totals[id].period_sum += period;
+  totals[id] += {1, period, static_cast<double>(period) * static_cast<double>(period)};
   ++events[group.event].samples;
   events[group.event].period_sum += period;
   duration = std::max(duration, time);
@@ -25,7 +24,8 @@ void Profile::add_totals(const SampleGroup& group, const SampleTotals& more) {
   constexpr int64_t kMillisecond = 1'000'000;
   const SampleGroupId id = groups.intern(group);
   if (id.index == totals.size()) totals.add({});
-  totals[id] += more;
+  const auto sum = static_cast<double>(more.period_sum);
+  totals[id] += {more.samples, more.period_sum, sum * sum / static_cast<double>(more.samples)};
   events[group.event].samples += more.samples;
   events[group.event].period_sum += more.period_sum;
   if (!timeline) return;

@@ -124,6 +124,8 @@ struct Thread {
   uint32_t process = 0;  // Tells apart processes that had the same pid.
   StringId name;         // As of its last sample, like the next.
   StringId process_name;
+  bool may_be_function =
+      false;  // It is the first name of folded stacks, which not all tools give to a thread.
 };
 using ThreadId = Id<Thread>;
 
@@ -177,10 +179,12 @@ using SampleGroupId = Id<SampleGroup>;
 struct SampleTotals {
   uint64_t samples = 0;
   uint64_t period_sum = 0;
+  double period_squares = 0;  // Their sum, which tells how uncertain the other sum is.
 
   void operator+=(const SampleTotals& more) {
     samples += more.samples;
     period_sum += more.period_sum;
+    period_squares += more.period_squares;
   }
 };
 

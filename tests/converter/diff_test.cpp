@@ -117,14 +117,37 @@ TEST(Diff, ComparesCostsSharesOrTotals) {
   const std::string after = "a;main;f 6002\na;main;g 2000\n";
   EXPECT_TRUE(compare_texts(before, after).whole.stands_out());
   EXPECT_EQ(compare_texts(before, after).rows[0].name, "f");
-  EXPECT_EQ(compare_texts(before, after, {.by_total = true}).rows[0].name, "main");
+  EXPECT_EQ(compare_texts(before, after, {.by_total = true}).rows[1].name,
+            "main");  // After its root.
   EXPECT_FALSE(compare_texts(before, after, {.normalizes = true}).rows[0].change.stands_out());
 }
 
-TEST(Diff, DoesNotTakeTheNanosecondsOfFoldedStacksForSamples) {
-  EXPECT_FALSE(compare_texts("a;f 2500000\na;g 750000\n", "a;f 2750000\na;g 500000\n")
-                   .rows[0]
-                   .change.stands_out());
+TEST(Diff, DoesNotTakeThePeriodsOfFoldedStacksForSamples) {
+  for (const auto& [before, after] :
+       {std::pair("a;f 2500000\na;g 750000\n", "a;f 2750000\na;g 500000\n"),
+        std::pair("a;f 95000001\na;g 7500000\na;h 9000000\n",
+                  "a;f 99000001\na;g 9500000\na;h 8000000\n")}) {
+    const Comparison comparison = compare_texts(before, after);
+    EXPECT_FALSE(comparison.rows[0].change.stands_out());
+    EXPECT_THAT(comparison.before.warnings,
+                testing::ElementsAre(testing::HasSubstr("seem to be periods")));
+  }
+}
+
+TEST(Diff, AllowsForPeriodsThatVaryAsSleepsDo) {
+  std::mt19937_64 random(3);
+  const auto sampled = [&] {
+    std::string text;
+    for (int sample = 0; sample < 500; ++sample) {
+      text += fmt::format("a 1 1.0: {:.0f} offcpu-time: 10 f{} (/a)\n",
+                          std::lognormal_distribution(12.0, 1.5)(random), random() % 10);
+    }
+    return text;
+  };
+  int alarms = 0;
+  for (int trial = 0; trial < 40; ++trial)
+    alarms += compare_texts(sampled(), sampled()).rows[0].change.stands_out() ? 1 : 0;
+  EXPECT_LE(alarms, 2);
 }
 
 }  // namespace

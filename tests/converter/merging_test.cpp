@@ -77,6 +77,17 @@ TEST(Merging, OfPprofFilesIsAssociativeAndIndependentOfOrder) {
   }
 }
 
+TEST(Merging, TakesANamedKernelWithItsBuildId) {
+  PerfBuilder capture;
+  capture.map({-1, 0, 0xf000, 0x200, 0xf000, "[kernel.kallsyms]_text", "12345678", kKernelMode})
+      .sample({.ip = 0xf110, .mode = kKernelMode});
+  const ScratchDirectory scratch;
+  const LoadOptions options{
+      .search = {.kallsyms = scratch.write("k", "f000 T _text\nf100 T read\n")}};
+  const std::string pprof = written(load_bytes(capture.file(), options).profile, "a.pb");
+  EXPECT_EQ(folded(load_all({pprof, pprof}).profile, {.annotate = true}), ":1;read_[k] 2\n");
+}
+
 TEST(Merging, SkipsABadInputWithAllThatItHadAdded) {
   const std::string too_long = "b;early 1\nb;" + std::string(2 << 20, 'f') + " 1\n";
   const LoadedProfile loaded = load_all({"a;f 1\n", "Dear reader\n", too_long, "a;g 2\n"});

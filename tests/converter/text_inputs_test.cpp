@@ -62,6 +62,21 @@ TEST(PerfScript, ReadsSamplesWithoutChainsAmongOtherRecords) {
       "a 5\na;f 5\na;g 5\n");
 }
 
+TEST(PerfScript, TellsPeriodsAndDataAddressesFromTheFrame) {
+  EXPECT_EQ(from_text("a 1 1.0: 250 49e1b4 f (/a)\na 1 2.0: 7 401000 add (/a)\n"),
+            "a;add 7\na;f 250\n");
+  EXPECT_EQ(from_text("a 1 1.0: faults: 7f00 [unknown] (//anon) 4829 f (/a)\na 1 2.0: faults: 0 "
+                      "4829 f (/a)\na 1 3.0: faults: 4010 add (/a)\n"),
+            "a;add 1\na;f 2\n");
+}
+
+TEST(PerfScript, TellsOfLossesAndOfMissingPids) {
+  EXPECT_THAT(load_bytes("a 1 1.0: cycles: 10 f (/a)\na 1 2.0: PERF_RECORD_LOST lost 5000\n",
+                         {.filter = {.pids = {1}}})
+                  .warnings,
+              ElementsAre(HasSubstr("lost 5000 records"), HasSubstr("-F +pid")));
+}
+
 TEST(PerfScript, CountsLinesThatItCannotRead) {
   EXPECT_THAT(load_bytes("a 1 1.0: cycles:\n 10 f (/a)\n 20 g (/a)\nwho is this\n").warnings,
               ElementsAre(HasSubstr("skipped 1 line")));
@@ -72,6 +87,10 @@ TEST(FoldedInput, ComesBackAsItWas) {
       "app 3\napp;main;operator()(int, char);leaf_[i] 7\napp;main;read_[k];f_[j] 2\n";
   EXPECT_EQ(from_text(text, {.annotate = true}), text);
   EXPECT_EQ(from_text("\xef\xbb\xbf# by hand\r\n\r\na;b\t2.6\r\na;b  1 \r\na;c 0"), "a;b 4\n");
+}
+
+TEST(FoldedInput, TellsOfFractionsThatRoundToNothing) {
+  EXPECT_THAT(load_bytes("a;b 0.4\na;c 1\n").warnings, ElementsAre(HasSubstr("skipped 1 line")));
 }
 
 TEST(FoldedInput, IsNeitherProseNorAComparison) {

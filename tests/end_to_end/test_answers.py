@@ -5,7 +5,7 @@ import re
 
 from harness import DEMO, DEMO_SAMPLES, SAMPLES, Case, run, stacks, tconv
 
-STACKS = b"app;main;walk;walk;leaf_[i] 60\napp;main;walk 10\napp;main;read_[k] 25\nidle;rest;leaf_[i] 5\n"
+STACKS = b"main;walk;walk;leaf_[i] 60\nmain;walk 10\nmain;read_[k] 25\nstart;rest;leaf_[i] 5\n"
 
 
 def rows(*arguments, **options):
@@ -18,7 +18,7 @@ class Report(Case):
                  for row in rows("-", input=STACKS)]
         self.assertEqual(found, [("leaf", 65, 65, False, True), ("read", 25, 25, True, False),
                                  ("walk", 10, 70, False, False), ("main", 0, 95, False, False),
-                                 ("rest", 0, 5, False, False)])
+                                 ("rest", 0, 5, False, False), ("start", 0, 5, False, False)])
         self.assertEqual([row["name"] for row in rows("-", "--children", "--top", 2, input=STACKS)], ["main", "walk"])
 
     def test_trees(self):
@@ -60,7 +60,7 @@ class Report(Case):
         text = tconv("report", "-", input=f"a;\x1b[2J{'名' * 99} 1\n".encode(), env={**os.environ, "COLUMNS": "60"})
         lines = text.stdout.decode().splitlines()
         self.assertLessEqual(max(len(line) + line.count("名") for line in lines), 60)
-        self.assertRegex(lines[-1], r"\[\.\] \\x1b\[2J名+…$")
+        self.assertRegex(lines[3], r"\[\.\] \\x1b\[2J名+…$")
 
 
 class Diff(Case):
@@ -82,6 +82,11 @@ class Diff(Case):
         result = tconv("diff", self.sides[0], "--to", self.sides[0], "--fail-above", 0)
         self.assertEqual(result.returncode, 0)
         self.assertRegex(result.stdout.decode(), r"None of 3 .* a change of 1\.\d% in the dearest, same")
+
+    def test_names_a_run_that_it_leaves_out(self):
+        result = tconv("diff", *self.sides, *DEMO, "--event", "events", "--strict")
+        self.assertEqual(result.returncode, 3)
+        self.assertIn("perf.data: is left out", result.stderr)
 
     def test_writes_two_columns_of_mean_runs(self):
         self.assertEqual(tconv("diff", self.sides[0], *self.sides, self.sides[2], "-o", "-").stdout,
