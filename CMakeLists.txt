@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(tconv VERSION 0.1.0 LANGUAGES C CXX)
+project(tconv VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "turns profiler captures into profiles that people can read")
 
 option(TCONV_BUILD_TESTS "Build the tests" ON)
+option(TCONV_INSTALL_PERF_TO_PROFILE "Install tconv under the name that pprof runs, too" ON)
 option(TCONV_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 set(TCONV_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
 
@@ -12,6 +14,10 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# The same objects serve the program and the shared library.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${TCONV_WARNINGS_AS_ERRORS})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -70,6 +76,8 @@ endfunction()
 add_subdirectory(formats)
 add_subdirectory(symbolizer)
 add_subdirectory(converter)
+add_subdirectory(library)
+add_subdirectory(packaging)
 
 if(TCONV_BUILD_TESTS)
   enable_testing()

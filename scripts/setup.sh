@@ -12,38 +12,48 @@ BUILD_PACKAGES=(
 TEST_PACKAGES=(
   libgtest-dev libgmock-dev libbenchmark-dev python3 binutils clang-19 lld-19 llvm-19 mold dwz
   debuginfod libc6-dbg golang-go xz-utils zstd chromium linux-perf gcc-arm-none-eabi qemu-system-arm
+  groff-base zsh libdevel-nytprof-perl
 )
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# The packages' names are Debian 12's.
+has_our_packages() {
+  command -v apt-get >/dev/null && grep -qsx VERSION_CODENAME=bookworm /etc/os-release
+}
 
 # Installs those of the Debian packages that are missing.
 install_packages() {
-  if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
-    echo "This system has no apt. Going on in the hope that it has its versions of: $*" >&2
+  if ! has_our_packages; then
+    echo "This is not Debian 12, so nothing is installed. It needs its own versions of: $*" >&2
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
       missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  if ((EUID != 0)); then
-    if ! command -v sudo >/dev/null; then
-      echo "Run this as root first: apt-get install ${missing[*]}" >&2
-      exit 1
-    fi
-    as_root=(sudo)
+  if ! as_root true 2>/dev/null; then
+    echo "Run this as root first: apt-get update && apt-get install ${missing[*]}" >&2
+    exit 1
   fi
   echo "Installing ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
 # build PRESET [CMAKE OPTION]...
 build() {
-  install_packages "${BUILD_PACKAGES[@]}"
   # Lets checkouts in different places share compiled objects.
   export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+  if ! command -v cmake >/dev/null; then
+    echo "CMake is missing; install it and the rest, and run this again." >&2
+    exit 1
+  fi
   cmake --preset "$@" --log-level=WARNING
   cmake --build --preset "$1" --parallel "$(nproc)"
 }

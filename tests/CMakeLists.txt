@@ -14,12 +14,12 @@ target_compile_definitions(tconv_test_support PUBLIC
   TCONV_LIBC="${HOST_LIBC}")
 target_link_libraries(tconv_test_support PUBLIC tconv_converter PkgConfig::zstd)
 
-file(GLOB SOURCES CONFIGURE_DEPENDS formats/*.cpp symbolizer/*.cpp converter/*.cpp)
+file(GLOB SOURCES CONFIGURE_DEPENDS formats/*.cpp symbolizer/*.cpp converter/*.cpp library/*.cpp)
 add_executable(tconv_tests ${SOURCES})
 group_sources_by_folder(tconv_tests)
 target_compile_options(tconv_tests PRIVATE -O0)  # Optimising tests only slows the build.
 target_link_libraries(tconv_tests PRIVATE
-  tconv_test_support tconv_llvm GTest::gmock_main PkgConfig::deflate)
+  tconv_test_support tconv::tconv tconv_llvm GTest::gmock_main PkgConfig::deflate)
 gtest_discover_tests(tconv_tests DISCOVERY_MODE PRE_TEST)
 
 add_executable(tconv_benchmarks benchmarks/inner_loops.cpp)
@@ -37,5 +37,6 @@ foreach(SCRIPT IN LISTS SCRIPTS)
   get_filename_component(NAME ${SCRIPT} NAME_WE)
   add_test(NAME end_to_end.${NAME} COMMAND Python3::Interpreter -B -m unittest -v ${NAME}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
-  set_tests_properties(end_to_end.${NAME} PROPERTIES ENVIRONMENT TCONV=$<TARGET_FILE:tconv>)
+  set_tests_properties(end_to_end.${NAME} PROPERTIES ENVIRONMENT
+                       "TCONV=$<TARGET_FILE:tconv>;TCONV_SANITIZERS=${TCONV_SANITIZERS}")
 endforeach()

@@ -39,8 +39,8 @@ struct SideSummary {
   double samples = 0;
   double mean = 0;
   double per_sample = 0;  // What one sample adds to the mean.
-  double spread =
-      0;  // The variance between runs that sampling does not explain. It can be negative.
+  // The variance between runs that sampling does not explain. It can be negative.
+  double spread = 0;
 };
 
 using Sides = std::pair<SideSummary, SideSummary>;

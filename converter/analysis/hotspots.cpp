@@ -55,8 +55,11 @@ struct Branches {
     std::ranges::stable_sort(cheapest_first, {},
                              [&](Id<Node> node) { return weight_of(costs[node].total, weight); });
     for (const Id<Node> node : cheapest_first) {
-      nodes[node].parent ? children[nodes[node].parent].push_back(node)
-                         : pending.push_back({node, 0});
+      if (nodes[node].parent) {
+        children[nodes[node].parent].push_back(node);
+      } else {
+        pending.emplace_back(node, 0);
+      }
     }
     std::vector<Row> rows;
     uint64_t least = 0;

@@ -9,27 +9,18 @@
 #include "base/text_file.h"
 #include "base/text_lines.h"
 #include "cli/selection_options.h"
+#include "cli/spelling.h"
 
 namespace tconv::cli {
 namespace {
 
-using Command = CommandLine::Command;
-
-constexpr unsigned kMostJobs = 1024;
 constexpr std::string_view kExample = "tconv perf.data -o profile.pb.gz";
-Labels parse_labels(const Strings& words) {
-  Labels labels;
-  for (const std::string& word : words) {
-    *choose<bool*>("labels", word,
-                   {{"pid", &labels.pid}, {"tid", &labels.tid}, {"cpu", &labels.cpu}}) = true;
-  }
-  return labels;
-}
 
 unsigned parse_jobs(std::string_view text) {
   const uint64_t jobs = parse_number(text, 10).value_or(0);
-  if (jobs < 1 || jobs > kMostJobs) {
-    throw UsageError(fmt::format("--jobs takes a number from 1 to {}; not '{}'", kMostJobs, text));
+  if (jobs < 1 || jobs > ThreadPool::kMostJobs) {
+    throw UsageError(
+        fmt::format("--jobs takes a number from 1 to {}; not '{}'", ThreadPool::kMostJobs, text));
   }
   return static_cast<unsigned>(jobs);
 }
@@ -55,41 +46,25 @@ DumpOptions parse_dump_options(const Values& values) {
   }
   if (values.has("arch")) {
     options.architecture = find_architecture(lower_case(values.text("arch")));
-    if (options.architecture == nullptr) {
-      throw UsageError(fmt::format("--arch takes one of {}; not '{}'", architecture_names(),
-                                   values.text("arch")));
-    }
+    if (options.architecture == nullptr)
+      refuse_choice("arch", values.text("arch"), architecture_names());
   }
   return options;
 }
 
 const OutputFormat* choose_format(const Values& values, const std::string& path) {
-  std::string names;
-  for (const OutputFormat& format : output_formats()) {
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", format.name);
-  }
   if (values.has("format")) {
     if (const OutputFormat* format = format_named(values.text("format"))) return format;
-    throw UsageError(
-        fmt::format("--format takes one of {}; not '{}'", names, values.text("format")));
+    refuse_choice("format", values.text("format"), names_in(output_formats()));
   }
   if (const OutputFormat* format = format_of_path(path)) return format;
   if (path == "-") return format_named("folded");
   throw UsageError(
-      fmt::format("{}: its name does not tell the format; end it in .pb.gz, .json, .folded, .html "
-                  "or .svg, or give --format "
-                  "({})",
-                  path, names));
+      fmt::format("{}: its name does not tell the format; give --format, or end it in {}", path,
+                  describe_endings()));
 }
 
-bool same_file(const std::string& left, const std::string& right) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  return fs::equivalent(left, right, error) || fs::absolute(left, error).lexically_normal() ==
-                                                   fs::absolute(right, error).lexically_normal();
-}
-
-void add_output(const Values& values, const std::string& path, CommandLine& line) {
+void add_outputs(const Values& values, CommandLine& line) {
   Strings read = line.inputs;
   read.insert(read.end(), line.later_inputs.begin(), line.later_inputs.end());
   for (const char* side : {"input", "to"}) {
@@ -97,26 +72,19 @@ void add_output(const Values& values, const std::string& path, CommandLine& line
       if (list.starts_with('@')) read.push_back(list.substr(1));
     }
   }
-  for (const char* option : {"kallsyms", "vmlinux", "attr"}) read.push_back(values.text(option));
-  read.insert(read.end(), line.load.search.vdsos.begin(), line.load.search.vdsos.end());
-  for (const DumpOptions::Maps& maps : line.load.dumps.maps) read.push_back(maps.path);
-  for (const DumpOptions::Elf& elf : line.load.dumps.elfs) read.push_back(elf.path);
-  for (const std::string& input : read) {
-    if (path != "-" && !input.empty() && same_file(path, input == "-" ? "/dev/stdin" : input)) {
-      throw UsageError(
-          fmt::format("{}: is an input too; choose another name for the output", path));
+  for (const std::string& path : values.list("output")) line.outputs.push_back({path});
+  try {
+    refuse_clashes(line.outputs, std::move(read), line.load);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  for (OutputSpec& output : line.outputs) {
+    output.format = choose_format(values, output.path);
+    if (line.command == Command::diff && output.format->write_comparison == nullptr) {
+      throw UsageError(fmt::format("{}: a diff is written as .html, .svg or .folded", output.path));
     }
+    if (output.format->needs_timeline) line.load.keeps_timeline = true;
   }
-  for (const OutputSpec& other : line.outputs) {
-    if (same_file(path, other.path)) {
-      throw UsageError(fmt::format("{}: is given as an output twice", path));
-    }
-  }
-  line.outputs.push_back({path, choose_format(values, path)});
-  if (line.command == Command::diff && line.outputs.back().format->write_comparison == nullptr) {
-    throw UsageError(fmt::format("{}: a diff is written as .html, .svg or .folded", path));
-  }
-  if (line.outputs.back().format->needs_timeline) line.load.keeps_timeline = true;
 }
 
 void read_options(const Values& values, CommandLine& line) {
@@ -124,23 +92,14 @@ void read_options(const Values& values, CommandLine& line) {
                       values.text("kallsyms"), values.text("vmlinux"),   values.list("debuginfod")};
   line.load.dumps = parse_dump_options(values);
   line.load.naming.inline_frames = !values.has("no-inline");
-  if (values.has("names")) {
-    line.load.naming.style = choose<NameStyle>("names", values.text("names"),
-                                               {{"short", NameStyle::brief},
-                                                {"templates", NameStyle::templates},
-                                                {"full", NameStyle::full},
-                                                {"raw", NameStyle::raw}});
-  }
-  if (values.has("weight")) {
-    line.write.weight = choose<Weight>("weight", values.text("weight"),
-                                       {{"period", Weight::period}, {"samples", Weight::samples}});
-  }
-  line.write.labels = parse_labels(values.words("labels"));
+  line.load.naming.style = choose(values, "names", kNameStyles);
+  line.write.weight = choose(values, "weight", kWeights);
+  for (const std::string& word : values.words("labels"))
+    line.write.labels.*choose("labels", word, kLabels) = true;
   line.load.keeps_threads = line.write.labels.pid || line.write.labels.tid;
   line.load.keeps_cpu = line.write.labels.cpu;
   line.load.filter = parse_filters(values);
-  line.load.adds_off_cpu =
-      values.has("off-cpu") || std::ranges::count(line.load.filter.events, "off-cpu") > 0;
+  line.load.adds_off_cpu = values.has("off-cpu");
   line.write.lines = values.has("lines");
   line.write.annotate = values.has("annotate");
   line.jobs =
@@ -148,6 +107,15 @@ void read_options(const Values& values, CommandLine& line) {
   line.json = values.has("json");
   line.strict = values.has("strict");
   line.quiet = values.has("quiet");
+}
+
+[[noreturn]] void refuse_missing_output(const std::string& first_word) {
+  const std::string_view meant = closest_word(first_word, names_in(kCommandWords));
+  if (std::error_code error; !meant.empty() && !std::filesystem::exists(first_word, error)) {
+    throw UsageError(
+        fmt::format("'{}' is no command and no file; did you mean `tconv {}`?", first_word, meant));
+  }
+  throw UsageError(fmt::format("no output given; try: {}, or tconv report perf.data", kExample));
 }
 
 void read_outputs(const Values& values, CommandLine& line) {
@@ -167,25 +135,21 @@ void read_outputs(const Values& values, CommandLine& line) {
     line.bundle_directory = paths[0];
     line.load.keeps_files = true;
   } else {
-    if (paths.empty() && line.command != Command::diff)
-      throw UsageError(fmt::format("no output given; try: {}", kExample));
-    for (const std::string& path : paths) add_output(values, path, line);
+    if (paths.empty() && line.command != Command::diff) refuse_missing_output(line.inputs.front());
+    add_outputs(values, line);
   }
 }
 
 // A capture may be called "report" or "diff" too.
 Command take_command(Strings& words) {
-  const std::map<std::string_view, Command> commands = {{"info", Command::info},
-                                                        {"bundle", Command::bundle},
-                                                        {"report", Command::report},
-                                                        {"diff", Command::diff}};
-  const auto command = words.empty() ? commands.end() : commands.find(words[0]);
+  if (words.empty()) return Command::convert;
+  const auto* word = std::ranges::find(kCommandWords, words[0], &CommandWord::name);
   std::error_code error;
-  if (command == commands.end() ||
+  if (word == kCommandWords.end() ||
       (words.size() == 1 && std::filesystem::is_regular_file(words[0], error)))
     return Command::convert;
   words.erase(words.begin());
-  return command->second;
+  return word->command;
 }
 
 Strings with_lists_read(const Strings& words) {
@@ -207,11 +171,10 @@ Strings with_lists_read(const Strings& words) {
 
 CommandLine parse_command_line(const Strings& arguments) {
   const Values values(arguments);
+  if (values.has("help") || arguments == Strings{"help"}) return {Command::print, help_text()};
+  if (values.has("version")) return {Command::print, "tconv " TCONV_VERSION "\n"};
+  if (values.has("generate")) return {Command::print, choose(values, "generate", kGenerators)()};
   CommandLine line;
-  if (values.has("help") || values.has("version")) {
-    line.command = values.has("help") ? Command::help : Command::version;
-    return line;
-  }
   read_options(values, line);
   Strings words = values.list("input");
   line.command = take_command(words);

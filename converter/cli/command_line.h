@@ -1,9 +1,10 @@
 #pragma once
 
 #include "analysis/hotspots.h"
+#include "cli/option_table.h"
 #include "cli/options.h"
 #include "pipeline/load.h"
-#include "pipeline/output_formats.h"
+#include "pipeline/outputs.h"
 
 namespace tconv::cli {
 
@@ -24,9 +25,8 @@ struct AnalysisOptions {
 };
 
 struct CommandLine {
-  enum class Command : uint8_t { convert, info, bundle, report, diff, help, version };
-
   Command command = Command::convert;
+  std::string text;  // For Command::print, such as the help.
   std::vector<std::string> inputs;
   std::vector<std::string> later_inputs;  // Of a diff.
   std::vector<OutputSpec> outputs;

@@ -13,7 +13,7 @@ enum ExitStatus : int {  // NOLINT(performance-enum-size): main returns it.
   kGotSlower = 4,
 };
 
-// Runs the program on the arguments after its name.
-ExitStatus run(const std::vector<std::string>& arguments);
+// Runs the program, given the path that it was called by and the arguments after that.
+ExitStatus run(std::string_view program, const std::vector<std::string>& arguments);
 
 }  // namespace tconv::cli

@@ -10,5 +10,5 @@ int main(int argc, char** argv) {
     ::setrlimit(RLIMIT_NOFILE, &files);
   }
   tconv::cli::install_signal_handlers();
-  return tconv::cli::run({argv + (argc > 0 ? 1 : 0), argv + argc});
+  return argc > 0 ? tconv::cli::run(argv[0], {argv + 1, argv + argc}) : tconv::cli::kWrongUsage;
 }

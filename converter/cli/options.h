@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "cli/choices.h"
 
 namespace tconv::cli {
 
@@ -36,17 +37,28 @@ class Values {
   std::map<std::string, Strings> values_;
 };
 
-std::string help_text();
+// For --help.
+std::string list_of_options();
 
-template <class T>
+// With quotes and backslashes. Throws UsageError.
+Strings split_as_a_shell(const std::string& text);
+
+[[noreturn]] void refuse_choice(std::string_view option, std::string_view word,
+                                const std::vector<std::string_view>& choices);
+
+template <class T, size_t kCount>
 T choose(std::string_view option, std::string_view word,
-         std::initializer_list<std::pair<std::string_view, T>> choices) {
-  std::string words;
+         const std::array<Choice<T>, kCount>& choices) {
   for (const auto& [name, value] : choices) {
     if (name == lower_case(word)) return value;
-    words += fmt::format("{}{}", words.empty() ? "" : ", ", name);
   }
-  throw UsageError(fmt::format("--{} takes one of {}; not '{}'", option, words, word));
+  refuse_choice(option, word, names_in(choices));
+}
+
+// The first choice if the option is not given.
+template <class T, size_t kCount>
+T choose(const Values& values, const char* option, const std::array<Choice<T>, kCount>& choices) {
+  return values.has(option) ? choose(option, values.text(option), choices) : choices.front().value;
 }
 
 }  // namespace tconv::cli

@@ -73,9 +73,9 @@ FilterOptions parse_filters(const Values& values) {
   return filter;
 }
 
-AnalysisOptions parse_analysis(const Values& values, CommandLine::Command command) {
-  const bool is_report = command == CommandLine::Command::report;
-  const bool is_diff = command == CommandLine::Command::diff;
+AnalysisOptions parse_analysis(const Values& values, Command command) {
+  const bool is_report = command == Command::report;
+  const bool is_diff = command == Command::diff;
   require_command(values, {"by", "callers", "callees"}, is_report, "`tconv report`");
   require_command(values, {"to", "normalize", "fail-above"}, is_diff, "`tconv diff`");
   require_command(values, {"children", "top"}, is_report || is_diff,
@@ -87,14 +87,7 @@ AnalysisOptions parse_analysis(const Values& values, CommandLine::Command comman
                           .focus = values.text("callers") + values.text("callees"),
                           .normalizes = values.has("normalize")};
   if (values.has("callees")) options.direction = Hotspots::Direction::callees;
-  if (values.has("by")) {
-    options.grouping = choose<Grouping>("by", values.text("by"),
-                                        {{"function", Grouping::function},
-                                         {"line", Grouping::line},
-                                         {"file", Grouping::file},
-                                         {"binary", Grouping::binary},
-                                         {"thread", Grouping::thread}});
-  }
+  options.grouping = choose(values, "by", kGroupings);
   if (values.has("top")) {
     options.top = parse_number(values.text("top"), 10);
     if (!options.top)

@@ -6,6 +6,6 @@ namespace tconv::cli {
 
 // Each throws UsageError.
 FilterOptions parse_filters(const Values& values);
-AnalysisOptions parse_analysis(const Values& values, CommandLine::Command command);
+AnalysisOptions parse_analysis(const Values& values, Command command);
 
 }  // namespace tconv::cli

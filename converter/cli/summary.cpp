@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/quality.h"
 #include "analysis/stack_advice.h"
 #include "base/text.h"
 
@@ -25,8 +26,7 @@ std::string headline(const Profile& profile, const Quality& quality) {
                      percent(quality.with_named_leaf, quality.samples), stacks);
 }
 
-}  // namespace
-
+// Those that are missing or mismatched, the ones in the most samples first.
 std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Quality& quality) {
   std::vector<BinaryId> lacking = loaded.binaries.ids();
   std::erase_if(lacking, [&](BinaryId id) { return !loaded.binaries[id].is_lacking(); });
@@ -34,6 +34,8 @@ std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Qualit
                            [&](BinaryId id) { return quality.binaries[id].anywhere; });
   return lacking;
 }
+
+}  // namespace
 
 std::vector<std::string> summarize(const LoadedProfile& loaded) {
   const Profile& profile = loaded.profile;

@@ -24,22 +24,23 @@ namespace tconv {
 namespace {
 
 struct Importer {
+  std::string_view kind;
   bool (*recognises)(Bytes);
   CaptureFacts (*import)(const Input&, const ImportContext&);
 };
 
 // Those with the surest signs come first. A firmware ring can lie in any memory, a core file's too.
 constexpr std::array kImporters = {
-    Importer{perf::PerfFile::recognises, import_perf_data},
-    Importer{gecko::is_json_profile, import_gecko_json},
-    Importer{firmware::holds_ring, import_firmware_image},
-    Importer{CoreFile::recognises, import_gecko_core},
-    Importer{[](Bytes bytes) { return !gecko::chunks_in_dump(bytes).empty(); },
+    Importer{"perf.data", perf::PerfFile::recognises, import_perf_data},
+    Importer{"Firefox's JSON", gecko::is_json_profile, import_gecko_json},
+    Importer{"firmware rings", firmware::holds_ring, import_firmware_image},
+    Importer{"Firefox's core files", CoreFile::recognises, import_gecko_core},
+    Importer{"Firefox's ring", [](Bytes bytes) { return !gecko::chunks_in_dump(bytes).empty(); },
              import_gecko_chunks},
-    Importer{pprof::Reader::recognises, import_pprof},
-    Importer{zephyr::is_perf_log, import_zephyr_log},
-    Importer{perf_script::is_script, import_perf_script},
-    Importer{is_folded, import_folded},
+    Importer{"pprof", pprof::Reader::recognises, import_pprof},
+    Importer{"logs of Zephyr's perf", zephyr::is_perf_log, import_zephyr_log},
+    Importer{"`perf script` text", perf_script::is_script, import_perf_script},
+    Importer{"folded stacks", is_folded, import_folded},
 };
 
 bool is_perf_ring(const Input& input) { return perf::RingDump::recognises(input.file.bytes()); }
@@ -50,13 +51,16 @@ CaptureFacts import_one(const Input& input, const ImportContext& context) {
     if (importer.recognises(bytes)) return importer.import(input, context);
   }
   if (bytes.empty()) throw Error(input.name, "is empty");
-  throw Error(
-      input.name,
-      "is not a capture that tconv knows: perf.data, a perf ring, `perf script` text, pprof, "
-      "folded stacks, Firefox's JSON or ring, a firmware ring, or a log of Zephyr's perf");
+  throw Error(input.name, "is not a capture that tconv knows: " + input_kinds());
 }
 
 }  // namespace
+
+std::string input_kinds() {
+  std::string kinds;
+  for (const Importer& importer : kImporters) kinds.append(importer.kind).append(", ");
+  return kinds + "and perf rings";
+}
 
 std::vector<std::vector<Input>> group_into_captures(std::span<const Input> inputs) {
   std::vector<std::vector<Input>> captures;

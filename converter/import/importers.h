@@ -12,4 +12,7 @@ std::vector<std::vector<Input>> group_into_captures(std::span<const Input> input
 // Recognises a capture by its content and adds it to the profile. Throws Error if it is unusable.
 CaptureFacts import_capture(std::span<const Input> capture, const ImportContext& context);
 
+// For people: all that can be read.
+std::string input_kinds();
+
 }  // namespace tconv

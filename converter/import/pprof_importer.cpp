@@ -142,8 +142,9 @@ class PprofImporter {
                           .path = range.path};
     const BinaryKind kind = NamedCode::kind_of(range.path, range.start);
     Mapping& mapping = entry->second;
-    if (range.is_named || kind == BinaryKind::anonymous ||
-        !(range.path.starts_with('/') || range.path.starts_with('[') || !mmap.build_id.empty())) {
+    const bool can_be_found =
+        range.path.starts_with('/') || range.path.starts_with('[') || !mmap.build_id.empty();
+    if (range.is_named || kind == BinaryKind::anonymous || !can_be_found) {
       mapping = mappings_.range_of(mmap);
       mapping.image = &code_.image(range.path, kind, mmap.build_id);
     } else if (kind == BinaryKind::kernel && !range.path.starts_with(kKernelName)) {

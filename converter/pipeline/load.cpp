@@ -1,6 +1,8 @@
 #include "pipeline/load.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "import/event_names.h"
@@ -9,6 +11,8 @@
 
 namespace tconv {
 namespace {
+
+std::string skipped_input(const Error& error) { return fmt::format("skipped {}", error.what()); }
 
 void add_warnings(const std::vector<std::string>& warnings, LoadedProfile& loaded) {
   for (const std::string& warning : warnings) {
@@ -77,6 +81,10 @@ class Loader {
     return search;
   }
 
+  bool adds_off_cpu() const {
+    return options_.adds_off_cpu ||
+           std::ranges::count(options_.filter.events, off_cpu_event().name) > 0;
+  }
   Profile& profile() { return loaded_.profile; }
   std::tuple<uint32_t, uint32_t, uint32_t> footprint() {
     return {profile().events.size(), profile().threads.size(), profile().locations.size()};
@@ -89,7 +97,7 @@ class Loader {
   void read_capture(std::span<const Input> capture, std::function<void(double)> on_progress) {
     const ImportOptions import{options_.dumps, options_.naming.style,
                                options_.keeps_threads || options_.keeps_timeline,
-                               options_.keeps_cpu, options_.adds_off_cpu};
+                               options_.keeps_cpu, adds_off_cpu()};
     const uint64_t offered_before = profile().sample_count() + filter_.refusals();
     const CaptureFacts& facts = loaded_.captures.emplace_back(import_capture(
         capture, {profile(), images_, pool_, filter_, import, std::move(on_progress)}));
@@ -103,7 +111,7 @@ class Loader {
   }
 
   void warn_of_options() {
-    if (options_.adds_off_cpu &&
+    if (adds_off_cpu() &&
         std::ranges::count(profile().events, off_cpu_event().name, &Event::name) == 0) {
       loaded_.warnings.emplace_back(
           "--off-cpu: no input tells when threads slept; record with --switch-events -e "
@@ -125,10 +133,39 @@ class Loader {
 
 }  // namespace
 
-std::string skipped_input(const Error& error) { return fmt::format("skipped {}", error.what()); }
+std::vector<Input> open_inputs(std::span<const std::string> paths,
+                               const std::function<void(const std::string&)>& warn) {
+  std::vector<Input> inputs;
+  for (const std::string& path : paths) {
+    try {
+      inputs.push_back(open_input(path));
+    } catch (const Error& error) {
+      if (error.file() != path && error.file() != "standard input") throw;
+      if (inputs.empty() && &path == &paths.back()) throw;
+      warn(skipped_input(error));
+    }
+  }
+  return inputs;
+}
+
+std::vector<std::string> missing_files(const LoadedProfile& loaded) {
+  std::vector<std::string> warnings;
+  for (const BinaryId id : loaded.binaries.ids()) {
+    const BinaryReport& report = loaded.binaries[id];
+    if (!report.is_lacking() || report.status != BinaryReport::Status::missing) continue;
+    const Binary& binary = loaded.profile.binaries[id];
+    warnings.push_back(
+        fmt::format("{}: was not found; give it with {}", binary.path, options_for(binary.kind)));
+  }
+  return warnings;
+}
 
 LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& options,
                            ThreadPool& pool) {
+  // It is read only if there are kernel samples, but a typing error should show at once.
+  const std::string& kallsyms = options.search.kallsyms;
+  if (!kallsyms.empty() && ::access(kallsyms.c_str(), R_OK) != 0)
+    throw_system_error(kallsyms, "open it");
   std::vector<Input> usable(inputs.begin(), inputs.end());
   std::vector<std::string> skipped;
   while (true) {

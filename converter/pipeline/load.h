@@ -20,8 +20,8 @@ struct LoadOptions {
   NamingOptions naming;
   FilterOptions filter;
   bool keeps_timeline = false;
-  bool keeps_threads =
-      true;  // Without it or a timeline, threads of the same names may be one task.
+  // Without it or a timeline, threads of the same names may be one task.
+  bool keeps_threads = true;
   bool keeps_cpu = false;
   bool adds_off_cpu = false;
   bool keeps_files = false;  // Fills the result's bundle.
@@ -42,7 +42,11 @@ struct LoadedProfile {
 LoadedProfile load_profile(std::span<const Input> inputs, const LoadOptions& options,
                            ThreadPool& pool);
 
-// The warning about an input that is left out.
-std::string skipped_input(const Error& error);
+// Those that cannot be opened are skipped with a warning. Throws Error if none is left.
+std::vector<Input> open_inputs(std::span<const std::string> paths,
+                               const std::function<void(const std::string&)>& warn);
+
+// A warning for each sampled binary that was not found.
+std::vector<std::string> missing_files(const LoadedProfile& loaded);
 
 }  // namespace tconv

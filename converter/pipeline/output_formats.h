@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "base/sink.h"
@@ -10,9 +11,13 @@
 
 namespace tconv {
 
+// Any format's name may be followed by this.
+inline constexpr std::string_view kGzipEnding = ".gz";
+
 struct OutputFormat {
   std::string_view name;
-  std::span<const std::string_view> endings;
+  std::string_view purpose;
+  std::array<std::string_view, 3> endings;  // The usual one first.
   void (*write)(const Profile&, const WriteOptions&, Sink&, ThreadPool&);
   void (*write_comparison)(const FlameGraph&, Sink&) = nullptr;
   bool needs_timeline = false;
@@ -27,20 +32,7 @@ std::span<const OutputFormat> output_formats();
 const OutputFormat* format_named(std::string_view name);
 const OutputFormat* format_of_path(std::string_view path);
 
-// One profile to write.
-struct OutputSpec {
-  std::string path;
-  const OutputFormat* format = nullptr;
-
-  bool is_gzipped() const;
-};
-
-// Writes and finishes `destination`.
-void write_output(const Profile& profile, const OutputSpec& spec, const WriteOptions& options,
-                  Sink& destination, ThreadPool& pool);
-
-// Likewise. The format must have a way to.
-void write_output(const FlameGraph& comparison, const OutputSpec& spec, Sink& destination,
-                  ThreadPool& pool);
+// For people: ".pb.gz for pprof, .json for ...".
+std::string describe_endings();
 
 }  // namespace tconv

@@ -58,8 +58,9 @@ class NameCopier {
   void copy_chain(std::span<const CodeNames::Frame> frames, Binary& binary) {
     chain_.clear();
     for (const CodeNames::Frame& frame : frames) {
-      FunctionId& function = functions_[{frame.name.data(), frame.system_name.data(),
-                                         frame.file.data(), frame.start_line}];
+      const auto place = [](std::string_view text) { return text.data(); };
+      FunctionId& function = functions_[{place(frame.name), place(frame.system_name),
+                                         place(frame.file), frame.start_line}];
       if (!function) {
         function = profile_.functions.intern(
             {intern(frame.name), intern(frame.system_name), intern(frame.file), frame.start_line});

@@ -8,7 +8,7 @@ namespace tconv {
 Image& ImageTable::intern(const ImageKey& key) {
   // What a capture brings along is its own.
   const bool is_known = !key.is_named_by_input && !key.build_id.empty() && !key.recorded &&
-                        !(key.kind >= BinaryKind::kernel && key.machine->kallsyms);
+                        (key.kind < BinaryKind::kernel || !key.machine->kallsyms);
   const bool is_shared = key.is_named_by_input || is_known;
   Identity identity{key.path,
                     key.build_id.hex(),

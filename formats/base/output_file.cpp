@@ -22,9 +22,15 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
+File open_to_write(const std::string& path) {
+  const int descriptor = ::open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
+  if (descriptor < 0) throw_system_error(path, "write it");
+  return {descriptor, path};
+}
+
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path) {
+OutputFile::OutputFile(const std::string& path, Replacing replacing) : replacing_(replacing) {
   if (path == "-" || path == "/dev/stdout") {
     in_place_ = File(::dup(STDOUT_FILENO), "standard output");
     return;
@@ -32,15 +38,14 @@ OutputFile::OutputFile(const std::string& path) {
   struct stat older{};
   const bool exists = ::stat(path.c_str(), &older) == 0;
   if (exists && !S_ISREG(older.st_mode)) {
-    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
-    if (descriptor < 0) throw_system_error(path, "write it");
-    in_place_ = File(descriptor, path);
+    in_place_ = open_to_write(path);
     return;
   }
   const fs::path target = follow_links(path);
   final_path_ = target;
   temporary_.emplace(target.has_parent_path() ? target.parent_path() : ".", path, 0666);
   if (exists) ::fchmod(file().descriptor(), older.st_mode & 0777);
+  if (!exists) replacing_ = Replacing::file;
 }
 
 bool OutputFile::is_terminal() const { return ::isatty(in_place_.descriptor()) != 0; }
@@ -51,7 +56,12 @@ void OutputFile::finish() {
 }
 
 void OutputFile::commit() {
-  if (temporary_) temporary_->rename_to(final_path_);
+  if (!temporary_) return;
+  if (replacing_ == Replacing::file) return temporary_->rename_to(final_path_);
+  const std::string content = read_file(temporary_->path());
+  File older = open_to_write(final_path_);
+  older.write(content);
+  older.close();
 }
 
 }  // namespace tconv

@@ -11,7 +11,10 @@ namespace tconv {
 // "-" (standard output), devices and pipes are written in place.
 class OutputFile final : public Sink {
  public:
-  explicit OutputFile(const std::string& path);
+  // With `content`, whoever has the older file open sees the new bytes, which are copied into it.
+  enum class Replacing : uint8_t { file, content };
+
+  explicit OutputFile(const std::string& path, Replacing replacing = Replacing::file);
 
   bool is_terminal() const;
 
@@ -22,6 +25,7 @@ class OutputFile final : public Sink {
   void consume(std::string block) override { file().write(block); }
   File& file() { return temporary_ ? temporary_->file() : in_place_; }
 
+  Replacing replacing_;
   std::string final_path_;
   std::optional<TemporaryFile> temporary_;
   File in_place_;

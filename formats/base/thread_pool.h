@@ -37,6 +37,8 @@ class ThreadPool {
     std::shared_ptr<Work> work_;
   };
 
+  static constexpr unsigned kMostJobs = 1024;
+
   explicit ThreadPool(unsigned jobs);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;

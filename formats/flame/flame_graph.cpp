@@ -9,8 +9,8 @@ namespace {
 
 CallTree::View view_of(const Profile& profile, const WriteOptions& options, bool by_name_alone) {
   return {
-      [&profile, &options, by_name_alone](CallTree::Look& look, const Location& /*place*/,
-                                          const Frame* frame) {
+      [&options, by_name_alone](CallTree::Look& look, const Location& /*place*/,
+                                const Frame* frame) {
         if (options.lines && frame != nullptr && frame->line != 0) {
           look.line = frame->line;
           look.name += fmt::format(" ({}:{})", base_name(look.file), frame->line);

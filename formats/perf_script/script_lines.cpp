@@ -128,7 +128,8 @@ std::optional<HeadLine> HeadLine::parse(std::string_view line) {
       after = --before;
     }
   }
-  if (before > 0 && (head.cpu = parse_cpu(words[before - 1]))) --before;
+  if (before > 0) head.cpu = parse_cpu(words[before - 1]);
+  if (head.cpu) --before;
   if (before > 0 && read_ids(words[before - 1], head)) --before;
   if (before > 0) head.thread_name = {words.front().begin(), words[before - 1].end()};
 

@@ -133,10 +133,11 @@ Reader::Place Reader::place(uint64_t id) const {
     throw Error(input_.name, "has more than the limit of 1,000 inlined calls in one place");
   const auto range = ranges_.find(row.mapping_id());
   Place place{range != ranges_.end() ? &range->second : nullptr, row.address()};
-  for (auto line = row.line().rbegin(); line != row.line().rend(); ++line) {
-    const auto function = functions_.find(line->function_id());
+  for (int index = row.line_size(); index-- > 0;) {
+    const auto& line = row.line(index);
+    const auto function = functions_.find(line.function_id());
     if (function == functions_.end()) fail("a line refers to a function that is not there");
-    place.calls.emplace_back(function->second).line = static_cast<uint32_t>(line->line());
+    place.calls.emplace_back(function->second).line = static_cast<uint32_t>(line.line());
   }
   return place;
 }

@@ -124,8 +124,8 @@ struct Thread {
   uint32_t process = 0;  // Tells apart processes that had the same pid.
   StringId name;         // As of its last sample, like the next.
   StringId process_name;
-  bool may_be_function =
-      false;  // It is the first name of folded stacks, which not all tools give to a thread.
+  // It is the first name of folded stacks, which not all tools give to a thread.
+  bool may_be_function = false;
 };
 using ThreadId = Id<Thread>;
 

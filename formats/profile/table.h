@@ -52,6 +52,7 @@ class Column {
  private:
   // Fresh pages are dear, but only once they are touched. So large columns move seldom.
   void make_room() {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some columns do hold pointers.
     const size_t bytes = values_.size() * sizeof(Value);
     if (bytes >= size_t{128} << 10 && bytes < size_t{16} << 20) values_.reserve(8 * values_.size());
   }

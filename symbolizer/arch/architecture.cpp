@@ -33,10 +33,10 @@ const Architecture* find_architecture(uint32_t elf_machine, unsigned word_size) 
   return nullptr;
 }
 
-std::string architecture_names() {
-  std::string names;
-  for (const Architecture* each : kArchitectures)
-    names.append(names.empty() ? "" : ", ").append(each->name);
+std::vector<std::string_view> architecture_names() {
+  std::vector<std::string_view> names;
+  names.reserve(kArchitectures.size());
+  for (const Architecture* each : kArchitectures) names.push_back(each->name);
   return names;
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "unwind/frame_rule.h"
 
@@ -127,7 +128,7 @@ const Architecture* find_architecture(std::string_view uname_machine);
 const Architecture* find_architecture(uint32_t elf_machine, unsigned word_size);
 
 // "aarch64, arm, ..."
-std::string architecture_names();
+std::vector<std::string_view> architecture_names();
 
 // What a process with that word size runs under a kernel of the given architecture.
 const Architecture* process_architecture(const Architecture& kernel, unsigned word_size);

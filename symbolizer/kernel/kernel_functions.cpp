@@ -25,7 +25,8 @@ void KernelFunctions::add_names(uint64_t address, std::vector<SymbolTable::Symbo
   const auto next = std::ranges::upper_bound(listed_, as_listed, {}, &Kallsyms::Symbol::address);
   if (next == listed_.begin()) return;
   const uint64_t start = next[-1].address;
-  for (auto at = next; at != listed_.begin() && (--at)->address == start;) {
+  for (auto at = next; at != listed_.begin() && at[-1].address == start;) {
+    --at;
     if (!at->is_code() || marks_end_of_code(at->name()) || (slide_ != 0 && !at->module().empty())) {
       continue;
     }

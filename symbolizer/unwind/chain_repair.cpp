@@ -3,8 +3,6 @@
 namespace tconv {
 namespace {
 
-using Kind = RegisterRule::Kind;
-
 class Repair {
  public:
   Repair(const Architecture& architecture, CodeMap& code, RuleCache& rules,
@@ -28,7 +26,7 @@ class Repair {
     if (rule_ == nullptr) {
       if (repeats || link_is_in_leaf()) drop(1);
     } else if (has_frame()) {
-      drop(rule_->kind_of(rule_->return_register) == Kind::saved_at_offset ? 1 : 2);
+      drop(rule_->kind_of(rule_->return_register) == RegisterRule::Kind::saved_at_offset ? 1 : 2);
     } else if (!link_is_live() && link_is_in_leaf()) {
       chain_[1] = kMissingCaller;  // An epilogue that has dropped its frame but not yet reloaded.
     }
@@ -46,7 +44,7 @@ class Repair {
  private:
   bool link_is_live() const {
     return rule_ != nullptr && rule_->return_register == architecture_.return_register &&
-           rule_->kind_of(rule_->return_register) == Kind::unchanged;
+           rule_->kind_of(rule_->return_register) == RegisterRule::Kind::unchanged;
   }
 
   bool has_frame() const {

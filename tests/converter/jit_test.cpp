@@ -150,7 +150,7 @@ TEST_F(Jit, ADumpsUnwindDataLeadsToTheCaller) {
   // CFA = rsp + 16, with the return address below it. The frames lie just after the 0x40 of code.
   Packer frames;
   frames.u32(20).u32(0).raw("\1zR\0\1\x78\x10\1\x1b\x0c\7\x10\x90\1\0\0"sv);
-  frames.u32(16).u32(28).u32(-0x60U).u32(0x40).u32(0).u32(0);
+  frames.u32(16).u32(28).u32(0xffffffa0).u32(0x40).u32(0).u32(0);
   Jitdump dump;
   dump.load(1, 0x2000, "stale").load(1, 0x3000, "caller");
   dump.add(4, 1, dump.body().words({frames.bytes().size() + 4, 4, 0}).raw(frames.bytes()).u32(0))

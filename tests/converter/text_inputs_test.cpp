@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "base/error.h"
@@ -31,7 +32,8 @@ TEST(PerfScript, TakesAnyUsualSetOfFields) {
            {"a 34 [000] 1.5: sched:sched_switch: prev_comm=a ==> next_pid=0",
             "a-34/34;main;leaf 1\n"},
            {":-1 -1/-1 [000] 1.5: cycles:", ":-1--1/-1;main;leaf 1\n"}}) {
-    EXPECT_EQ(from_text("# comment\n" + head + frames, {.labels = {.tid = true}}), expected);
+    EXPECT_EQ(from_text(fmt::format("# comment\n{}{}", head, frames), {.labels = {.tid = true}}),
+              expected);
   }
 }
 

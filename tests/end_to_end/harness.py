@@ -1,5 +1,6 @@
 """Runs tconv, and builds programs for it to look at."""
 import collections
+import html
 import json
 import os
 import platform
@@ -51,6 +52,14 @@ def stacks(*arguments, **options):
 
 def info(*arguments, **options):
     return json.loads(tconv("info", "--json", *arguments, **options).stdout)
+
+
+def seen_in_browser(address, folder, *flags):
+    """Opens a page, whose script leaves JSON in the body's data-seen."""
+    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    dom = run("chromium", "--headless", *as_root, "--disable-gpu", "--disable-background-networking", *flags,
+              f"--user-data-dir={folder}/browser", "--window-size=1200,800", "--dump-dom", address, timeout=200)
+    return json.loads(html.unescape(re.search(r'<body data-seen="(.*?)"', dom)[1]))
 
 
 def build_id(path):

@@ -18,6 +18,8 @@ class CommandLine(Case):
             ([], "no capture"),
             ([CAPTURE], "tconv perf.data -o"),
             ([CAPTURE, "-o", out, "--sysro", "/"], "--sysro"),
+            ([CAPTURE, "-o", out, "--kalsyms=k"], "did you mean --kallsyms?"),
+            (["reprot", CAPTURE], "did you mean `tconv report`?"),
             ([CAPTURE, "-o", self.folder / "out.png"], "--format"),
             ([CAPTURE, "-o", out, "--jobs", "0"], "--jobs"),
             ([CAPTURE, "-o", out, "--labels", "pid,uid"], "'uid'"),

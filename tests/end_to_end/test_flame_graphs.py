@@ -1,11 +1,9 @@
 """Drives the page in headless Chromium, and reads the still picture as XML."""
-import html
-import json
 import random
 import re
 from xml.etree import ElementTree
 
-from harness import DEMO, Case, run, tconv
+from harness import DEMO, Case, seen_in_browser, tconv
 
 NASTY = "</script><!--<img src=x onerror=alert(1)>&\"'\uffff"
 STACKS = f"app;main;a_[i] 50\napp;main;{NASTY};read_[k] 30\napp;main;b;read_[k] 20\n".encode()
@@ -36,10 +34,7 @@ class Page(Case):
         self.assertEqual(tconv(*arguments, "-o", page, **options).returncode, 0)
         with page.open("a") as file:
             file.write(f"<script>document.body.dataset.seen = JSON.stringify((() => {{{HANDS}{script}}})())</script>")
-        dom = run("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-                  f"--user-data-dir={self.folder}/browser", "--window-size=1200,800", "--dump-dom", page.as_uri(),
-                  timeout=200)
-        return json.loads(html.unescape(re.search(r'<body data-seen="(.*?)"', dom)[1]))
+        return seen_in_browser(page.as_uri(), self.folder)
 
     def test_hover_zoom_search_invert_and_themes(self):
         seen = self.see("""

@@ -1,4 +1,5 @@
 """Loads the outputs in the real viewers, and compares what those count with the folded stacks."""
+import base64
 import collections
 import json
 import os
@@ -6,8 +7,10 @@ import re
 import shutil
 import subprocess
 import time
+from pathlib import Path
+from xml.etree import ElementTree
 
-from harness import DEMO, DEMO_SAMPLES, Case, build_id, run, stacks, tconv
+from harness import DEMO, DEMO_SAMPLES, Case, build_id, run, seen_in_browser, stacks, tconv
 from test_gecko import two_processes
 
 
@@ -43,6 +46,50 @@ class Pprof(Viewer):
         identity = build_id(DEMO[2] / "opt/demo/waves")
         self.assertRegex(raw, rf"1: 0x401000/0x\w+/0x1000 /opt/demo/waves {identity} \[FN\]\[FL\]\[LN\]\[IN\]")
         self.assertRegex(raw, r"measure \S*waves.cpp:16 s=12\(_ZN12_GLOBAL__N_1")
+
+
+class FlameGraph(Viewer):
+    def test_draws_the_same_totals(self):
+        picture = run("perl", "/usr/share/perl5/Devel/NYTProf/flamegraph.pl", "--minwidth=0",
+                      self.convert("out.folded", "--weight", "samples"))
+        titles = [title.text for title in ElementTree.fromstring(picture).findall(".//{*}title")]
+        boxes = collections.Counter()
+        for stack, count in stacks(*DEMO).items():
+            boxes.update({stack[:depth + 1]: count for depth in range(len(stack))})
+        expected = [f"{path[-1]} ({count} samples" for path, count in boxes.items()]
+        expected += [f"{root} ({DEMO_SAMPLES} samples" for root in ("all", "waves")]
+        self.assertCountEqual([title.rsplit(",", 1)[0] for title in titles], expected)
+
+
+class Speedscope(Viewer):
+    # Opens the file as speedscope's command does, then presses Ctrl-S and keeps what would be saved.
+    VISITOR = """
+        speedscope.loadFileFromBase64(%r, %r);
+        window.Blob = class { constructor([text]) { document.body.dataset.seen = text; } };
+        setInterval(() => window.dispatchEvent(new KeyboardEvent('keydown', {key: 's', ctrlKey: true})), 500);"""
+
+    def counted_in(self, path):
+        self.require("speedscope", "it needs Node 20 or newer; scripts/test installs it if it can")
+        page = Path(shutil.which("speedscope")).resolve().parents[1] / "dist/release/index.html"
+        visitor = self.folder / "visitor.js"
+        visitor.write_text(self.VISITOR % (path.name, base64.b64encode(path.read_bytes()).decode()))
+        saved = seen_in_browser(f"{page.as_uri()}#localProfilePath={visitor}", self.folder,
+                                "--enable-unsafe-swiftshader", "--virtual-time-budget=10000")
+        counts, stack, since = collections.Counter(), [], 0
+        for event in saved["profiles"][0]["events"]:
+            counts[tuple(stack)] += event["at"] - since
+            since = event["at"]
+            stack = stack + [saved["shared"]["frames"][event["frame"]]["name"]] if event["type"] == "O" else stack[:-1]
+        return +counts
+
+    def test_counts_the_same_folded_stacks(self):
+        counts = self.counted_in(self.convert("out.folded", "--weight", "samples"))
+        self.assertEqual({stack[1:]: count for stack, count in counts.items()}, stacks(*DEMO))
+
+    def test_shows_pprof_without_inlined_frames(self):
+        counts = self.counted_in(self.convert("out.pb.gz"))
+        shares = {stack: round(weight / counts.total() * DEMO_SAMPLES) for stack, weight in counts.items()}
+        self.assertEqual(shares, stacks(*DEMO, "--no-inline"))
 
 
 class FirefoxProfiler(Viewer):

@@ -17,7 +17,7 @@
 #include "perf_ring/ring_dump.h"
 #include "perf_script/script_reader.h"
 #include "pipeline/load.h"
-#include "pipeline/output_formats.h"
+#include "pipeline/outputs.h"
 #include "pprof/pprof_reader.h"
 #include "proc_maps/proc_maps.h"
 #include "unwind/unwinder.h"

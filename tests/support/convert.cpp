@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/output_formats.h"
+#include "pipeline/outputs.h"
 #include "support/scratch.h"
 
 namespace tconv::test {

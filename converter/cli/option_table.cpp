@@ -1,0 +1,142 @@
+#include "cli/option_table.h"
+
+#include <fmt/format.h>
+
+#include "arch/architecture.h"
+#include "cli/choices.h"
+#include "pipeline/output_formats.h"
+
+namespace tconv::cli {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+Option flag(const char* name, std::string help) { return {name, std::move(help)}; }
+
+Option one(const char* name, const char* value, std::string help, Words choices = {}) {
+  if (!choices.empty()) help += fmt::format(": {}", fmt::join(choices, ", "));
+  return {name, std::move(help), Option::Takes::one, value, std::move(choices)};
+}
+
+Option many(const char* name, const char* value, std::string help, Words choices = {}) {
+  Option option = one(name, value, std::move(help), std::move(choices));
+  option.takes = Option::Takes::many;
+  return option;
+}
+
+Option with_default(Option option) {
+  option.help += fmt::format(" (default: {})", option.choices.front());
+  return option;
+}
+
+Option with_letter(char letter, Option option) {
+  option.letter = letter;
+  return option;
+}
+
+OptionGroup output_options() {
+  return {"Output",
+          {
+              with_letter('o', many("output", "FILE",
+                                    fmt::format("a profile to write, or - for standard output; "
+                                                "repeatable. Its name tells the format: {}",
+                                                describe_endings()))),
+              one("format", "NAME", "the format, whatever the outputs are called",
+                  names_in(output_formats())),
+              with_default(
+                  one("names", "STYLE", "how C++ and Rust names are shown", names_in(kNameStyles))),
+              flag("no-inline", "use symbol tables only: no inline frames, files or lines"),
+              flag("off-cpu", "add the time that threads slept, as the event off-cpu"),
+              many("labels", "LIST", "tell samples apart by any of", names_in(kLabels)),
+              with_default(one("weight", "WHAT", "what is added up", names_in(kWeights))),
+              flag("lines", "folded stacks and flame graphs tell source lines apart"),
+              flag("annotate", "folded names end in _[k] (kernel), _[j] (JIT) or _[i] (inlined)"),
+          }};
+}
+
+OptionGroup filter_options() {
+  return {"Keep only these samples (lists take commas)",
+          {
+              many("event", "LIST", "of these events"),
+              many("pid", "LIST", "of these processes"),
+              many("tid", "LIST", "of these threads"),
+              many("comm", "LIST", "of threads or processes with these names"),
+              many("cpu", "LIST", "on these CPUs, such as 0,4-7"),
+              one("time", "FROM,TO", "seconds from the first sample; either may be empty"),
+          }};
+}
+
+OptionGroup analysis_options() {
+  return {"report and diff",
+          {
+              flag("children", "go by total cost, callees included"),
+              one("top", "N", "show so many rows; 0 for all"),
+              with_default(one("by", "KEY", "what a report's rows are", names_in(kGroupings))),
+              one("callers", "NAME", "report: a tree of what calls that function"),
+              one("callees", "NAME", "report: a tree of what it calls"),
+              many("to", "FILE...", "diff: the later runs"),
+              flag("normalize", "diff: compare shares, not costs"),
+              one("fail-above", "PERCENT", "diff: exit with 4 if a cost clearly rose by more"),
+          }};
+}
+
+OptionGroup target_options() {
+  return {"The target's files",
+          {
+              many("sysroot", "DIR", "the target's root, or a bundle; repeatable"),
+              many("debug-dir", "DIR", "binaries and debug files in any layout; repeatable"),
+              one("kallsyms", "FILE", "a copy of the target's /proc/kallsyms"),
+              one("vmlinux", "FILE", "the target's kernel image, for inline frames and lines"),
+              many("vdso", "FILE", "the target's vdso; repeatable"),
+              many("debuginfod", "URL", "a server to ask for files that are not found; repeatable"),
+          }};
+}
+
+OptionGroup dump_options() {
+  return {
+      "What a raw dump lacks",
+      {
+          many("maps", "[PID=]FILE", "a copy of /proc/PID/maps; repeatable (default: NAME.maps)"),
+          one("attr", "FILE", "a perf ring's perf_event_attr (default: NAME.attr)"),
+          many("elf", "FILE[@ADDRESS]",
+               "firmware or another program, and where it was loaded; repeatable"),
+          one("arch", "NAME", "the architecture", architecture_names()),
+      }};
+}
+
+OptionGroup general_options() {
+  return {
+      "General",
+      {
+          with_letter('j', one("jobs", "N", "threads to use (default: one for each processor)")),
+          flag("strict",
+               "write nothing and exit with 3 if anything is damaged, missing or mismatched"),
+          flag("json", "report, diff and info print JSON"),
+          with_letter('q', flag("quiet", "no summary and no progress bar; warnings stay")),
+          one("generate", "WHAT", "print the manual page or a shell's completions",
+              names_in(kGenerators)),
+          with_letter('h', flag("help", "show examples and options")),
+          flag("version", "show the version"),
+      }};
+}
+
+}  // namespace
+
+std::vector<std::string> Option::spellings() const {
+  if (letter == '\0') return {"--" + name};
+  return {{'-', letter}, "--" + name};
+}
+
+std::vector<OptionGroup> option_groups() {
+  return {output_options(), filter_options(), analysis_options(),
+          target_options(), dump_options(),   general_options()};
+}
+
+std::vector<Option> all_options() {
+  std::vector<Option> all;
+  for (const OptionGroup& group : option_groups())
+    all.insert(all.end(), group.options.begin(), group.options.end());
+  return all;
+}
+
+}  // namespace tconv::cli

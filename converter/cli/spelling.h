@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace tconv::cli {
+
+// The one of `known` that `typed` is a slip for, or the start of. Empty if none is near.
+std::string_view closest_word(std::string_view typed, const std::vector<std::string_view>& known);
+
+}  // namespace tconv::cli

@@ -1,0 +1,116 @@
+#include "pipeline/outputs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/gzip_sink.h"
+#include "base/text.h"
+
+namespace tconv {
+namespace {
+
+bool same_file(const std::string& left, const std::string& right) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  return fs::equivalent(left, right, error) || fs::absolute(left, error).lexically_normal() ==
+                                                   fs::absolute(right, error).lexically_normal();
+}
+
+template <class Write>
+void write_to(Sink& destination, const OutputSpec& spec, ThreadPool& pool, const Write& write) {
+  std::optional<GzipSink> gzip;
+  Sink& sink = spec.is_gzipped() ? gzip.emplace(destination, pool) : destination;
+  write(sink);
+  sink.finish();
+}
+
+}  // namespace
+
+bool OutputSpec::is_gzipped() const {
+  const std::string name = lower_case(path);
+  return name.ends_with(kGzipEnding) ||
+         (!format->plain_ending.empty() && !name.ends_with(format->plain_ending));
+}
+
+void refuse_clashes(std::span<const OutputSpec> outputs, std::vector<std::string> inputs,
+                    const LoadOptions& options) {
+  inputs.insert(inputs.end(),
+                {options.search.kallsyms, options.search.vmlinux, options.dumps.attr});
+  inputs.insert(inputs.end(), options.search.vdsos.begin(), options.search.vdsos.end());
+  for (const DumpOptions::Maps& maps : options.dumps.maps) inputs.push_back(maps.path);
+  for (const DumpOptions::Elf& elf : options.dumps.elfs) inputs.push_back(elf.path);
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    const std::string& path = outputs[index].path;
+    for (const std::string& input : inputs) {
+      if (path != "-" && !input.empty() && same_file(path, input == "-" ? "/dev/stdin" : input)) {
+        throw Error(path, "is an input too; choose another name for the output");
+      }
+    }
+    for (const OutputSpec& other : outputs.first(index)) {
+      if (same_file(path, other.path)) throw Error(path, "is given as an output twice");
+    }
+  }
+}
+
+void write_output(const Profile& profile, const OutputSpec& spec, const WriteOptions& options,
+                  Sink& destination, ThreadPool& pool) {
+  write_to(destination, spec, pool,
+           [&](Sink& sink) { spec.format->write(profile, options, sink, pool); });
+}
+
+Outputs::Outputs(std::vector<OutputSpec> specs) : specs_(std::move(specs)) {
+  for (const OutputSpec& spec : specs_) files_.emplace_back(spec.path, spec.replacing);
+}
+
+bool Outputs::includes_terminal() const {
+  return std::ranges::any_of(files_, &OutputFile::is_terminal);
+}
+
+bool Outputs::would_gzip_to_terminal() const {
+  for (size_t index = 0; index < files_.size(); ++index) {
+    if (files_[index].is_terminal() && specs_[index].is_gzipped()) return true;
+  }
+  return false;
+}
+
+std::vector<std::string> Outputs::warnings_for(const Profile& profile) const {
+  std::vector<std::string> warnings;
+  const EventId main = profile.main_event();
+  for (const OutputSpec& output : specs_) {
+    const auto is_hidden = [&](EventId id) {
+      const Event& event = profile.events[id];
+      return id != main && event.samples > 0 &&
+             !(event.has_markers && output.format->needs_timeline);
+    };
+    if (output.format->shows_every_event || std::ranges::none_of(profile.events.ids(), is_hidden))
+      continue;
+    warnings.push_back(fmt::format(
+        "{}: shows only the {} of {}; choose another with --event, or write pprof, which keeps all",
+        output.path == "-" ? "standard output" : output.path,
+        count_of(profile.events[main].samples, "sample"), profile.events[main].name));
+  }
+  return warnings;
+}
+
+void Outputs::write(const Profile& profile, const WriteOptions& options, ThreadPool& pool) {
+  pool.for_each(files_.size(), [&](size_t index, unsigned) {
+    write_output(profile, specs_[index], options, files_[index], pool);
+  });
+  commit();
+}
+
+void Outputs::write(const FlameGraph& comparison, ThreadPool& pool) {
+  for (size_t index = 0; index < files_.size(); ++index) {
+    write_to(files_[index], specs_[index], pool,
+             [&](Sink& sink) { specs_[index].format->write_comparison(comparison, sink); });
+  }
+  commit();
+}
+
+void Outputs::commit() {
+  for (OutputFile& file : files_) file.commit();
+}
+
+}  // namespace tconv

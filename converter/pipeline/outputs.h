@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+
+#include "base/output_file.h"
+#include "pipeline/load.h"
+#include "pipeline/output_formats.h"
+
+namespace tconv {
+
+// One profile to write.
+struct OutputSpec {
+  std::string path;
+  const OutputFormat* format = nullptr;
+  OutputFile::Replacing replacing = OutputFile::Replacing::file;
+
+  bool is_gzipped() const;
+};
+
+// Throws Error if an output would overwrite another, an input, or a file that the options name.
+void refuse_clashes(std::span<const OutputSpec> outputs, std::vector<std::string> inputs,
+                    const LoadOptions& options);
+
+// Writes and finishes `destination`.
+void write_output(const Profile& profile, const OutputSpec& spec, const WriteOptions& options,
+                  Sink& destination, ThreadPool& pool);
+
+// A run's outputs. Make this first, so that a bad path fails before the work is done. None gets
+// its name until all are whole.
+class Outputs {
+ public:
+  explicit Outputs(std::vector<OutputSpec> specs);
+
+  bool includes_terminal() const;
+  bool would_gzip_to_terminal() const;
+  // One for each output that cannot show all of the profile's events.
+  std::vector<std::string> warnings_for(const Profile& profile) const;
+
+  void write(const Profile& profile, const WriteOptions& options, ThreadPool& pool);
+  // Every format must have a way to.
+  void write(const FlameGraph& comparison, ThreadPool& pool);
+
+ private:
+  void commit();
+
+  std::vector<OutputSpec> specs_;
+  std::deque<OutputFile> files_;
+};
+
+}  // namespace tconv
