@@ -2,6 +2,10 @@
 add_library(tconv_llvm INTERFACE)
 target_include_directories(tconv_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(tconv_llvm INTERFACE LLVMDebugInfoDWARF LLVMObject LLVMDemangle)
+# Debian's LLVM names Z3 by a path that is outside a cross-build's sysroot. Nothing here calls it.
+get_target_property(NEEDED LLVMSupport INTERFACE_LINK_LIBRARIES)
+list(FILTER NEEDED EXCLUDE REGEX "libz3")
+set_target_properties(LLVMSupport PROPERTIES INTERFACE_LINK_LIBRARIES "${NEEDED}")
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.cpp)
 add_library(tconv_symbolizer STATIC ${SOURCES})
