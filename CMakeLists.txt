@@ -23,7 +23,9 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${TCONV_WARNINGS_AS_ERRORS})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers
-                    -ffunction-sections -fdata-sections)
+                    -Wno-psabi -ffunction-sections -fdata-sections)
+# Fused operations would round differently on some hosts, and so change an output.
+add_compile_options(-ffp-contract=off)
 # LLVM's targets name libraries that we never call, and loading those would double start-up time.
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 if(TCONV_SANITIZERS)

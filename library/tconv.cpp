@@ -34,7 +34,7 @@ LoadedProfile load_paths(const Strings& paths, const LoadOptions& options, Threa
   const std::vector<Input> inputs =
       open_inputs(paths, [&](const std::string& warning) { unopened.push_back(warning); });
   LoadedProfile loaded = load_profile(inputs, options, pool);
-  std::ranges::copy(unopened, std::back_inserter(loaded.warnings));
+  loaded.warnings.insert(loaded.warnings.begin(), unopened.begin(), unopened.end());
   std::ranges::copy(missing_files(loaded), std::back_inserter(loaded.warnings));
   return loaded;
 }
@@ -80,8 +80,9 @@ Strings convert(const Strings& inputs, const Strings& outputs, const Options& op
       if (format == nullptr)
         throw Error(path, fmt::format("its name does not tell the format: {}", describe_endings()));
       specs.push_back({path, format});
-      load.keeps_timeline = load.keeps_timeline || format->needs_timeline;
     }
+    if (specs.empty()) throw Failure("no output given");
+    load.keeps_timeline = needs_timeline(specs);
     refuse_clashes(specs, inputs, load);
     Outputs files(std::move(specs));
     ThreadPool pool(jobs_of(options));

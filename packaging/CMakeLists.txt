@@ -3,7 +3,8 @@ include(GNUInstallDirs)
 
 # The tarball keeps the program's shared libraries in this folder. If it were set only on installing,
 # CMake would hold its place with empty entries, which stand for the working directory.
-set_target_properties(tconv PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/tconv" BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(tconv PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/tconv" BUILD_WITH_INSTALL_RPATH ON
+                                       INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tconv COMPONENT program)
 if(TCONV_INSTALL_PERF_TO_PROFILE)
   file(CREATE_LINK tconv ${PROJECT_BINARY_DIR}/perf_to_profile SYMBOLIC)

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 BUILD_PACKAGES=(
   g++ cmake ninja-build ccache lld pkg-config llvm-19-dev libboost-iostreams1.81-dev
   libboost-program-options1.81-dev libprotobuf-dev protobuf-compiler libfmt-dev libzstd-dev
-  libdeflate-dev libisal-dev zlib1g-dev liblzma-dev libdebuginfod-dev libsimdjson-dev
+  libdeflate-dev libisal-dev zlib1g-dev liblzma-dev libbz2-dev libdebuginfod-dev libsimdjson-dev
 )
 # shellcheck disable=SC2034  # Used by the scripts that source this one.
 TEST_PACKAGES=(

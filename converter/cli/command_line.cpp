@@ -81,10 +81,11 @@ void add_outputs(const Values& values, CommandLine& line) {
   for (OutputSpec& output : line.outputs) {
     output.format = choose_format(values, output.path);
     if (line.command == Command::diff && output.format->write_comparison == nullptr) {
-      throw UsageError(fmt::format("{}: a diff is written as .html, .svg or .folded", output.path));
+      throw UsageError(
+          fmt::format("{}: a diff is written only as {}", output.path, describe_endings(true)));
     }
-    if (output.format->needs_timeline) line.load.keeps_timeline = true;
   }
+  line.load.keeps_timeline = needs_timeline(line.outputs);
 }
 
 void read_options(const Values& values, CommandLine& line) {
@@ -143,8 +144,12 @@ void read_outputs(const Values& values, CommandLine& line) {
 // A capture may be called "report" or "diff" too.
 Command take_command(Strings& words) {
   if (words.empty()) return Command::convert;
-  const auto* word = std::ranges::find(kCommandWords, words[0], &CommandWord::name);
   std::error_code error;
+  if (words[0] == "convert" && !std::filesystem::exists(words[0], error)) {
+    words.erase(words.begin());
+    return Command::convert;
+  }
+  const auto* word = std::ranges::find(kCommandWords, words[0], &CommandWord::name);
   if (word == kCommandWords.end() ||
       (words.size() == 1 && std::filesystem::is_regular_file(words[0], error)))
     return Command::convert;

@@ -75,7 +75,7 @@ class Run {
     warn(outputs_.warnings_for(loaded.profile));
     Strings summary;
     ThreadPool::Task summarizing;
-    if (!line_.quiet) summarizing = pool_.submit([&] { summary = summarize(loaded); });
+    if (!line_.quiet) summarizing = pool_.submit([&] { summary = summarize(loaded, line_.load); });
     console_.set_progress("writing", std::nullopt);
     if (outputs_.includes_terminal()) console_.stop_progress();
     outputs_.write(loaded.profile, line_.write, pool_);
@@ -159,8 +159,7 @@ class Run {
     loaded.warnings.insert(loaded.warnings.begin(), unopened.begin(), unopened.end());
     if (line_.strict) {
       warn(missing_files(loaded));
-      if (has_warned_ || std::ranges::any_of(loaded.binaries, &BinaryReport::is_lacking))
-        throw NotStrict();
+      if (has_warned_) throw NotStrict();
     }
     return loaded;
   }
@@ -172,7 +171,7 @@ class Run {
 
   void note_summary(const LoadedProfile& loaded, const std::string& prefix = "") {
     if (line_.quiet) return;
-    for (const std::string& text : summarize(loaded)) console_.note(prefix + text);
+    for (const std::string& text : summarize(loaded, line_.load)) console_.note(prefix + text);
   }
 
   void note_other_events(const Profile& profile, EventId shown) {

@@ -110,8 +110,7 @@ class TextInfo {
         detail("looked at", attempt.path);
       }
     }
-    if (report.is_lacking())
-      detail("fix", fmt::format("give it with {}", options_for(binary.kind)));
+    if (report.is_lacking()) detail("fix", fmt::format("give it with {}", report.options));
   }
 
   // One line stands for all the names that a .build-id folder may have for a file.

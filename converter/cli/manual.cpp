@@ -4,7 +4,7 @@
 
 #include "cli/option_table.h"
 #include "cli/options.h"
-#include "import/importers.h"
+#include "pipeline/input_formats.h"
 
 namespace tconv::cli {
 namespace {

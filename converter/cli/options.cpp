@@ -36,7 +36,8 @@ po::options_description described_options() {
 }
 
 std::string advice_on(std::string_view unknown) {
-  if (unknown == "-i") return "give the capture without it: tconv perf.data -o profile.pb.gz";
+  if (unknown == "-i") return "give the capture's path alone";
+  if (unknown.starts_with("--symfs")) return "here it is called --sysroot";
   unknown = unknown.substr(0, unknown.find('='));
   unknown.remove_prefix(std::min(unknown.size(), unknown.find_first_not_of('-')));
   const std::vector<Option> options = all_options();

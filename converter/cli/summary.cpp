@@ -35,9 +35,34 @@ std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Qualit
   return lacking;
 }
 
+// When no program or library is there at all, an option was probably misunderstood.
+std::optional<std::string> doubt_about_options(const LoadedProfile& loaded,
+                                               std::span<const BinaryId> lacking,
+                                               const LoadOptions& options) {
+  const auto is_user_file = [&](BinaryId id) {
+    return loaded.profile.binaries[id].kind == BinaryKind::file;
+  };
+  const auto worst = std::ranges::find_if(lacking, is_user_file);
+  if (worst == lacking.end()) return std::nullopt;
+  for (const BinaryId id : loaded.binaries.ids()) {
+    const BinaryReport& report = loaded.binaries[id];
+    if (is_user_file(id) &&
+        (report.status != BinaryReport::Status::missing || report.options == kElfOption))
+      return std::nullopt;
+  }
+  if (!options.dumps.elfs.empty())
+    return "no sample lies in a file of --elf, which is for raw dumps; try its folder with "
+           "--debug-dir";
+  if (options.search.sysroots.empty()) return std::nullopt;
+  return fmt::format(
+      "no binary was found in --sysroot {}; give the folder that holds .{}, or search any layout "
+      "with --debug-dir",
+      options.search.sysroots.front(), loaded.profile.binaries[*worst].path);
+}
+
 }  // namespace
 
-std::vector<std::string> summarize(const LoadedProfile& loaded) {
+std::vector<std::string> summarize(const LoadedProfile& loaded, const LoadOptions& options) {
   const Profile& profile = loaded.profile;
   const Quality quality =
       measure_quality(profile, std::ranges::any_of(loaded.binaries, &BinaryReport::is_lacking));
@@ -51,6 +76,9 @@ std::vector<std::string> summarize(const LoadedProfile& loaded) {
     if (finding.end == StackEnd::no_call_graph ||
         finding.samples * kRarestCauseShown < quality.samples)
       continue;
+    // Without names, main cannot be recognised.
+    if (finding.end == StackEnd::recorded_chain && 2 * quality.with_named_leaf < quality.samples)
+      continue;
     lines.push_back(fmt::format("{} of stacks {}: {}", percent(finding.samples, quality.samples),
                                 finding.description, finding.fix));
   }
@@ -59,12 +87,13 @@ std::vector<std::string> summarize(const LoadedProfile& loaded) {
     const Binary& binary = profile.binaries[id];
     lines.push_back(fmt::format("missing: {}, in {} of samples; give it with {}", binary.path,
                                 percent(quality.binaries[id].anywhere, quality.samples),
-                                options_for(binary.kind)));
+                                loaded.binaries[id].options));
   }
   if (lacking.size() > kMostFilesShown) {
     lines.push_back(fmt::format("missing: {}; `tconv info` lists them",
                                 count_of(lacking.size() - kMostFilesShown, "more file")));
   }
+  if (const auto doubt = doubt_about_options(loaded, lacking, options)) lines.push_back(*doubt);
   const auto unverified =
       std::ranges::count(loaded.binaries, BinaryReport::Status::unverified, &BinaryReport::status);
   if (unverified > 0) {

@@ -5,6 +5,6 @@
 namespace tconv::cli {
 
 // The lines that end a run.
-std::vector<std::string> summarize(const LoadedProfile& loaded);
+std::vector<std::string> summarize(const LoadedProfile& loaded, const LoadOptions& options);
 
 }  // namespace tconv::cli

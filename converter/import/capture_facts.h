@@ -13,8 +13,8 @@ struct CaptureFacts {
   std::string hostname;
   std::string kernel_release;
   uint32_t stack_copy_size = 0;
-  uint32_t threads_end =
-      0;  // The profile's threads before this one are its own or an earlier capture's.
+  // The profile's threads before this one are its own or an earlier capture's.
+  uint32_t threads_end = 0;
 
   // While recording.
   uint64_t lost_records = 0;

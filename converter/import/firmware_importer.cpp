@@ -1,8 +1,5 @@
 #include "import/firmware_importer.h"
 
-#include <elf.h>
-
-#include "arch/cortex_m.h"
 #include "base/text.h"
 #include "import/direct_process.h"
 #include "import/dump_maps.h"
@@ -88,8 +85,8 @@ class FirmwareImporter final : private CodeMap {
 
   std::optional<FrameRule> exception_frame(uint64_t return_address,
                                            uint64_t stack_pointer) override {
-    if (architecture_->elf_machine != EM_ARM) return std::nullopt;
-    return cortex_m_exception_frame(return_address, stack_pointer, stack_);
+    if (architecture_->exception_frame == nullptr) return std::nullopt;
+    return architecture_->exception_frame(return_address, stack_pointer, stack_);
   }
 
   StackEnd walk(const firmware::Snapshot& snapshot, std::vector<uint64_t>& addresses) {

@@ -133,6 +133,7 @@ Image& PerfMappings::image_by_addresses(std::string_view path, const BuildId& bu
 
 Image& PerfMappings::given_image(const std::string& path, const BuildId& build_id) {
   ImageKey key = key_for(BinaryKind::file, path.empty() ? "firmware" : path, build_id);
+  key.is_given = true;
   if (!path.empty()) key.given = ElfFile::open(path);
   return images_.intern(key);
 }

@@ -11,9 +11,18 @@ namespace {
 
 using Status = BinaryReport::Status;
 
+std::string_view options_for(const ImageKey& key) {
+  switch (key.kind) {
+    case BinaryKind::vdso: return "--vdso";
+    case BinaryKind::kernel: return "--kallsyms or --vmlinux";
+    case BinaryKind::kernel_module: return "--kallsyms or --sysroot";
+    default: return key.is_given ? kElfOption : "--sysroot or --debug-dir";
+  }
+}
+
 BinaryReport report_on_files(const Image& image) {
   const auto& [files, module] = image.located();
-  BinaryReport report;
+  BinaryReport report{.options = options_for(image.key())};
   report.attempts = files.attempts;
   report.warnings = files.warnings;
   if (files.binary) report.file = files.binary->path();
@@ -32,7 +41,7 @@ BinaryReport report_on_files(const Image& image) {
     report.status = Status::mismatched;
     report.warnings.push_back(
         fmt::format("{}: {}, so it is not used; give the recorded build with {}", mismatch->path,
-                    mismatch->reason, image.key().given ? "--elf" : options_for(image.key().kind)));
+                    mismatch->reason, report.options));
   } else {
     report.status = Status::missing;
     if (files.debug) {
@@ -76,6 +85,7 @@ BinaryReport report_on(const Image& image, const DwarfFindings& findings) {
     return {.has_symbols = image.key().is_named_by_input || image.key().recorded};
   if (image.is_superseded) {
     return {.status = Status::mismatched,
+            .options = options_for(image.key()),
             .warnings = {image.key().path + ": was several files during the recording, and only "
                                             "one gets names; record with --buildid-mmap"}};
   }
@@ -88,15 +98,6 @@ BinaryReport report_on(const Image& image, const DwarfFindings& findings) {
     if (report.is_lacking()) report.status = Status::no_file;
   }
   return report;
-}
-
-std::string_view options_for(BinaryKind kind) {
-  switch (kind) {
-    case BinaryKind::vdso: return "--vdso";
-    case BinaryKind::kernel: return "--kallsyms or --vmlinux";
-    case BinaryKind::kernel_module: return "--kallsyms or --sysroot";
-    default: return "--sysroot or --debug-dir";
-  }
 }
 
 }  // namespace tconv

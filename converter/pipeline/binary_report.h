@@ -4,6 +4,8 @@
 
 namespace tconv {
 
+inline constexpr std::string_view kElfOption = "--elf";
+
 // What was found of one binary.
 struct BinaryReport {
   enum class Status : uint8_t {
@@ -21,6 +23,7 @@ struct BinaryReport {
   bool has_symbols = false;  // More than the exported ones.
   bool has_dwarf = false;
   bool has_unwind_data = false;
+  std::string_view options;  // Those that supply it.
   std::vector<SearchAttempt> attempts;
   std::vector<std::string> warnings;
 
@@ -28,8 +31,5 @@ struct BinaryReport {
 };
 
 BinaryReport report_on(const Image& image, const DwarfFindings& findings);
-
-// The options that supply such a binary.
-std::string_view options_for(BinaryKind kind);
 
 }  // namespace tconv

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "import/event_names.h"
-#include "import/importers.h"
+#include "pipeline/input_formats.h"
 #include "pipeline/symbolize.h"
 
 namespace tconv {
@@ -140,7 +140,7 @@ std::vector<Input> open_inputs(std::span<const std::string> paths,
     try {
       inputs.push_back(open_input(path));
     } catch (const Error& error) {
-      if (error.file() != path && error.file() != "standard input") throw;
+      if (error.file() != path && error.file() != kStandardInputName) throw;
       if (inputs.empty() && &path == &paths.back()) throw;
       warn(skipped_input(error));
     }
@@ -152,10 +152,10 @@ std::vector<std::string> missing_files(const LoadedProfile& loaded) {
   std::vector<std::string> warnings;
   for (const BinaryId id : loaded.binaries.ids()) {
     const BinaryReport& report = loaded.binaries[id];
-    if (!report.is_lacking() || report.status != BinaryReport::Status::missing) continue;
-    const Binary& binary = loaded.profile.binaries[id];
-    warnings.push_back(
-        fmt::format("{}: was not found; give it with {}", binary.path, options_for(binary.kind)));
+    if (report.status != BinaryReport::Status::missing) continue;
+
+    warnings.push_back(fmt::format("{}: was not found; give it with {}",
+                                   loaded.profile.binaries[id].path, report.options));
   }
   return warnings;
 }

@@ -67,11 +67,12 @@ const OutputFormat* format_of_path(std::string_view path) {
   return nullptr;
 }
 
-std::string describe_endings() {
+std::string describe_endings(bool of_comparisons) {
   std::vector<std::string> parts;
-  parts.reserve(kFormats.size());
-  for (const OutputFormat& format : kFormats)
+  for (const OutputFormat& format : kFormats) {
+    if (of_comparisons && format.write_comparison == nullptr) continue;
     parts.push_back(fmt::format("{} for {}", format.endings.front(), format.purpose));
+  }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -33,6 +33,6 @@ const OutputFormat* format_named(std::string_view name);
 const OutputFormat* format_of_path(std::string_view path);
 
 // For people: ".pb.gz for pprof, .json for ...".
-std::string describe_endings();
+std::string describe_endings(bool of_comparisons = false);
 
 }  // namespace tconv

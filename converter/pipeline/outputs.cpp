@@ -18,6 +18,8 @@ bool same_file(const std::string& left, const std::string& right) {
                                                    fs::absolute(right, error).lexically_normal();
 }
 
+std::string as_file(const std::string& output) { return output == "-" ? "/dev/stdout" : output; }
+
 template <class Write>
 void write_to(Sink& destination, const OutputSpec& spec, ThreadPool& pool, const Write& write) {
   std::optional<GzipSink> gzip;
@@ -34,6 +36,11 @@ bool OutputSpec::is_gzipped() const {
          (!format->plain_ending.empty() && !name.ends_with(format->plain_ending));
 }
 
+bool needs_timeline(std::span<const OutputSpec> outputs) {
+  return std::ranges::any_of(outputs,
+                             [](const OutputSpec& each) { return each.format->needs_timeline; });
+}
+
 void refuse_clashes(std::span<const OutputSpec> outputs, std::vector<std::string> inputs,
                     const LoadOptions& options) {
   inputs.insert(inputs.end(),
@@ -44,12 +51,15 @@ void refuse_clashes(std::span<const OutputSpec> outputs, std::vector<std::string
   for (size_t index = 0; index < outputs.size(); ++index) {
     const std::string& path = outputs[index].path;
     for (const std::string& input : inputs) {
-      if (path != "-" && !input.empty() && same_file(path, input == "-" ? "/dev/stdin" : input)) {
+      if (path != "-" && !input.empty() &&
+          (same_file(path, input == "-" ? "/dev/stdin" : input) ||
+           same_file(path, data_file_in(input)))) {
         throw Error(path, "is an input too; choose another name for the output");
       }
     }
     for (const OutputSpec& other : outputs.first(index)) {
-      if (same_file(path, other.path)) throw Error(path, "is given as an output twice");
+      if (same_file(as_file(path), as_file(other.path)))
+        throw Error(path, "is given as an output twice");
     }
   }
 }

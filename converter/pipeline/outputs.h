@@ -17,6 +17,8 @@ struct OutputSpec {
   bool is_gzipped() const;
 };
 
+bool needs_timeline(std::span<const OutputSpec> outputs);
+
 // Throws Error if an output would overwrite another, an input, or a file that the options name.
 void refuse_clashes(std::span<const OutputSpec> outputs, std::vector<std::string> inputs,
                     const LoadOptions& options);

@@ -2,10 +2,10 @@
 
 #include "base/lazy.h"
 #include "dwarf/inline_chains.h"
-#include "elf/recorded_symbols.h"
 #include "jit/jit_code.h"
 #include "kernel/kernel_finder.h"
 #include "module/module.h"
+#include "process/recorded_symbols.h"
 #include "profile/rows.h"
 
 namespace tconv {
@@ -24,7 +24,8 @@ struct ImageKey {
   FileIdentity identity;
   uint64_t version = 0;  // Counts the files that a capture has seen at this path.
   bool is_deleted = false;
-  ElfFilePtr given;  // The file that the user named for it.
+  bool is_given = false;  // It is for the user to name its file.
+  ElfFilePtr given;       // That file, if they did.
   bool is_named_by_input = false;
   std::shared_ptr<const JitCode> jit;
   std::shared_ptr<const RecordedSymbols> recorded;  // For what no file names.

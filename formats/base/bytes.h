@@ -13,10 +13,6 @@ namespace tconv {
 using Bytes = std::span<const uint8_t>;
 using ByteOrder = std::endian;
 
-constexpr ByteOrder opposite(ByteOrder order) {
-  return order == ByteOrder::little ? ByteOrder::big : ByteOrder::little;
-}
-
 template <std::unsigned_integral T>
 constexpr T swap_bytes(T value) {
   if constexpr (sizeof(T) == 8) return __builtin_bswap64(value);

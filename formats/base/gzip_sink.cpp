@@ -10,8 +10,6 @@
 #include <new>
 #include <stdexcept>
 
-#include "base/bytes.h"
-
 namespace tconv {
 namespace {
 

@@ -27,14 +27,13 @@ MappedFile drain(File stream) {
 
 Input open_as_is(const std::string& path) {
   std::error_code error;
-  // perf writes a directory for --threads and --kcore.
-  if (std::filesystem::is_regular_file(path + "/data", error))
-    return {path, MappedFile(path + "/data"), path};
+  if (const std::string data = data_file_in(path); std::filesystem::is_regular_file(data, error))
+    return {path, MappedFile(data), path};
   if (!is_stream(path))
     return {path, MappedFile(path),
             (std::filesystem::path(".") / path).parent_path().lexically_normal()};
   if (path != "-") return {path, drain(File::open_to_read(path))};
-  const std::string name = "standard input";
+  const std::string name = kStandardInputName;
   if (::isatty(STDIN_FILENO) != 0) throw Error(name, "is a terminal; pipe a capture into tconv");
   return {name, drain(File(::dup(STDIN_FILENO), name))};
 }

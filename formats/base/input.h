@@ -14,6 +14,11 @@ struct Input {
   bool packing_is_damaged = false;  // It was compressed, and only a first part could be unpacked.
 };
 
+inline constexpr const char* kStandardInputName = "standard input";
+
+// perf writes a directory for --threads and --kcore. This is the capture in it.
+inline std::string data_file_in(const std::string& directory) { return directory + "/data"; }
+
 // Whether `path` is a pipe or the like, which can be read only once. "-" is standard input.
 bool is_stream(const std::string& path);
 

@@ -6,12 +6,15 @@
 #include <boost/nowide/utf/utf.hpp>
 
 namespace tconv {
+namespace {
 
 bool is_ascii(std::string_view text) {
   unsigned all_bits = 0;
   for (const char each : text) all_bits |= static_cast<unsigned char>(each);
   return all_bits < 0x80;
 }
+
+}  // namespace
 
 std::string valid_utf8(std::string_view text) {
   namespace utf = boost::nowide::utf;

@@ -8,7 +8,6 @@ namespace tconv {
 
 // Replaces each byte that is not part of well-formed UTF-8 with U+FFFD.
 std::string valid_utf8(std::string_view text);
-bool is_ascii(std::string_view text);
 
 // Valid UTF-8 in which control characters are spelled \xNN, so that text from a capture can
 // neither drive a terminal nor start a new line.

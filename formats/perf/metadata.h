@@ -7,7 +7,7 @@
 #include "base/build_id.h"
 #include "perf/attr.h"
 #include "perf/record.h"
-#include "simpleperf/extensions.h"
+#include "perf/simpleperf.h"
 #include "tracing/tracepoints.h"
 
 namespace tconv::perf {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "arch/architecture.h"
-#include "unwind/return_search.h"
+#include "arch/return_search.h"
 
 namespace tconv {
 

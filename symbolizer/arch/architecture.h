@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "unwind/frame_rule.h"
+#include "arch/frame_rule.h"
+#include "arch/stack_copy.h"
 
 namespace tconv {
 
@@ -79,6 +80,9 @@ struct Architecture {
   uint8_t plt_alignment = 4;
   // The rule for a signal trampoline at `address`, where unwind data does not describe those.
   std::optional<FrameRule> (*signal_rule)(const CodeView& code, uint64_t address) = nullptr;
+  // The frame that a microcontroller pushed on an exception, if `return_address` says that it did.
+  std::optional<FrameRule> (*exception_frame)(uint64_t return_address, uint64_t stack_pointer,
+                                              const StackCopy& stack) = nullptr;
   // Corrects a mistake that common code makes in its call frame information.
   void (*mend_rule)(const CodeView& code, uint64_t address, FrameRule& rule) = nullptr;
   // Whether the instruction before a return address, with its mode bit, is a call.
@@ -127,7 +131,6 @@ constexpr uint64_t displaced(uint64_t address, int64_t distance) {
 const Architecture* find_architecture(std::string_view uname_machine);
 const Architecture* find_architecture(uint32_t elf_machine, unsigned word_size);
 
-// "aarch64, arm, ..."
 std::vector<std::string_view> architecture_names();
 
 // What a process with that word size runs under a kernel of the given architecture.

@@ -2,6 +2,8 @@
 
 #include "arch/arm_instructions.h"
 
+#include "arch/cortex_m.h"
+
 namespace tconv {
 namespace {
 
@@ -99,6 +101,7 @@ extern const Architecture kArm = {
     .has_mode_bit = true,
     .plt_slot = plt_slot,
     .signal_rule = signal_rule,
+    .exception_frame = cortex_m_exception_frame,
     .follows_call = follows_call,
     .infer_rule = infer_rule,
 };

@@ -1,7 +1,7 @@
 // The two instruction sets of 32-bit ARM, as far as they move the stack or the program counter.
 #pragma once
 
-#include "unwind/return_search.h"
+#include "arch/return_search.h"
 
 namespace tconv::arm {
 

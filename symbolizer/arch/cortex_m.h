@@ -1,7 +1,7 @@
 #pragma once
 
-#include "unwind/frame_rule.h"
-#include "unwind/stack_copy.h"
+#include "arch/frame_rule.h"
+#include "arch/stack_copy.h"
 
 namespace tconv {
 

@@ -1,7 +1,7 @@
 // 32-bit MIPS with the o32 ABI, in either byte order.
 #include <elf.h>
 
-#include "unwind/return_search.h"
+#include "arch/return_search.h"
 
 namespace tconv {
 namespace {

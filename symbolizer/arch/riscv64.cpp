@@ -1,6 +1,6 @@
 #include <elf.h>
 
-#include "unwind/return_search.h"
+#include "arch/return_search.h"
 
 namespace tconv {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text_file.h"
-#include "unwind/cfi_program.h"
+#include "cfi/cfi_program.h"
 
 namespace tconv {
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <unistd.h>
 #include <filesystem>
 
 #include "base/cursor.h"
@@ -34,14 +35,14 @@ bool may_be_this_machine(const RecordingMachine& machine) {
 // The only evidence left where a capture names neither its machine nor its builds. A loader first
 // reserves room for a whole library, from offset zero.
 bool fits_mapping(const ElfFile& file, const FileRange& mapped) {
-  constexpr uint64_t kPage = 4096;
-  const auto round_up = [](uint64_t size) { return (size + kPage - 1) / kPage * kPage; };
+  const auto page = static_cast<uint64_t>(::sysconf(_SC_PAGESIZE));
+  const auto round_up = [page](uint64_t size) { return (size + page - 1) / page * page; };
   uint64_t begin = UINT64_MAX;
   uint64_t end = 0;
   for (const ElfSegment& segment : file.segments()) {
     if (!segment.is_loaded()) continue;
     const uint64_t lead = segment.offset - mapped.offset;
-    if (segment.executable && lead < kPage && round_up(lead + segment.memory_size) == mapped.size)
+    if (segment.executable && lead < page && round_up(lead + segment.memory_size) == mapped.size)
       return true;
     begin = std::min(begin, segment.address);
     end = std::max(end, segment.address + segment.memory_size);

@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "unwind/cfi_program.h"
+#include "cfi/cfi_program.h"
 
 namespace tconv {
 namespace {

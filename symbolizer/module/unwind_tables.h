@@ -1,9 +1,9 @@
 #pragma once
 
 #include "base/lazy.h"
+#include "cfi/cfi_table.h"
+#include "cfi/ehabi_table.h"
 #include "elf/elf_file.h"
-#include "unwind/cfi_table.h"
-#include "unwind/ehabi_table.h"
 
 namespace tconv {
 

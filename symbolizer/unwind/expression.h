@@ -1,7 +1,7 @@
 #pragma once
 
 #include "arch/architecture.h"
-#include "unwind/stack_copy.h"
+#include "arch/stack_copy.h"
 
 namespace tconv {
 

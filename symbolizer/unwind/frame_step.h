@@ -1,8 +1,8 @@
 #pragma once
 
 #include "arch/architecture.h"
+#include "arch/stack_copy.h"
 #include "profile/rows.h"
-#include "unwind/stack_copy.h"
 
 namespace tconv {
 

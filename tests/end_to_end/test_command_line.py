@@ -6,7 +6,7 @@ import resource
 import signal
 import subprocess
 
-from harness import DEMO, DEMO_SAMPLES, TCONV, Case, stacks, tconv
+from harness import DEMO, DEMO_SAMPLES, SAMPLES, TCONV, Case, stacks, tconv
 
 CAPTURE, SYSROOT = DEMO[0], DEMO[1:]
 
@@ -24,6 +24,8 @@ class CommandLine(Case):
             ([CAPTURE, "-o", out, "--jobs", "0"], "--jobs"),
             ([CAPTURE, "-o", out, "--labels", "pid,uid"], "'uid'"),
             ([CAPTURE, "-o", out, "-o", out], "twice"),
+            ([CAPTURE, "-o", "-", "-o", "/dev/stdout", "--format", "folded"], "twice"),
+            ([self.folder, "-o", self.folder / "data", "--format", "pprof"], "is an input"),
             ([CAPTURE, "--kallsyms", out, "-o", out], "is an input"),
             ([CAPTURE, "-o", CAPTURE, "--format", "pprof"], "is an input"),
         ]:
@@ -31,6 +33,18 @@ class CommandLine(Case):
             self.assertEqual(result.returncode, 2, arguments)
             self.assertRegex(result.stderr, r"\Atconv: error: .*\n\Z")
             self.assertIn(cause, result.stderr)
+
+    def test_points_at_the_option_that_was_misunderstood(self):
+        program, dump = DEMO[2] / "opt/demo/waves", SAMPLES / "firmware/version1/ram.bin.xz"
+        for arguments, advice in [
+            ([CAPTURE, "--sysroot", program.parent], "give the folder that holds ./opt/demo/waves"),
+            ([CAPTURE, "--elf", program], "try its folder with --debug-dir"),
+            ([program], "is a program, not a capture"),
+            ([dump], "missing: firmware, in 100% of samples; give it with --elf"),
+        ]:
+            self.assertIn(advice, tconv(*arguments, "-o", "-").stderr)
+        self.assertEqual(tconv("convert", *DEMO, "-o", "-", "--strict").returncode, 0)
+        self.assertNotIn("frame-pointer", tconv(SAMPLES / "rings/armv7-forward-drained.ring.xz", "-o", "-").stderr)
 
     def test_an_unusable_file_is_exit_1_and_leaves_the_older_output(self):
         out, notes = self.folder / "out.folded", self.folder / "notes"

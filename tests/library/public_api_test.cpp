@@ -75,6 +75,7 @@ TEST(PublicApi, FailsByNameAndLeavesFilesWhole) {
   EXPECT_THAT([&] { convert({older}, {scratch / "a.doc"}); },
               ThrowsMessage<Failure>(HasSubstr("a.doc")));
   EXPECT_THROW(convert({}, {older}), Failure);
+  EXPECT_THROW(convert({older}, {}), Failure);
   EXPECT_EQ(read_file(older), "t;f 1\n");
   EXPECT_EQ(scratch.entry_count(), 1);
 }

@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <map>
 
+#include "cfi/ehabi_table.h"
 #include "module/module.h"
-#include "unwind/ehabi_table.h"
 
 namespace tconv {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "import/perf/sample_queue.h"
-#include "perf/metadata.h"
+#include "tracing/tracepoints.h"
 
 namespace tconv {
 

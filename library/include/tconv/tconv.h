@@ -8,7 +8,9 @@
 //   for (std::size_t index = 0; index < profile.size(); ++index) use(profile.at(index));
 //
 // Nothing is printed, no signal handler is set, and the network is not used. Inputs and binaries
-// are mapped into memory, so one that shrinks during a call raises SIGBUS.
+// are mapped into memory, so one that shrinks during a call raises SIGBUS. An output that is a
+// closed pipe raises SIGPIPE. All inputs are open at once, so thousands need a higher
+// RLIMIT_NOFILE.
 #pragma once
 
 #include <cstddef>
@@ -23,7 +25,7 @@
 namespace tconv {
 inline namespace v1 {
 
-// An input, an output or a file named by an option is unusable. what() reads "FILE: cause".
+// An input, an output or a file named by an option is unusable. what() names it, and the cause.
 class Failure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -38,7 +40,7 @@ struct Options {
   std::string vmlinux;
   std::vector<std::string> vdsos;
   std::vector<std::string> elfs;    // Firmware or other programs of a raw dump, running as linked.
-  std::vector<std::string> events;  // Keep only these. Empty keeps all.
+  std::vector<std::string> events;  // Keep only these, one name each. Empty keeps all.
   bool inline_frames = true;        // False is --no-inline.
   bool off_cpu = false;
   unsigned jobs = 0;  // Threads to use. Zero is one for each processor.
@@ -77,6 +79,10 @@ class ProfileView {
  public:
   // Merges the inputs. An unusable one is skipped with a warning. Throws Failure if none is left.
   explicit ProfileView(const std::vector<std::string>& inputs, const Options& options = {});
+
+  // There is no move, so that no view is ever left empty.
+  ProfileView(const ProfileView&) = default;
+  ProfileView& operator=(const ProfileView&) = default;
 
   // Every sample is in exactly one entry. Entries can read alike, as when their addresses differ.
   std::size_t size() const;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "arch/frame_rule.h"
 #include "elf/elf_file.h"
-#include "unwind/frame_rule.h"
 
 namespace tconv {
 

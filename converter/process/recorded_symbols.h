@@ -3,7 +3,7 @@
 #include <string>
 
 #include "elf/symbol_table.h"
-#include "simpleperf/extensions.h"
+#include "perf/simpleperf.h"
 
 namespace tconv {
 

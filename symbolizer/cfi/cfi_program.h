@@ -1,6 +1,6 @@
 #pragma once
 
-#include "unwind/cfi_table.h"
+#include "cfi/cfi_table.h"
 
 namespace tconv {
 

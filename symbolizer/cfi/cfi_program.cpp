@@ -1,4 +1,4 @@
-#include "unwind/cfi_program.h"
+#include "cfi/cfi_program.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 

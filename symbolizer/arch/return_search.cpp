@@ -1,4 +1,4 @@
-#include "unwind/return_search.h"
+#include "arch/return_search.h"
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>

@@ -1,4 +1,4 @@
-#include "unwind/cfi_table.h"
+#include "cfi/cfi_table.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 

@@ -1,4 +1,4 @@
-#include "unwind/ehabi_table.h"
+#include "cfi/ehabi_table.h"
 
 #include <elf.h>
 

@@ -1,4 +1,4 @@
-#include "simpleperf/extensions.h"
+#include "perf/simpleperf.h"
 
 #include "base/text_lines.h"
 #include "file_feature.pb.h"

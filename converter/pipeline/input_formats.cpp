@@ -1,4 +1,4 @@
-#include "import/importers.h"
+#include "pipeline/input_formats.h"
 
 #include <algorithm>
 #include <array>
@@ -51,7 +51,12 @@ CaptureFacts import_one(const Input& input, const ImportContext& context) {
     if (importer.recognises(bytes)) return importer.import(input, context);
   }
   if (bytes.empty()) throw Error(input.name, "is empty");
-  throw Error(input.name, "is not a capture that tconv knows: " + input_kinds());
+  if (ElfFile::recognises(bytes)) {
+    throw Error(input.name,
+                "is a program, not a capture; give it with --elf beside a dump, or its folder with "
+                "--debug-dir");
+  }
+  throw Error(input.name, "is not a capture that tconv knows. It reads " + input_kinds());
 }
 
 }  // namespace
