@@ -18,21 +18,33 @@ void keep_name_alone(CallTree::Look& look, const Location& /*place*/, const Fram
   look = {look.name};
 }
 
+// pprof calls every clock "cpu", so "cpu-clock:u" comes back from it without its modifier.
+bool differ_by_modifiers(std::string_view left, std::string_view right) {
+  return left.substr(0, left.find(':')) == right || right.substr(0, right.find(':')) == left;
+}
+
 Comparison::Side side_of(const Runs& runs, std::string_view event_name) {
   std::string others;
+  std::optional<Comparison::Side> near;
   for (const EventId id : runs.profile.events.ids()) {
     const Event& event = runs.profile.events[id];
     if (event.samples == 0) continue;
-    if (event.name == event_name) return {id, 0, {event.samples, event.period_sum}};
+    Comparison::Side side{id, 0, {event.samples, event.period_sum}};
+    if (event.name == event_name) return side;
+    if (event.is_clock && differ_by_modifiers(event.name, event_name)) {
+      side.warnings.push_back(fmt::format("{}: measured {}, which is compared with {}",
+                                          runs.captures.front().name, event.name, event_name));
+      near = std::move(side);
+    }
     others += (others.empty() ? "" : ", ") + event.name;
   }
-  throw Error(
-      runs.captures.front().name,
-      others.empty()
-          ? "has no samples to compare"
-          : fmt::format(
-                "measured {}, and the other side {}; both need one event, which --event chooses",
-                others, event_name));
+  if (near) return *near;
+  throw Error(runs.captures.front().name,
+              others.empty()
+                  ? "has no samples to compare"
+                  : fmt::format("measured {}, and the other side {}; record both with the same "
+                                "event, or choose one that both have with --event",
+                                others, event_name));
 }
 
 // A capture's threads are adjacent rows.

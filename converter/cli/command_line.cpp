@@ -110,15 +110,6 @@ void read_options(const Values& values, CommandLine& line) {
   line.quiet = values.has("quiet");
 }
 
-[[noreturn]] void refuse_missing_output(const std::string& first_word) {
-  const std::string_view meant = closest_word(first_word, names_in(kCommandWords));
-  if (std::error_code error; !meant.empty() && !std::filesystem::exists(first_word, error)) {
-    throw UsageError(
-        fmt::format("'{}' is no command and no file; did you mean `tconv {}`?", first_word, meant));
-  }
-  throw UsageError(fmt::format("no output given; try: {}, or tconv report perf.data", kExample));
-}
-
 void read_outputs(const Values& values, CommandLine& line) {
   const Strings paths = values.list("output");
   if (line.json && (line.command == Command::convert || line.command == Command::bundle)) {
@@ -136,7 +127,9 @@ void read_outputs(const Values& values, CommandLine& line) {
     line.bundle_directory = paths[0];
     line.load.keeps_files = true;
   } else {
-    if (paths.empty() && line.command != Command::diff) refuse_missing_output(line.inputs.front());
+    if (paths.empty() && line.command != Command::diff)
+      throw UsageError(
+          fmt::format("no output given; try: {}, or tconv report perf.data", kExample));
     add_outputs(values, line);
   }
 }
@@ -144,17 +137,24 @@ void read_outputs(const Values& values, CommandLine& line) {
 // A capture may be called "report" or "diff" too.
 Command take_command(Strings& words) {
   if (words.empty()) return Command::convert;
+  const std::string first = words.front();
   std::error_code error;
-  if (words[0] == "convert" && !std::filesystem::exists(words[0], error)) {
+  const bool is_alone = words.size() == 1;
+  const auto* word = std::ranges::find(kCommandWords, first, &CommandWord::name);
+  if (word != kCommandWords.end() &&
+      (!is_alone || !std::filesystem::is_regular_file(first, error))) {
     words.erase(words.begin());
-    return Command::convert;
+    return word->command;
   }
-  const auto* word = std::ranges::find(kCommandWords, words[0], &CommandWord::name);
-  if (word == kCommandWords.end() ||
-      (words.size() == 1 && std::filesystem::is_regular_file(words[0], error)))
-    return Command::convert;
-  words.erase(words.begin());
-  return word->command;
+  if (is_alone || std::filesystem::exists(first, error)) return Command::convert;
+  if (first == "convert") {
+    words.erase(words.begin());
+  } else if (const std::string_view meant = closest_word(first, names_in(kCommandWords));
+             !meant.empty()) {
+    throw UsageError(
+        fmt::format("'{}' is no command and no file; did you mean `tconv {}`?", first, meant));
+  }
+  return Command::convert;
 }
 
 Strings with_lists_read(const Strings& words) {
@@ -176,7 +176,8 @@ Strings with_lists_read(const Strings& words) {
 
 CommandLine parse_command_line(const Strings& arguments) {
   const Values values(arguments);
-  if (values.has("help") || arguments == Strings{"help"}) return {Command::print, help_text()};
+  const bool says_help = !arguments.empty() && arguments.front() == "help" && !values.has("output");
+  if (values.has("help") || says_help) return {Command::print, help_text()};
   if (values.has("version")) return {Command::print, "tconv " TCONV_VERSION "\n"};
   if (values.has("generate")) return {Command::print, choose(values, "generate", kGenerators)()};
   CommandLine line;

@@ -47,6 +47,23 @@ FlameGraph graph_of(const Comparison& comparison, const Profile& before, const P
           line.write};
 }
 
+Strings named_on_one_side(const LoadedProfile& side, const LoadedProfile& other) {
+  Strings warnings;
+  for (const BinaryId id : side.binaries.ids()) {
+    const std::string name = side.profile.binary_name(id);
+    const auto has_it = [&](BinaryId each) {
+      return !other.binaries[each].is_lacking() && other.profile.binary_name(each) == name;
+    };
+    if (!side.binaries[id].is_lacking() || std::ranges::none_of(other.binaries.ids(), has_it))
+      continue;
+    warnings.push_back(
+        fmt::format("{}: has names on one side only, so the changes of its functions are not real; "
+                    "give both builds with {}",
+                    name, side.binaries[id].options));
+  }
+  return warnings;
+}
+
 // One run of a command.
 class Run {
  public:
@@ -101,6 +118,8 @@ class Run {
     console_.stop_progress();
     warn(comparison.before.warnings);
     warn(comparison.after.warnings);
+    warn(named_on_one_side(before, after));
+    warn(named_on_one_side(after, before));
     if (line_.strict && has_warned_) throw NotStrict();
     note_other_events(before.profile, comparison.before.event);
     note_other_events(after.profile, comparison.after.event);

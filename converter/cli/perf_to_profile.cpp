@@ -9,6 +9,8 @@
 namespace tconv::cli {
 
 CommandLine parse_pprof_helper_line(const Strings& arguments) {
+  constexpr std::string_view kUsage =
+      "perf_to_profile -i perf.data -o profile.pb.gz [-f] [options]";
   // pprof has no way to pass options on.
   const char* more = std::getenv("TCONV_OPTIONS");
   Strings translated = split_as_a_shell(more != nullptr ? more : "");
@@ -23,8 +25,9 @@ CommandLine parse_pprof_helper_line(const Strings& arguments) {
       translated.push_back(word);
     }
   }
-  if (arguments.empty())
-    throw UsageError("try: perf_to_profile -i perf.data -o profile.pb.gz [-f]");
+  if (arguments.empty()) throw UsageError(fmt::format("try: {}", kUsage));
+  if (arguments.front() == "--help" || arguments.front() == "-h")
+    return {Command::print, fmt::format("{}\n\n{}", kUsage, help_text())};
 
   CommandLine line = parse_command_line(translated);
   for (OutputSpec& output : line.outputs) {

@@ -88,6 +88,7 @@ AnalysisOptions parse_analysis(const Values& values, Command command) {
                           .normalizes = values.has("normalize")};
   if (values.has("callees")) options.direction = Hotspots::Direction::callees;
   options.grouping = choose(values, "by", kGroupings);
+  if (is_report && values.has("lines") && !values.has("by")) options.grouping = Grouping::line;
   if (values.has("top")) {
     options.top = parse_number(values.text("top"), 10);
     if (!options.top)

@@ -35,29 +35,35 @@ std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Qualit
   return lacking;
 }
 
-// When no program or library is there at all, an option was probably misunderstood.
-std::optional<std::string> doubt_about_options(const LoadedProfile& loaded,
-                                               std::span<const BinaryId> lacking,
-                                               const LoadOptions& options) {
-  const auto is_user_file = [&](BinaryId id) {
-    return loaded.profile.binaries[id].kind == BinaryKind::file;
-  };
-  const auto worst = std::ranges::find_if(lacking, is_user_file);
-  if (worst == lacking.end()) return std::nullopt;
-  for (const BinaryId id : loaded.binaries.ids()) {
-    const BinaryReport& report = loaded.binaries[id];
-    if (is_user_file(id) &&
-        (report.status != BinaryReport::Status::missing || report.options == kElfOption))
-      return std::nullopt;
+// Options that gave nothing were probably misunderstood.
+void add_doubts(const LoadedProfile& loaded, std::span<const BinaryId> lacking,
+                const LoadOptions& options, std::vector<std::string>& lines) {
+  const auto& binaries = loaded.profile.binaries;
+  if (!options.dumps.elfs.empty() &&
+      std::ranges::count(loaded.binaries, kElfOption, &BinaryReport::options) == 0) {
+    lines.emplace_back(
+        "no sample lies in a file of --elf; for a raw dump check its @ADDRESS, and otherwise try "
+        "its folder with --debug-dir");
   }
-  if (!options.dumps.elfs.empty())
-    return "no sample lies in a file of --elf, which is for raw dumps; try its folder with "
-           "--debug-dir";
-  if (options.search.sysroots.empty()) return std::nullopt;
-  return fmt::format(
-      "no binary was found in --sysroot {}; give the folder that holds .{}, or search any layout "
-      "with --debug-dir",
-      options.search.sysroots.front(), loaded.profile.binaries[*worst].path);
+  if (!options.search.vdsos.empty() && std::ranges::any_of(lacking, [&](BinaryId id) {
+        return binaries[id].kind == BinaryKind::vdso;
+      })) {
+    lines.emplace_back("no file of --vdso is the recorded vdso");
+  }
+  const auto is_in_root = [&](BinaryId id) {
+    return binaries[id].kind == BinaryKind::file && binaries[id].path.starts_with('/');
+  };
+  const auto was_seen = [&](BinaryId id) {
+    return is_in_root(id) && loaded.binaries[id].status != BinaryReport::Status::missing;
+  };
+  const auto worst = std::ranges::find_if(lacking, is_in_root);
+  if (!options.search.sysroots.empty() && worst != lacking.end() &&
+      std::ranges::none_of(binaries.ids(), was_seen)) {
+    lines.push_back(
+        fmt::format("no binary was found in --sysroot {}; give the folder that holds .{}, or "
+                    "search any layout with --debug-dir",
+                    options.search.sysroots.front(), binaries[*worst].path));
+  }
 }
 
 }  // namespace
@@ -93,7 +99,7 @@ std::vector<std::string> summarize(const LoadedProfile& loaded, const LoadOption
     lines.push_back(fmt::format("missing: {}; `tconv info` lists them",
                                 count_of(lacking.size() - kMostFilesShown, "more file")));
   }
-  if (const auto doubt = doubt_about_options(loaded, lacking, options)) lines.push_back(*doubt);
+  add_doubts(loaded, lacking, options, lines);
   const auto unverified =
       std::ranges::count(loaded.binaries, BinaryReport::Status::unverified, &BinaryReport::status);
   if (unverified > 0) {

@@ -37,7 +37,9 @@ class FoldedImporter {
     StackId stack;
     for (names = names.subspan(1); !names.empty();)
       stack = profile_.stacks.intern({stack, take_location(names)});
-    profile_.add_totals({stack, task, event_}, {weight, weight});
+    profile_.add_totals(
+        {.stack = stack, .task = task, .event = event_, .end = StackEnd::recorded_chain},
+        {weight, weight});
   }
 
  private:

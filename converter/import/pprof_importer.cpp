@@ -118,6 +118,7 @@ class PprofImporter {
         group.stack = profile_.stacks.intern({group.stack, location_of(leaf_first[depth])});
       }
       group.event = event.event;
+      group.end = StackEnd::recorded_chain;
       profile_.add_totals(
           group, {samples_behind(event, values), static_cast<uint64_t>(values[event.weights])});
     }

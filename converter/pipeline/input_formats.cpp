@@ -56,6 +56,11 @@ CaptureFacts import_one(const Input& input, const ImportContext& context) {
                 "is a program, not a capture; give it with --elf beside a dump, or its folder with "
                 "--debug-dir");
   }
+  if (!context.options.dumps.elfs.empty()) {
+    throw Error(input.name,
+                "is not a capture that tconv knows, and holds no ring; a dump must be raw bytes, "
+                "and cover a ring that was set up");
+  }
   throw Error(input.name, "is not a capture that tconv knows. It reads " + input_kinds());
 }
 

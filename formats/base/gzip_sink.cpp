@@ -26,7 +26,8 @@ std::string deflate_without_end(std::string& plain) {
     isal_zstream stream;
     std::array<uint8_t, ISAL_DEF_LVL2_DEFAULT> scratch;
   };
-  thread_local const auto memory = std::make_unique_for_overwrite<Memory>();
+  // Zeroed, because ISA-L's own initialisation leaves the size of its window unset.
+  thread_local const auto memory = std::make_unique<Memory>();
   isal_zstream& stream = memory->stream;
   isal_deflate_stateless_init(&stream);
   stream.level = 2;

@@ -197,6 +197,14 @@ static void dump(void) {
   warnx("dumped; convert with: tconv %s.*.ring -o profile.json", recorder.name);
 }
 
+/* So that a recording of days does not end in a wrong name. */
+static void check_destination(void) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s.probe", recorder.name);
+  save(".probe", "", 0);
+  unlink(path);
+}
+
 /* The child waits at `gate` until the events are open. `started` closes when it execs. */
 static void run_command(char** command, const sigset_t* signals) {
   int gate[2];
@@ -210,12 +218,13 @@ static void run_command(char** command, const sigset_t* signals) {
     if (read(gate[0], &byte, 1) != 1) _exit(1);
     sigprocmask(SIG_UNBLOCK, signals, NULL);
     execvp(command[0], command);
-    err(127, "%s", command[0]);
+    warn("%s", command[0]);
+    _exit(write(started[1], &byte, 1) == 1 ? 127 : 1);
   }
   close(started[1]);
   open_events();
-  if (write(gate[1], &byte, 1) != 1 || read(started[0], &byte, 1) != 0)
-    err(1, "starting %s", command[0]);
+  if (write(gate[1], &byte, 1) != 1) err(1, "starting %s", command[0]);
+  if (read(started[0], &byte, 1) != 0) exit(127);
 }
 
 /* Returns the exit status. */
@@ -255,6 +264,7 @@ int main(int argc, char** argv) {
     fputs(usage, stderr);
     return 2;
   }
+  check_destination();
   describe_events(rate, pages, stack);
   sigset_t signals;
   sigemptyset(&signals);

@@ -83,6 +83,12 @@ class Diff(Case):
         self.assertEqual(result.returncode, 0)
         self.assertRegex(result.stdout.decode(), r"None of 3 .* a change of 1\.\d% in the dearest, same")
 
+    def test_warns_of_a_binary_that_only_one_side_names(self):
+        named = self.folder / "named.pb"
+        tconv(*DEMO, "-o", named)
+        self.assertIn("waves: has names on one side only", tconv("diff", named, "--to", DEMO[0]).stderr)
+        self.assertNotIn("one side only", tconv("diff", named, "--to", *DEMO).stderr)
+
     def test_names_a_run_that_it_leaves_out(self):
         result = tconv("diff", *self.sides, *DEMO, "--event", "events", "--strict")
         self.assertEqual(result.returncode, 3)

@@ -19,7 +19,7 @@ class CommandLine(Case):
             ([CAPTURE], "tconv perf.data -o"),
             ([CAPTURE, "-o", out, "--sysro", "/"], "--sysro"),
             ([CAPTURE, "-o", out, "--kalsyms=k"], "did you mean --kallsyms?"),
-            (["reprot", CAPTURE], "did you mean `tconv report`?"),
+            (["reprot", CAPTURE, "-o", out], "did you mean `tconv report`?"),
             ([CAPTURE, "-o", self.folder / "out.png"], "--format"),
             ([CAPTURE, "-o", out, "--jobs", "0"], "--jobs"),
             ([CAPTURE, "-o", out, "--labels", "pid,uid"], "'uid'"),
@@ -40,11 +40,18 @@ class CommandLine(Case):
             ([CAPTURE, "--sysroot", program.parent], "give the folder that holds ./opt/demo/waves"),
             ([CAPTURE, "--elf", program], "try its folder with --debug-dir"),
             ([program], "is a program, not a capture"),
+            ([SAMPLES / "README.md", "--elf", program], "holds no ring"),
+            ([dump, "--elf", f"{dump.parent}/firmware.elf@0x8000000"], "check its @ADDRESS"),
             ([dump], "missing: firmware, in 100% of samples; give it with --elf"),
         ]:
             self.assertIn(advice, tconv(*arguments, "-o", "-").stderr)
         self.assertEqual(tconv("convert", *DEMO, "-o", "-", "--strict").returncode, 0)
         self.assertNotIn("frame-pointer", tconv(SAMPLES / "rings/armv7-forward-drained.ring.xz", "-o", "-").stderr)
+
+    def test_cut_stacks_stay_cut_through_other_formats(self):
+        for name in "cut.pb", "cut.folded":
+            tconv(CAPTURE, "-o", self.folder / name)
+            self.assertIn(" 0% with whole stacks", tconv(self.folder / name, "-o", "-").stderr)
 
     def test_an_unusable_file_is_exit_1_and_leaves_the_older_output(self):
         out, notes = self.folder / "out.folded", self.folder / "notes"

@@ -20,6 +20,13 @@ class FlightRecorder(Case):
         if "perf_event_open" in trial.stderr:
             self.skipTest(f"this user may not sample: {trial.stderr}")
 
+    def test_fails_at_once_for_a_wrong_name(self):
+        late = subprocess.run([self.recorder[0], "-o", self.folder / "absent/x", "echo", "ran"], capture_output=True)
+        self.assertEqual((late.returncode, late.stdout), (1, b""))
+        absent = subprocess.run([*self.recorder, self.folder / "absent"], capture_output=True, text=True)
+        self.assertEqual(absent.returncode, 127)
+        self.assertNotIn("dumped", absent.stderr)
+
     def rings(self):
         return sorted(self.folder.glob("flight.*.ring"))
 

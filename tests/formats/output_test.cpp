@@ -43,6 +43,21 @@ TEST(GzipSink, WritesOneMemberThatDoesNotDependOnJobs) {
   }
 }
 
+TEST(GzipSink, DoesNotDependOnWhatTheHeapHeld) {
+  std::mt19937 random(1);
+  std::string piece(3000, '\0');
+  for (char& each : piece) each = static_cast<char>(random());
+  std::string packed;
+  std::thread([&] {
+    // Freeing the first, larger block makes malloc reuse the second. As a window, 8 bits are too
+    // few.
+    for (const size_t count : {2'000'000U, 1'000'000U})
+      const std::vector<uint16_t> litter(count, 8);
+    packed = gzip(piece + piece + piece, 1);
+  }).join();
+  EXPECT_LT(packed.size(), 2 * piece.size());
+}
+
 TEST(ThreadPool, RunsNestedLoopsWithAnyNumberOfJobs) {
   for (const unsigned jobs : {1U, 2U, 5U}) {
     ThreadPool pool(jobs);

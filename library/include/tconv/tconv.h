@@ -39,7 +39,7 @@ struct Options {
   std::string kallsyms;
   std::string vmlinux;
   std::vector<std::string> vdsos;
-  std::vector<std::string> elfs;    // Firmware or other programs of a raw dump, running as linked.
+  std::vector<std::string> elfs;    // Programs of a raw dump, running as linked: no @ADDRESS.
   std::vector<std::string> events;  // Keep only these, one name each. Empty keeps all.
   bool inline_frames = true;        // False is --no-inline.
   bool off_cpu = false;
@@ -47,7 +47,8 @@ struct Options {
 };
 
 // Merges the inputs, and writes each output in the format that its name tells. Returns the
-// warnings: what was lost, damaged or skipped. Throws Failure, and then leaves older outputs whole.
+// warnings: what was lost, damaged, skipped or missing. Throws Failure, and then leaves older
+// outputs whole.
 std::vector<std::string> convert(const std::vector<std::string>& inputs,
                                  const std::vector<std::string>& outputs,
                                  const Options& options = {});
