@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # What the other scripts share: installing what is missing, and building. Source it.
+# shellcheck disable=SC2034  # The lists of packages are for those scripts.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 
@@ -8,7 +9,6 @@ BUILD_PACKAGES=(
   libboost-program-options1.81-dev libprotobuf-dev protobuf-compiler libfmt-dev libzstd-dev
   libdeflate-dev libisal-dev zlib1g-dev liblzma-dev libbz2-dev libdebuginfod-dev libsimdjson-dev
 )
-# shellcheck disable=SC2034  # Used by the scripts that source this one.
 TEST_PACKAGES=(
   libgtest-dev libgmock-dev libbenchmark-dev python3 binutils clang-19 lld-19 llvm-19 mold dwz
   debuginfod libc6-dbg golang-go xz-utils zstd chromium linux-perf gcc-arm-none-eabi qemu-system-arm

@@ -130,13 +130,12 @@ void write_diff(const Comparison& comparison, const Event& event, const CommandL
     json.member("unit", line.analysis.normalizes              ? "share"
                         : line.write.weight == Weight::period ? event.period_unit()
                                                               : "samples");
-    for (const auto& [key, side] :
-         {std::pair("before", &comparison.before), std::pair("after", &comparison.after)}) {
-      json.key(key).object([&json, side = side] {
-        json.member("runs", side->runs);
-        json.member("samples", side->all.samples);
-      });
-    }
+    const auto write_side = [&](const Comparison::Side& side) {
+      json.member("runs", side.runs);
+      json.member("samples", side.all.samples);
+    };
+    json.key("before").object([&] { write_side(comparison.before); });
+    json.key("after").object([&] { write_side(comparison.after); });
     json.key("whole").object([&] { write_change(json, comparison.whole); });
     json.objects(
         "functions",

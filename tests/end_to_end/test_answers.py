@@ -25,7 +25,8 @@ class Report(Case):
         def tree(*options):
             return [(row["depth"], row["name"], row["total_samples"]) for row in rows("-", *options, input=STACKS)]
         self.assertEqual(tree("--callers", "LEA"),
-                         [(0, "leaf", 65), (1, "walk", 60), (2, "walk", 60), (3, "main", 60), (1, "rest", 5), (2, "start", 5)])
+                         [(0, "leaf", 65), (1, "walk", 60), (2, "walk", 60), (3, "main", 60),
+                          (1, "rest", 5), (2, "start", 5)])
         self.assertEqual(tree("--callees", "walk"), [(0, "walk", 70), (1, "walk", 60), (2, "leaf", 60)])
         vague = tconv("report", "-", "--callers", "re", input=STACKS)
         self.assertEqual(vague.returncode, 2)

@@ -1,6 +1,5 @@
 """Drives the page in headless Chromium, and reads the still picture as XML."""
 import random
-import re
 from xml.etree import ElementTree
 
 from harness import DEMO, Case, seen_in_browser, tconv
