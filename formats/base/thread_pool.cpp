@@ -58,6 +58,11 @@ ThreadPool::Task ThreadPool::submit(std::function<void()> function) {
   return {*this, std::move(work)};
 }
 
+bool ThreadPool::has_waiting_work() {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(queue_, [](const auto& work) { return !work->claimed; });
+}
+
 void ThreadPool::for_each(size_t count, const std::function<void(size_t, unsigned)>& body) {
   std::atomic<size_t> next = 0;
   const auto drain = [&](unsigned lane) {
@@ -105,6 +110,12 @@ ThreadPool::Task::~Task() {
   std::unique_lock lock(pool_->mutex_);
   if (!std::exchange(work_->claimed, true)) return;
   pool_->changed_.wait(lock, [this] { return work_->done; });
+}
+
+bool ThreadPool::Task::is_done() const {
+  if (!work_) return true;
+  const std::scoped_lock lock(pool_->mutex_);
+  return work_->done;
 }
 
 void ThreadPool::Task::wait() {

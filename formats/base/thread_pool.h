@@ -28,6 +28,7 @@ class ThreadPool {
 
     // Returns when the work is done, and throws what it threw.
     void wait();
+    bool is_done() const;
 
    private:
     friend ThreadPool;
@@ -50,6 +51,7 @@ class ThreadPool {
   unsigned jobs() const { return static_cast<unsigned>(workers_.size()) + 1; }
 
   [[nodiscard]] Task submit(std::function<void()> function);
+  bool has_waiting_work();
 
   // Calls body(index, lane) for each index below `count`. Calls with the same lane, a number
   // below jobs(), never overlap, so a lane can own scratch state.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -28,7 +29,7 @@ class RunMerger {
  public:
   void add(Run run, uint64_t last_time) {
     newest_ = std::max(newest_, last_time);
-    heap_.push_back({std::move(run), added_++});
+    heap_.push_back(std::make_unique<Entry>(Entry{std::move(run), added_++}));
     std::ranges::push_heap(heap_, later);
   }
 
@@ -38,11 +39,11 @@ class RunMerger {
 
   // The run that holds the next record, if it is safe to take. Call advance() after taking it.
   const Run* next() const {
-    return !heap_.empty() && heap_.front().run.time <= safe_ ? &heap_.front().run : nullptr;
+    return !heap_.empty() && heap_.front()->run.time <= safe_ ? &heap_.front()->run : nullptr;
   }
 
   void advance() {
-    if (!heap_.front().run.advance()) {
+    if (!heap_.front()->run.advance()) {
       std::ranges::pop_heap(heap_, later);
       heap_.pop_back();
       return;
@@ -59,7 +60,7 @@ class RunMerger {
 
   template <class Visit>
   void for_each_run(const Visit& visit) const {
-    for (const Entry& entry : heap_) visit(entry.run);
+    for (const Place& entry : heap_) visit(entry->run);
   }
 
  private:
@@ -68,11 +69,14 @@ class RunMerger {
     uint64_t serial;
   };
 
-  static bool later(const Entry& left, const Entry& right) {
-    return std::pair(left.run.time, left.serial) > std::pair(right.run.time, right.serial);
+  // With several CPUs, places change at nearly every record. Moving whole runs would be dear.
+  using Place = std::unique_ptr<Entry>;
+
+  static bool later(const Place& left, const Place& right) {
+    return std::pair(left->run.time, left->serial) > std::pair(right->run.time, right->serial);
   }
 
-  std::vector<Entry> heap_;
+  std::vector<Place> heap_;
   uint64_t added_ = 0;
   uint64_t newest_ = 0;
   uint64_t newest_of_last_round_ = 0;

@@ -44,6 +44,20 @@ TEST(Chains, StepBackOnlyFromReturnAddresses) {
   }
 }
 
+TEST(Chains, AreRepeatsOnlyIfAllIsEqual) {
+  PerfBuilder capture = machine();
+  const SampleSpec first{.ip = 0x1010, .chain = {kUserContext, 0x1010, 0x1030, 0x1200}};
+  capture.sample(first).sample(first);
+  capture.sample({.ip = 0x1011, .chain = first.chain});
+  // Its checksum is that of the first.
+  capture.sample({.ip = 0x1010, .chain = {kUserContext, 0x1010, 0x1031, 0x1180}});
+  capture.map({.time = 2, .start = 0x1200 - 1, .size = 1, .path = "/b"});
+  capture.sample({.time = 3, .ip = 0x1010, .chain = first.chain});
+  EXPECT_THAT(raw_stacks(load_bytes(capture.file()).profile),
+              ElementsAre("app;/a+1ff;/a+2f;/a+10 2", "app;/a+1ff;/a+2f;/a+11 1",
+                          "app;/a+17f;/a+30;/a+10 1", "app;/b+0;/a+2f;/a+10 1"));
+}
+
 TEST(Chains, TakeTheLeafFromTheSampleAndSkipZeros) {
   PerfBuilder capture = machine();
   capture.sample({.ip = 0x1010, .chain = {kUserContext, 0x1014, 0, 0x1030}});

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "base/prefetch.h"
+#include "import/perf/repeated_chains.h"
 
 namespace tconv {
 namespace {
 
 // Large enough to hide the cost of handing over, small enough to stay in a core's cache.
-constexpr size_t kBatchSamples = 1024;
+constexpr size_t kBatchSamples = 2048;
 constexpr size_t kBatchBytes = size_t{1} << 20;
 constexpr size_t kMostBatchOwners = 4;
 // How many samples ahead memory is asked for.
@@ -27,13 +28,20 @@ void prefetch_sample(Bytes body) {
 
 }  // namespace
 
+struct SampleQueue::Walker {
+  StackWalker stacks;
+  RepeatedChains repeats;
+};
+
 struct SampleQueue::Batch {
   struct Walked {
-    uint32_t sample;
-    uint32_t first_frame;
-    uint32_t frame_count;
-    uint32_t group_hash;
-    StackEnd end;
+    uint32_t sample = 0;
+    uint32_t first_frame = 0;
+    uint32_t frame_count = 0;
+    uint32_t same_as = RepeatedChains::kNone;  // An earlier one with this stack, and its frames.
+    uint32_t stack_hash = 0;
+    uint32_t group_hash = 0;
+    StackEnd end = StackEnd::no_call_graph;
   };
 
   std::span<const MappedFrame> frames_of(const Walked& each) const {
@@ -49,20 +57,16 @@ struct SampleQueue::Batch {
 
   std::vector<Walked> walked;
   FrameList frames;
-  bool is_walked = false;
-  ThreadPool::Task task;
 };
 
 SampleQueue::SampleQueue(const ImportContext& context, Marking mark)
     : context_(context),
       mark_(std::move(mark)),
       interner_(context.profile, context.images),
-      filling_(std::make_unique<Batch>()) {}
+      filling_(std::make_unique<Batch>()),
+      work_(context.pool) {}
 
-// A task can be at work on another's batch, so all tasks end before any batch goes.
-SampleQueue::~SampleQueue() {
-  for (const std::unique_ptr<Batch>& batch : submitted_) batch->task = {};
-}
+SampleQueue::~SampleQueue() = default;
 
 void SampleQueue::set_kernel(const Architecture* architecture, const KernelSpace& space) {
   submit();
@@ -94,43 +98,26 @@ void SampleQueue::submit() {
   Batch& batch = *submitted_.emplace_back(std::move(filling_));
   batch.architecture = architecture_;
   batch.kernel_space = kernel_space_;
-  {
-    const std::scoped_lock lock(mutex_);
-    to_add_.push_back(&batch);
-  }
-  batch.task = context_.pool.submit([this, &batch] { process(batch); });
-  if (submitted_.size() > size_t{6} * (context_.pool.jobs() - 1)) retire_oldest();
+  work_.submit([this, &batch] { walk(batch); }, [this, &batch] { add_to_profile(batch); });
+  if (submitted_.size() > work_.useful_backlog()) retire_oldest();
 
   if (spare_.empty()) spare_.push_back(std::make_unique<Batch>());
   filling_ = std::move(spare_.back());
   spare_.pop_back();
 }
 
-// Whoever has walked the oldest batch adds it, and then those behind it that are ready. So once the
-// tasks up to a batch's own have ended, that batch has been added.
-void SampleQueue::process(Batch& batch) {
-  std::unique_lock lock(mutex_);
-  if (idle_walkers_.empty()) idle_walkers_.push_back(std::make_unique<StackWalker>());
-  std::unique_ptr<StackWalker> walker = std::move(idle_walkers_.back());
+void SampleQueue::walk(Batch& batch) {
+  std::unique_lock lock(walkers_mutex_);
+  if (idle_walkers_.empty()) idle_walkers_.push_back(std::make_unique<Walker>());
+  std::unique_ptr<Walker> walker = std::move(idle_walkers_.back());
   idle_walkers_.pop_back();
   lock.unlock();
   walk(batch, *walker);
   lock.lock();
   idle_walkers_.push_back(std::move(walker));
-  batch.is_walked = true;
-
-  if (std::exchange(is_adding_, true)) return;
-  while (!to_add_.empty() && to_add_.front()->is_walked) {
-    const Batch& oldest = *to_add_.front();
-    to_add_.pop_front();
-    lock.unlock();
-    add_to_profile(oldest);
-    lock.lock();
-  }
-  is_adding_ = false;
 }
 
-void SampleQueue::walk(Batch& batch, StackWalker& walker) {
+void SampleQueue::walk(Batch& batch, Walker& walker) {
   std::optional<Surroundings> surroundings;
   auto next_space = batch.spaces.begin();
   perf::Sample sample;
@@ -140,24 +127,34 @@ void SampleQueue::walk(Batch& batch, StackWalker& walker) {
     }
     if (next_space != batch.spaces.end() && next_space->first == index) {
       surroundings.emplace(batch.architecture, batch.kernel_space, (next_space++)->second);
+      walker.repeats.forget();
     }
     const QueuedSample& queued = batch.samples[index];
     if (!surroundings || (queued.attr != nullptr && !sample.read(queued.record, *queued.attr)))
       continue;
 
-    const size_t first = batch.frames.size();
-    const StackEnd end =
-        queued.attr == nullptr
-            ? StackEnd::no_call_graph
-            : walker.walk({sample, *queued.attr, {queued.deferred_chain, queued.record.order}},
-                          *surroundings, batch.frames);
-    const auto frames = batch.frames.from(first);
-    hash_frames(frames);
+    const auto number = static_cast<uint32_t>(batch.walked.size());
+    const auto first = static_cast<uint32_t>(batch.frames.size());
+    Batch::Walked& walked = batch.walked.emplace_back();
+    walked.sample = static_cast<uint32_t>(index);
+    walked.first_frame = first;
+    if (queued.attr != nullptr && queued.deferred_chain.empty())
+      walked.same_as = walker.repeats.find_or_add(sample, *queued.attr, number);
+    if (walked.same_as != RepeatedChains::kNone) {
+      walked.stack_hash = batch.walked[walked.same_as].stack_hash;
+      walked.end = batch.walked[walked.same_as].end;
+    } else if (queued.attr != nullptr) {
+      walked.end =
+          walker.stacks.walk({sample, *queued.attr, {queued.deferred_chain, queued.record.order}},
+                             *surroundings, batch.frames);
+      const auto frames = batch.frames.from(first);
+      hash_frames(frames);
+      walked.frame_count = static_cast<uint32_t>(frames.size());
+      if (!frames.empty()) walked.stack_hash = frames.front().stack_hash;
+    }
     SampleGroup by_hash = queued.group;  // The stack has no id yet, so its hash stands in.
-    by_hash.stack = {frames.empty() ? 0 : frames.front().stack_hash};
-    batch.walked.push_back({static_cast<uint32_t>(index), static_cast<uint32_t>(first),
-                            static_cast<uint32_t>(frames.size()),
-                            static_cast<uint32_t>(by_hash.hash()), end});
+    by_hash.stack = {walked.stack_hash};
+    walked.group_hash = static_cast<uint32_t>(by_hash.hash());
   }
 }
 
@@ -165,6 +162,7 @@ void SampleQueue::walk(Batch& batch, StackWalker& walker) {
 void SampleQueue::add_to_profile(const Batch& batch) {
   Profile& profile = context_.profile;
   const size_t count = batch.walked.size();
+  std::vector<StackId> stacks(count);
   for (size_t index = 0; index < count; ++index) {
     if (index + 3 * kAddAhead < count) {
       const Batch::Walked& far = batch.walked[index + 3 * kAddAhead];
@@ -184,7 +182,9 @@ void SampleQueue::add_to_profile(const Batch& batch) {
     const Batch::Walked& walked = batch.walked[index];
     const QueuedSample& sample = batch.samples[walked.sample];
     SampleGroup group = sample.group;
-    group.stack = interner_.intern(batch.frames_of(walked));
+    group.stack = stacks[index] = walked.same_as != RepeatedChains::kNone
+                                      ? stacks[walked.same_as]
+                                      : interner_.intern(batch.frames_of(walked));
     group.end = walked.end;
     profile.add_sample(group, walked.group_hash, sample.thread, sample.period, sample.time);
     if (profile.events[group.event].has_markers) mark_(sample, group.stack);
@@ -193,7 +193,7 @@ void SampleQueue::add_to_profile(const Batch& batch) {
 
 void SampleQueue::retire_oldest() {
   Batch& batch = *submitted_.front();
-  batch.task.wait();
+  work_.wait_for_oldest();
   damaged_samples_ += batch.samples.size() - batch.walked.size();
 
   batch.spaces.clear();
@@ -202,7 +202,6 @@ void SampleQueue::retire_oldest() {
   batch.bytes = 0;
   batch.walked.clear();
   batch.frames.clear();
-  batch.is_walked = false;
   spare_.push_back(std::move(submitted_.front()));
   submitted_.pop_front();
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/ordered_work.h"
 #include "import/import_context.h"
 #include "import/perf/stack_walker.h"
 #include "perf/record_unpacker.h"
@@ -55,10 +56,11 @@ class SampleQueue {
 
  private:
   struct Batch;
+  struct Walker;
 
   void submit();
-  void process(Batch& batch);
-  static void walk(Batch& batch, StackWalker& walker);
+  void walk(Batch& batch);
+  static void walk(Batch& batch, Walker& walker);
   void add_to_profile(const Batch& batch);
   void retire_oldest();
 
@@ -71,12 +73,11 @@ class SampleQueue {
   std::unique_ptr<Batch> filling_;
   std::vector<std::unique_ptr<Batch>> spare_;
 
-  std::mutex mutex_;  // For the next three.
-  std::vector<std::unique_ptr<StackWalker>> idle_walkers_;
-  std::deque<Batch*> to_add_;
-  bool is_adding_ = false;
+  std::mutex walkers_mutex_;
+  std::vector<std::unique_ptr<Walker>> idle_walkers_;
 
   std::deque<std::unique_ptr<Batch>> submitted_;
+  OrderedWork work_;  // Last, so that it ends before any batch goes.
 };
 
 }  // namespace tconv

@@ -76,7 +76,9 @@ class StackWalker::Walk {
  private:
   // The first address in the sample's own mode repeats the sample's, but less precisely.
   bool repeats_leaf(CpuMode mode) {
-    return std::exchange(leaf_is_placed_, false) && mode == sample_.mode;
+    if (!leaf_is_placed_) return false;
+    leaf_is_placed_ = false;
+    return mode == sample_.mode;
   }
 
   void push(CpuMode mode, std::span<const uint64_t> addresses) {
@@ -89,7 +91,7 @@ class StackWalker::Walk {
   }
 
   void add_recorded_chain(bool with_user_frames) {
-    const perf::Words chain = sample_.callchain;
+    const perf::Words& chain = sample_.callchain;
     CpuMode mode = sample_.mode;
     for (size_t begin = 0, end = 0; begin < chain.size(); begin = ++end) {
       while (end < chain.size() && !perf::context_marker(chain[end])) ++end;
@@ -114,7 +116,7 @@ class StackWalker::Walk {
     push(CpuMode::user, addresses_);
   }
 
-  void add_context(CpuMode mode, perf::Words entries) {
+  void add_context(CpuMode mode, const perf::Words& entries) {
     const Architecture* architecture = mode == CpuMode::user ? process_ : kernel_;
     if (architecture == nullptr || architecture->recorded_link == RecordedLink::unused ||
         source_.attr.has_finished_chains) {
@@ -129,11 +131,11 @@ class StackWalker::Walk {
 
   // A context starts with an interrupted instruction, and goes on with return addresses.
   template <class Entries>
-  void add_entries(CpuMode mode, const Architecture* architecture, Entries entries) {
+  void add_entries(CpuMode mode, const Architecture* architecture, const Entries& entries) {
     const uint64_t mask = architecture != nullptr ? architecture->without_mode_bit(mask_) : mask_;
     const uint64_t step_back = source_.attr.has_finished_chains ? 0 : 1;
     MappedFrame* frame = frames_.room_for(entries.size());
-    for (size_t index = 0; index < entries.size(); ++index) {
+    for (size_t index = 0, count = entries.size(); index < count; ++index) {
       const uint64_t entry = entries[index];
       if (entry == kMissingCaller) {
         *frame++ = {};

@@ -19,19 +19,13 @@ class Surroundings final : public CodeMap {
 
   // Stacks go back and forth between a few mappings, in no order that a processor could predict.
   const Mapping* in_user(uint64_t address) {
-    const Mapping* found = nullptr;
-    for (const Recent& recent : recent_) {
-      found = address - recent.start < recent.size ? recent.mapping : found;
+    // At most one range holds it. GCC turns a conditional move here into branches, but not a sum.
+    size_t slot = 0;
+#pragma GCC unroll 4
+    for (size_t index = 0; index < kRecent; ++index) {
+      slot += static_cast<size_t>(address - starts_[index] < sizes_[index]) * (index + 1);
     }
-    if (found != nullptr) return found;
-    found = user_.files.find(address);
-    if (found == nullptr) return nullptr;
-    if (!user_.jit.empty() && found->image->key().kind == BinaryKind::anonymous) {
-      const Mapping* function = user_.jit.find(address);
-      return function != nullptr ? function : found;
-    }
-    recent_[next_++ % recent_.size()] = {found->start, found->end - found->start, found};
-    return found;
+    return slot != 0 ? recent_[slot - 1] : find_in_user(address);
   }
 
   const Mapping* in_kernel(uint64_t address) const {
@@ -54,16 +48,27 @@ class Surroundings final : public CodeMap {
   }
 
  private:
-  struct Recent {
-    uint64_t start = 0;
-    uint64_t size = 0;
-    const Mapping* mapping = nullptr;
-  };
+  static constexpr size_t kRecent = 4;
+
+  [[gnu::noinline]] const Mapping* find_in_user(uint64_t address) {
+    const Mapping* found = user_.files.find(address);
+    if (found == nullptr) return nullptr;
+    if (!user_.jit.empty() && found->image->key().kind == BinaryKind::anonymous) {
+      const Mapping* function = user_.jit.find(address);
+      return function != nullptr ? function : found;
+    }
+    const size_t slot = next_++ % kRecent;
+    starts_[slot] = found->start;
+    sizes_[slot] = found->end - found->start;
+    return recent_[slot] = found;
+  }
 
   const Architecture* architecture_;
   const KernelSpace& kernel_;
   const CodeSpaces& user_;
-  std::array<Recent, 4> recent_;
+  std::array<uint64_t, kRecent> starts_{};
+  std::array<uint64_t, kRecent> sizes_{};
+  std::array<const Mapping*, kRecent> recent_{};
   size_t next_ = 0;
 };
 
