@@ -2,10 +2,10 @@
 
 namespace tconv {
 
-void OrderedWork::submit(std::function<void()> prepare, std::function<void()> commit) {
+void OrderedWork::submit(std::vector<Step> steps) {
   {
     const std::scoped_lock lock(mutex_);
-    items_.push_back({std::move(prepare), std::move(commit)});
+    items_.push_back({std::move(steps)});
   }
   std::erase_if(helpers_, [](const ThreadPool::Task& helper) { return helper.is_done(); });
   if (helpers_.size() + 1 < pool_.jobs()) helpers_.push_back(pool_.submit([this] { help(); }));
@@ -13,11 +13,12 @@ void OrderedWork::submit(std::function<void()> prepare, std::function<void()> co
 
 void OrderedWork::wait_for_oldest() {
   Lock lock(mutex_);
-  while (unclaimed_commits_ == 0 && !failure_) {
+  const Item& oldest = items_.front();
+  while (oldest.steps_done < oldest.steps.size() && !failure_) {
     if (!take_step(lock)) changed_.wait(lock);
   }
   if (failure_) std::rethrow_exception(failure_);
-  --unclaimed_commits_;
+  items_.pop_front();
 }
 
 // The pool's other work comes first. Left to the end, a long task would keep one thread busy alone.
@@ -27,39 +28,35 @@ void OrderedWork::help() {
   }
 }
 
-// Commits cannot be shared out, so none is kept waiting.
-bool OrderedWork::take_step(Lock& lock) { return commit_next(lock) || prepare_next(lock); }
-
-bool OrderedWork::prepare_next(Lock& lock) {
-  if (failure_ || begun_ == items_.size()) return false;
-  Item& item = items_[begun_++];
-  run(item.prepare, lock);
-  item.is_prepared = true;
-  return true;
+OrderedWork::Item* OrderedWork::find_ready() {
+  size_t done_before = SIZE_MAX;
+  for (Item& item : items_) {
+    const size_t next = item.steps_done;
+    if (!item.is_running && next < item.steps.size() && (next == 0 || next < done_before)) {
+      return &item;
+    }
+    done_before = next;
+  }
+  return nullptr;
 }
 
-bool OrderedWork::commit_next(Lock& lock) {
-  if (failure_ || is_committing_ || items_.empty() || !items_.front().is_prepared) return false;
-  is_committing_ = true;
-  run(items_.front().commit, lock);
-  is_committing_ = false;
-  items_.pop_front();
-  --begun_;
-  ++unclaimed_commits_;
-  return true;
-}
-
-void OrderedWork::run(const std::function<void()>& step, Lock& lock) {
+bool OrderedWork::take_step(Lock& lock) {
+  Item* item = failure_ ? nullptr : find_ready();
+  if (item == nullptr) return false;
+  item->is_running = true;
   lock.unlock();
   std::exception_ptr failure;
   try {
-    step();
+    item->steps[item->steps_done]();
   } catch (...) {
     failure = std::current_exception();
   }
   lock.lock();
   if (!failure_) failure_ = std::move(failure);
+  item->is_running = false;
+  ++item->steps_done;
   changed_.notify_one();
+  return true;
 }
 
 }  // namespace tconv

@@ -11,17 +11,20 @@
 
 namespace tconv {
 
-// Takes items through two steps. Any number are prepared at once. They are then committed one at a
-// time, in the order in which they came.
+// Takes items through a series of steps, like an assembly line. Any number take the first step at
+// once. Each later step takes one item at a time, in the order in which they came.
 //
 // One thread submits and waits. While it waits it works on these items, but on nothing else of the
 // pool's, and no longer than it must: the other threads depend on it for more.
 class OrderedWork {
  public:
+  using Step = std::function<void()>;
+
   explicit OrderedWork(ThreadPool& pool) : pool_(pool) {}
 
-  void submit(std::function<void()> prepare, std::function<void()> commit);
-  // Returns once one more item is committed than at the last call. Throws what any step threw.
+  // All items must have the same number of steps.
+  void submit(std::vector<Step> steps);
+  // Returns once the oldest item is done, and forgets it. Throws what any step threw.
   void wait_for_oldest();
 
   // How many items keep all threads busy, although one of them may stall.
@@ -31,24 +34,19 @@ class OrderedWork {
   using Lock = std::unique_lock<std::mutex>;
 
   struct Item {
-    std::function<void()> prepare;
-    std::function<void()> commit;
-    bool is_prepared = false;
+    std::vector<Step> steps;
+    size_t steps_done = 0;
+    bool is_running = false;
   };
 
   void help();
+  Item* find_ready();
   bool take_step(Lock& lock);
-  bool prepare_next(Lock& lock);
-  bool commit_next(Lock& lock);
-  void run(const std::function<void()>& step, Lock& lock);
 
   ThreadPool& pool_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Item> items_;  // Those not yet committed.
-  size_t begun_ = 0;        // How many of them.
-  size_t unclaimed_commits_ = 0;
-  bool is_committing_ = false;
+  std::deque<Item> items_;
   std::exception_ptr failure_;
   std::vector<ThreadPool::Task> helpers_;  // Last, so that they end before the rest goes.
 };

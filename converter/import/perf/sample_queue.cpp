@@ -42,6 +42,7 @@ struct SampleQueue::Batch {
     uint32_t stack_hash = 0;
     uint32_t group_hash = 0;
     StackEnd end = StackEnd::no_call_graph;
+    StackId stack;
   };
 
   std::span<const MappedFrame> frames_of(const Walked& each) const {
@@ -98,7 +99,8 @@ void SampleQueue::submit() {
   Batch& batch = *submitted_.emplace_back(std::move(filling_));
   batch.architecture = architecture_;
   batch.kernel_space = kernel_space_;
-  work_.submit([this, &batch] { walk(batch); }, [this, &batch] { add_to_profile(batch); });
+  work_.submit({[this, &batch] { walk(batch); }, [this, &batch] { add_stacks(batch); },
+                [this, &batch] { add_samples(batch); }});
   if (submitted_.size() > work_.useful_backlog()) retire_oldest();
 
   if (spare_.empty()) spare_.push_back(std::make_unique<Batch>());
@@ -159,32 +161,36 @@ void SampleQueue::walk(Batch& batch, Walker& walker) {
 }
 
 // Memory is fetched in three steps ahead of its turn, each led by the one before.
-void SampleQueue::add_to_profile(const Batch& batch) {
+void SampleQueue::add_stacks(Batch& batch) {
+  const size_t count = batch.walked.size();
+  const auto frames_at = [&](size_t index) {
+    return index < count ? batch.frames_of(batch.walked[index]) : std::span<const MappedFrame>();
+  };
+  for (size_t index = 0; index < count; ++index) {
+    interner_.prefetch_leaf(frames_at(index + 3 * kAddAhead));
+    interner_.prefetch_callers(frames_at(index + 2 * kAddAhead));
+    interner_.prefetch_rows(frames_at(index + kAddAhead));
+    Batch::Walked& walked = batch.walked[index];
+    walked.stack = walked.same_as != RepeatedChains::kNone ? batch.walked[walked.same_as].stack
+                                                           : interner_.intern(frames_at(index));
+  }
+}
+
+void SampleQueue::add_samples(const Batch& batch) {
   Profile& profile = context_.profile;
   const size_t count = batch.walked.size();
-  std::vector<StackId> stacks(count);
   for (size_t index = 0; index < count; ++index) {
-    if (index + 3 * kAddAhead < count) {
-      const Batch::Walked& far = batch.walked[index + 3 * kAddAhead];
-      profile.groups.prefetch(far.group_hash);
-      interner_.prefetch_leaf(batch.frames_of(far));
+    if (index + 4 * kAddAhead < count) {
+      profile.groups.prefetch(batch.walked[index + 4 * kAddAhead].group_hash);
     }
     if (index + 2 * kAddAhead < count) {
-      const Batch::Walked& nearer = batch.walked[index + 2 * kAddAhead];
-      if (const SampleGroupId group = profile.groups.guess(nearer.group_hash)) {
-        prefetch_memory(&profile.totals[group]);
-      }
-      interner_.prefetch_callers(batch.frames_of(nearer));
-    }
-    if (index + kAddAhead < count) {
-      interner_.prefetch_rows(batch.frames_of(batch.walked[index + kAddAhead]));
+      const uint32_t hash = batch.walked[index + 2 * kAddAhead].group_hash;
+      if (const SampleGroupId id = profile.groups.guess(hash)) prefetch_memory(&profile.totals[id]);
     }
     const Batch::Walked& walked = batch.walked[index];
     const QueuedSample& sample = batch.samples[walked.sample];
     SampleGroup group = sample.group;
-    group.stack = stacks[index] = walked.same_as != RepeatedChains::kNone
-                                      ? stacks[walked.same_as]
-                                      : interner_.intern(batch.frames_of(walked));
+    group.stack = walked.stack;
     group.end = walked.end;
     profile.add_sample(group, walked.group_hash, sample.thread, sample.period, sample.time);
     if (profile.events[group.event].has_markers) mark_(sample, group.stack);

@@ -30,8 +30,9 @@ struct HeldSample {
 };
 
 // Takes samples off the reading thread, in batches. Any thread walks a batch's stacks, against
-// snapshots of the address spaces. One thread at a time then adds them to the profile, in the order
-// in which they came, so the profile does not depend on the number of threads.
+// snapshots of the address spaces. Its stacks and then its samples are added to the profile, batch
+// after batch in the order in which they came, so the profile does not depend on the number of
+// threads.
 //
 // Until finish(), the profile's binaries, locations, stacks, events, samples, markers and timeline
 // belong to the queue.
@@ -61,7 +62,8 @@ class SampleQueue {
   void submit();
   void walk(Batch& batch);
   static void walk(Batch& batch, Walker& walker);
-  void add_to_profile(const Batch& batch);
+  void add_stacks(Batch& batch);
+  void add_samples(const Batch& batch);
   void retire_oldest();
 
   const ImportContext& context_;
