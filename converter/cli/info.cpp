@@ -60,6 +60,7 @@ class TextInfo {
     for (const BinaryId id : worst_first(loaded_, quality_)) write_binary(id);
     line("");
     for (const StackFinding& finding : stack_findings(quality_, loaded_.captures)) {
+      if (finding.end == StackEnd::whole && !knows_stack_ends(loaded_.captures)) continue;
       line("{:>6} of stacks {}{}{}", percent(finding.samples, quality_.samples),
            finding.description, finding.fix.empty() ? "" : ": ", finding.fix);
     }

@@ -14,16 +14,17 @@ namespace {
 constexpr size_t kMostFilesShown = 3;
 constexpr uint64_t kRarestCauseShown = 20;  // One stack in so many.
 
-std::string headline(const Profile& profile, const Quality& quality) {
-  std::string samples = count_of(quality.samples, "sample");
-  if (quality.samples == 0) return samples;
-  const std::string stacks =
-      quality.ending(StackEnd::no_call_graph) == quality.samples
-          ? "no stacks (record with -g or --call-graph dwarf)"
-          : percent(quality.ending(StackEnd::whole), quality.samples) + " with whole stacks";
-  return fmt::format("{} in {}, {} with names, {}", samples,
-                     count_of(profile.threads.size(), "thread"),
-                     percent(quality.with_named_leaf, quality.samples), stacks);
+std::string headline(const LoadedProfile& loaded, const Quality& quality) {
+  std::string line = count_of(quality.samples, "sample");
+  if (quality.samples == 0) return line;
+  line += fmt::format(" in {}, {} with names", count_of(loaded.profile.threads.size(), "thread"),
+                      percent(quality.with_named_leaf, quality.samples));
+  if (quality.ending(StackEnd::no_call_graph) == quality.samples) {
+    line += ", no stacks (record with -g or --call-graph dwarf)";
+  } else if (knows_stack_ends(loaded.captures)) {
+    line += ", " + percent(quality.ending(StackEnd::whole), quality.samples) + " with whole stacks";
+  }
+  return line;
 }
 
 // Those that are missing or mismatched, the ones in the most samples first.
@@ -72,7 +73,7 @@ std::vector<std::string> summarize(const LoadedProfile& loaded, const LoadOption
   const Profile& profile = loaded.profile;
   const Quality quality =
       measure_quality(profile, std::ranges::any_of(loaded.binaries, &BinaryReport::is_lacking));
-  std::vector<std::string> lines = {headline(profile, quality)};
+  std::vector<std::string> lines = {headline(loaded, quality)};
 
   for (const CaptureFacts& capture : loaded.captures) {
     for (const std::string& note : capture.notes) lines.push_back(capture.name + ": " + note);

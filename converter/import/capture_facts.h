@@ -6,9 +6,14 @@
 
 namespace tconv {
 
+// It decides what advice is of use. Firefox walks its own stacks, and does not say if they are
+// whole.
+enum class Recorder : uint8_t { perf, perf_ring, firmware, firefox };
+
 // What there is to say about a capture besides its samples.
 struct CaptureFacts {
   std::string name;
+  Recorder recorder = Recorder::perf;
   std::string architecture;
   std::string hostname;
   std::string kernel_release;

@@ -124,6 +124,7 @@ class FirmwareImporter final : private CodeMap {
   }
 
   void add_facts(CaptureFacts& facts) const {
+    facts.recorder = Recorder::firmware;
     if (architecture_ != nullptr) facts.architecture = architecture_->name;
     facts.dropped_by_firmware += recording_.dropped;
     facts.torn_records += recording_.torn;

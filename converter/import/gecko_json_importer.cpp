@@ -254,7 +254,9 @@ CaptureFacts import_gecko_json(const Input& input, const ImportContext& context)
   if (context.profile.start_time == 0)
     context.profile.start_time = gecko::nanoseconds(shared.start_time);
   for (const gecko::JsonProcess& process : processes) ProcessImporter(shared, process).run();
-  return {};
+  CaptureFacts facts;
+  facts.recorder = Recorder::firefox;
+  return facts;
 }
 
 }  // namespace tconv

@@ -142,6 +142,7 @@ CaptureFacts import_ring(const Input& input, const std::vector<gecko::Chunk>& ch
   }
   RingImporter(owner, context).add(*content);
   CaptureFacts facts;
+  facts.recorder = Recorder::firefox;
   facts.torn_records = content->torn;
   facts.damaged_records = content->damaged_blocks;
   if (owner.maps.code.first_from(0) == nullptr) {

@@ -114,6 +114,12 @@ class ZephyrLog(Case):
         self.assertEqual(stacks("-", "--elf", self.elf, "--strict", input=log),
                          {("second", "first", "put"): 1, ("second",): 1})
 
+    def test_advice_fits_a_microcontroller(self):
+        log = self.log([1, self.second, 1, 0x70000000])
+        messages = tconv("-", "--elf", self.elf, "-o", "-", input=log).stderr
+        self.assertRegex(messages, "50.0% of stacks end before main.*tconv_ring_stack")
+        self.assertRegex(messages, "50.0% of stacks stop at an address.*another --elf")
+
     def test_a_lost_line_costs_its_sample_and_is_told(self):
         base = 0x8000
         log = self.log([2, base, 1, base + self.second], promised=5)

@@ -114,6 +114,11 @@ class Ring(Case):
             expected[tuple(map(as_folded, row[4]))] += 1
         self.assertEqual(stacks("-", input=core_of(unpacked("busy.chunks.zst"))), expected)
 
+    def test_nothing_is_claimed_of_stacks_that_firefox_walked(self):
+        ring = GECKO / "busy.chunks.zst"
+        self.assertRegex(tconv(ring, "-o", "-").stderr, "1533 samples in 1 thread, [0-9.]+% with names\n")
+        self.assertNotIn(b"are whole", tconv("info", ring).stdout)
+
     def test_times_and_cpu_times_are_firefoxs(self):
         output = tconv(GECKO / "busy.chunks.zst", "--format", "firefox", "-o", "-").stdout
         rows = [json.loads(line) for line in unpacked("busy.samples.jsonl.zst").splitlines()]

@@ -80,6 +80,7 @@ CaptureFacts import_perf_rings(std::span<const Input> inputs, const ImportContex
   const DumpMaps maps(inputs.front().name, context.options.dumps, interpreter.mappings());
   replay(in_time_order(rings, interpreter.attrs()), maps, interpreter);
   CaptureFacts facts = interpreter.finish();
+  facts.recorder = Recorder::perf_ring;
   for (const perf::RingDump& ring : rings) {
     if (ring.is_torn()) ++facts.torn_records;
     facts.unreadable_bytes += ring.damaged_bytes();
