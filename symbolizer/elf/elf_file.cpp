@@ -250,8 +250,8 @@ void ElfFile::read_headers() {
 const ElfSection* ElfFile::section(std::string_view name) const {
   const auto found = std::ranges::find_if(sections_, [name](const ElfSection& each) {
     if (each.stored.empty()) return false;
-    return each.name == name ||
-           (each.name.starts_with(".zdebug_") && each.name.substr(2) == name.substr(1));
+    return each.name == name || (name.starts_with(".debug_") && each.name.starts_with(".zdebug_") &&
+                                 each.name.substr(2) == name.substr(1));
   });
   return found == sections_.end() ? nullptr : &*found;
 }
