@@ -17,3 +17,15 @@ target_link_libraries(tconv_symbolizer
 # Each architecture uses the same names for its parts.
 file(GLOB ARCHITECTURES arch/*.cpp)
 set_source_files_properties(${ARCHITECTURES} PROPERTIES UNITY_GROUP "" SKIP_UNITY_BUILD_INCLUSION ON)
+
+# For dwarf/leb128_bounds.cpp. The letter is how uint64_t is mangled.
+if(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  set(UINT64 m)
+else()
+  set(UINT64 y)
+endif()
+foreach(KIND ULEB128 SLEB128)
+  set(SYMBOL _ZNK4llvm13DataExtractor10get${KIND}EP${UINT64}PNS_5ErrorE)
+  target_compile_definitions(tconv_symbolizer PRIVATE TCONV_GET_${KIND}="${SYMBOL}")
+  target_link_options(tconv_symbolizer INTERFACE LINKER:--wrap=${SYMBOL},--undefined=__wrap_${SYMBOL})
+endforeach()

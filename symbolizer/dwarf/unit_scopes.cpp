@@ -1,5 +1,7 @@
 #include "dwarf/unit_scopes.h"
 
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+
 #include <algorithm>
 
 namespace tconv::dwarf {
@@ -27,6 +29,11 @@ UnitScopes::UnitScopes(llvm::DWARFUnit& unit) : unit_(&unit) {
   llvm::DWARFDebugInfoEntry entry;
   // Nothing is jumped over by DW_AT_sibling: classes and functions can hold code at any depth.
   while (offset < end && entry.extractFast(unit, &offset, data, end, open.back())) {
+    // LLVM trusts a block's length, even one that leads backwards.
+    if (offset <= entry.getOffset() || offset > end) {
+      unit.getContext().getWarningHandler()(llvm::createStringError("an entry leaves its unit"));
+      break;
+    }
     if (entry.getAbbreviationDeclarationPtr() == nullptr) {
       open.pop_back();
       if (open.size() <= 1) break;
