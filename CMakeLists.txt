@@ -5,6 +5,7 @@ project(tconv VERSION 1.0.0 LANGUAGES C CXX
 option(TCONV_BUILD_TESTS "Build the tests" ON)
 option(TCONV_INSTALL_PERF_TO_PROFILE "Install tconv under the name that pprof runs, too" ON)
 option(TCONV_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+option(CMAKE_UNITY_BUILD "Compile each folder as one file, which is much quicker" ON)
 set(TCONV_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
 
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
