@@ -28,24 +28,24 @@ class Live(Case):
         before = stacks(capture)
         self.assertEqual(tconv("bundle", capture, "-o", self.folder / "bundle").returncode, 0)
         file.unlink()
-        self.assertEqual(share_in(stacks(capture), "inner"), 0)
+        self.assertEqual(share_in(stacks(capture), "sumOfRoots"), 0)
         self.assertEqual(stacks(capture, "--sysroot", self.folder / "bundle"), before)
 
     @unittest.skipUnless(shutil.which("node"), "needs Node")
     def test_nodes_perf_map(self):
         capture = self.record("node", "--perf-basic-prof", PROGRAMS / "loops.js")
-        self.assertGreater(share_in(stacks(capture), "inner"), 0.3)
+        self.assertGreater(share_in(stacks(capture), "sumOfRoots"), 0.3)
         self.assert_bundles(capture, next(Path(each["path"]) for each in info(capture)["binaries"]
                                           if each["path"].endswith(".map")))
 
     @unittest.skipUnless(shutil.which("node"), "needs Node")
     def test_nodes_jitdump_with_and_without_perf_inject(self):
         capture = self.record("-k", "mono", "node", "--perf-prof", PROGRAMS / "loops.js")
-        share = share_in(stacks(capture), "inner")
+        share = share_in(stacks(capture), "sumOfRoots")
         self.assertGreater(share, 0.3)
         run("perf", "--buildid-dir", self.folder / "cache", "inject", "--jit", "-i", capture, "-o", "injected.data",
             cwd=self.folder)
-        self.assertEqual(share_in(stacks(self.folder / "injected.data"), "inner"), share)
+        self.assertEqual(share_in(stacks(self.folder / "injected.data"), "sumOfRoots"), share)
         self.assert_bundles(capture, next(self.folder.glob("jit-*.dump")))
 
     def test_perf_script_text_holds_the_same_samples(self):

@@ -1,7 +1,7 @@
-function inner(n) {
+function sumOfRoots(n) {
   let sum = 0;
   for (let i = 0; i < n; i++) sum += Math.sqrt(i) % 7;
   return sum;
 }
 
-while (process.cpuUsage().user < 400000) inner(200000);
+while (process.cpuUsage().user < 400000) sumOfRoots(200000);
