@@ -46,9 +46,9 @@ if(HAVE_LLD)
 endif()
 
 find_package(Threads REQUIRED)
-# The shared Boost.Iostreams would load the library of every filter that it has.
+# One shared library fewer to load at start-up, and to put in the tarball.
 set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.81 REQUIRED COMPONENTS iostreams program_options)
+find_package(Boost 1.81 REQUIRED COMPONENTS program_options)
 find_package(fmt REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(simdjson REQUIRED)
@@ -74,8 +74,9 @@ function(group_sources_by_folder target)
   endforeach()
 endfunction()
 
-# Each layer's folder is the include root of that layer and those above it, so an include against
-# the flow does not compile.
+# From the bottom up. Each links only to those before it.
+add_subdirectory(base)
+add_subdirectory(profile)
 add_subdirectory(formats)
 add_subdirectory(symbolizer)
 add_subdirectory(converter)

@@ -9,9 +9,8 @@ add_library(tconv_formats STATIC ${SOURCES})
 group_sources_by_folder(tconv_formats)
 target_include_directories(tconv_formats PUBLIC .)
 target_link_libraries(tconv_formats
-  PUBLIC Boost::headers fmt::fmt Threads::Threads
-  PRIVATE tconv_messages Boost::iostreams simdjson::simdjson
-          PkgConfig::deflate PkgConfig::isal PkgConfig::lzma PkgConfig::zstd ZLIB::ZLIB)
+  PUBLIC tconv_profile
+  PRIVATE tconv_messages simdjson::simdjson PkgConfig::zstd)
 
 foreach(PART page.html tree.js view.js)
   string(MAKE_C_IDENTIFIER FLAME_${PART} VARIABLE)

@@ -45,6 +45,8 @@ auto with_public_errors(const Work& work) {
     return work();
   } catch (const Error& error) {
     throw Failure(error.what());
+  } catch (const OutOfResources& error) {
+    throw Failure(error.what());
   }
 }
 

@@ -14,7 +14,8 @@ target_compile_definitions(tconv_test_support PUBLIC
   TCONV_LIBC="${HOST_LIBC}")
 target_link_libraries(tconv_test_support PUBLIC tconv_converter PkgConfig::zstd)
 
-file(GLOB SOURCES CONFIGURE_DEPENDS formats/*.cpp symbolizer/*.cpp converter/*.cpp library/*.cpp)
+file(GLOB SOURCES CONFIGURE_DEPENDS
+     base/*.cpp profile/*.cpp formats/*.cpp symbolizer/*.cpp converter/*.cpp library/*.cpp)
 add_executable(tconv_tests ${SOURCES})
 group_sources_by_folder(tconv_tests)
 target_compile_options(tconv_tests PRIVATE -O0)  # Optimising tests only slows the build.

@@ -15,7 +15,7 @@ bool is_entry_point(std::string_view name) {
   return std::ranges::count(kNames, name) > 0;
 }
 
-bool is_unmapped(const Location& location) { return !location.binary && !location.label; }
+bool is_unmapped(const Location& location) { return !location.binary && !location.pseudo; }
 
 Column<Stack, bool> stacks_with_entry_point(const Profile& profile) {
   Column<Function, bool> is_entry;

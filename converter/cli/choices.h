@@ -31,8 +31,8 @@ inline constexpr auto kGroupings =
                                      {"file", Grouping::file},
                                      {"binary", Grouping::binary},
                                      {"thread", Grouping::thread}});
-inline constexpr auto kLabels = std::to_array<Choice<bool Labels::*>>(
-    {{"pid", &Labels::pid}, {"tid", &Labels::tid}, {"cpu", &Labels::cpu}});
+inline constexpr auto kLabels = std::to_array<Choice<bool BuiltInLabels::*>>(
+    {{"pid", &BuiltInLabels::pid}, {"tid", &BuiltInLabels::tid}, {"cpu", &BuiltInLabels::cpu}});
 inline constexpr auto kGenerators = std::to_array<Choice<std::string (*)()>>(
     {{"man", manual_page}, {"bash", bash_completion}, {"zsh", zsh_completion}});
 

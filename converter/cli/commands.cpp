@@ -228,6 +228,8 @@ ExitStatus run(std::string_view program, const std::vector<std::string>& argumen
     return kWrongUsage;
   } catch (const Error& error) {
     console.error(error.what());
+  } catch (const OutOfResources& error) {
+    console.error(error.what());
   } catch (const std::bad_alloc&) {
     console.error(subject + "there is not enough memory to convert it");
   } catch (const std::exception& error) {

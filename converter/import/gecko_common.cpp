@@ -16,22 +16,22 @@ std::optional<uint64_t> take_number(std::string_view& text, char sign) {
 
 }  // namespace
 
-Label label_from(std::string_view text, StringTable& strings) {
+PseudoFrame pseudo_frame_of(std::string_view text, StringTable& strings) {
   if (text.ends_with(']')) {
     std::string_view plain = text.substr(0, text.size() - 1);
     if (take_number(plain, '[') && plain.ends_with(')')) text = plain;
   }
-  Label label{.text = strings.intern(text)};
+  PseudoFrame pseudo{.text = strings.intern(text)};
   const size_t open = text.find(" (");
-  if (open == std::string_view::npos || !text.ends_with(')')) return label;
+  if (open == std::string_view::npos || !text.ends_with(')')) return pseudo;
   std::string_view script = text.substr(open + 2, text.size() - open - 3);
   const std::optional<uint64_t> column = take_number(script, ':');
   const std::optional<uint64_t> line = take_number(script, ':');
-  if (!column || !line) return label;
-  label.function = strings.intern(text.substr(0, open));
-  label.script = strings.intern(script);
-  label.start_line = static_cast<uint32_t>(*line);
-  return label;
+  if (!column || !line) return pseudo;
+  pseudo.function = strings.intern(text.substr(0, open));
+  pseudo.script = strings.intern(script);
+  pseudo.start_line = static_cast<uint32_t>(*line);
+  return pseudo;
 }
 
 }  // namespace tconv::gecko

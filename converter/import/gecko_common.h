@@ -9,7 +9,7 @@
 namespace tconv::gecko {
 
 // Recognises JavaScript's "function (script:line:column)", which may have "[number]" after it.
-Label label_from(std::string_view text, StringTable& strings);
+PseudoFrame pseudo_frame_of(std::string_view text, StringTable& strings);
 
 // Firefox samples sleeping threads too.
 inline EventId wall_clock(Profile& profile) {

@@ -81,7 +81,7 @@ class ProcessImporter {
   }
 
   std::pair<uint32_t, uint32_t> category_of(uint32_t category, uint32_t subcategory) {
-    if (category >= process_.categories.size()) return {Label::kNoCategory, 0};
+    if (category >= process_.categories.size()) return {PseudoFrame::kNoCategory, 0};
     const Category& own = process_.categories[category];
     const uint32_t position = position_in(
         profile_.details.categories, Category{own.name, own.color, {"Other"}}, &Category::name);
@@ -114,11 +114,11 @@ class ProcessImporter {
       const uint64_t looked_up = *address - (is_leaf || *address == 0 ? 0 : 1);
       return shared_.interner.location_of({looked_up, mapping_at(looked_up)});
     }
-    Label label = gecko::label_from(text, profile_.strings);
-    label.line = frame.line == kNoRow ? 0 : frame.line;
-    label.relevant_for_js = frame.relevant_for_js;
-    std::tie(label.category, label.subcategory) = category_of(frame.category, frame.subcategory);
-    return profile_.location_of(label);
+    PseudoFrame pseudo = gecko::pseudo_frame_of(text, profile_.strings);
+    pseudo.line = frame.line == kNoRow ? 0 : frame.line;
+    pseudo.relevant_for_js = frame.relevant_for_js;
+    std::tie(pseudo.category, pseudo.subcategory) = category_of(frame.category, frame.subcategory);
+    return profile_.location_of(pseudo);
   }
 
   // Only a sample's last address is not a return address, so a row is two stacks: as a leaf, and as
@@ -198,7 +198,7 @@ class ProcessImporter {
     if (marker.phase == Phase::interval || marker.phase == Phase::end)
       marker.end = time_of(source.end.value_or(0));
     const uint32_t category = category_of(source.category, 0).first;
-    marker.category = category == Label::kNoCategory ? Details::kOther : category;
+    marker.category = category == PseudoFrame::kNoCategory ? Details::kOther : category;
     // The viewer expects these payloads in a shape of its own.
     if (source.type == "GCMajor" || source.type == "GCSlice" ||
         source.type == "CompositorScreenshot")

@@ -111,10 +111,10 @@ class RingImporter {
       return profile_.location_of(
           {.text = profile_.strings.intern("[JIT code]"), .category = Details::kJit});
     }
-    Label label = gecko::label_from(text_of(frame), profile_.strings);
-    label.line = frame.line;
-    label.relevant_for_js = frame.is_relevant_for_js();
-    return profile_.location_of(label);
+    PseudoFrame pseudo = gecko::pseudo_frame_of(text_of(frame), profile_.strings);
+    pseudo.line = frame.line;
+    pseudo.relevant_for_js = frame.is_relevant_for_js();
+    return profile_.location_of(pseudo);
   }
 
   StackId stack_of(const std::vector<RingFrame>& frames) {

@@ -98,8 +98,8 @@ class FirefoxWriter {
     json_.member("importedFrom", "tconv");
     json_.member("stackwalk", 1);
     json_.member("symbolicated", true);  // Or the viewer asks Mozilla's servers for names.
-    json_.member("usesOnlyOneStackType", profile_.labels.empty());
-    json_.member("sourceCodeIsNotOnSearchfox", profile_.labels.empty());
+    json_.member("usesOnlyOneStackType", profile_.pseudo_frames.empty());
+    json_.member("sourceCodeIsNotOnSearchfox", profile_.pseudo_frames.empty());
     firefox::write_categories(json_, profile_.details);
     firefox::write_marker_schemas(json_, profile_.details);
     const auto has_cpu_times = [](const ThreadDetails& thread) {

@@ -71,26 +71,26 @@ SharedTables::SharedTables(const Profile& profile, ThreadPool& pool)
 
 uint32_t SharedTables::category_of(BinaryId binary) const {
   if (binary && profile_.binaries[binary].in_kernel()) return Details::kKernel;
-  if (profile_.details.code_inherits_category) return Label::kNoCategory;
+  if (profile_.details.code_inherits_category) return PseudoFrame::kNoCategory;
   if (!binary) return Details::kOther;
   return profile_.binaries[binary].kind == BinaryKind::anonymous ? Details::kJit : Details::kUser;
 }
 
-void SharedTables::add_label(const Label& label) {
+void SharedTables::add_pseudo_frame(const PseudoFrame& pseudo) {
   const auto copy = [this](StringId text) { return strings_.intern(profile_.strings[text]); };
-  Func func{{}, copy(label.script ? label.function : label.text), {}, 0, label.relevant_for_js};
-  if (label.script) {
-    func.source = sources_.intern({copy(label.script)});
-    func.script_line = std::max(label.start_line, 1U);
+  Func func{{}, copy(pseudo.script ? pseudo.function : pseudo.text), {}, 0, pseudo.relevant_for_js};
+  if (pseudo.script) {
+    func.source = sources_.intern({copy(pseudo.script)});
+    func.script_line = std::max(pseudo.start_line, 1U);
   }
   frames_.push_back(
-      {-1, 0, label.category, label.subcategory, funcs_.intern(func), {}, label.line});
+      {-1, 0, pseudo.category, pseudo.subcategory, funcs_.intern(func), {}, pseudo.line});
 }
 
 void SharedTables::add_frames(LocationId location) {
   first_frame_.add(static_cast<uint32_t>(frames_.size()));
-  if (const LabelId label = profile_.locations[location].label)
-    return add_label(profile_.labels[label]);
+  if (const PseudoFrameId pseudo = profile_.locations[location].pseudo)
+    return add_pseudo_frame(profile_.pseudo_frames[pseudo]);
   const BinaryId binary = profile_.locations[location].binary;
   const LocationSymbols symbols =
       location.index < profile_.symbols.size() ? profile_.symbols[location] : LocationSymbols{};
@@ -160,7 +160,7 @@ void SharedTables::write_stacks(JsonWriter& json) const {
 
 void SharedTables::write_frames(JsonWriter& json) const {
   const auto if_categorised = [](const FrameRow& row, uint32_t value) {
-    return row.category != Label::kNoCategory ? std::optional(value) : std::nullopt;
+    return row.category != PseudoFrame::kNoCategory ? std::optional(value) : std::nullopt;
   };
   TableWriter(json, frames_, pool_)
       .column("address", &FrameRow::address)

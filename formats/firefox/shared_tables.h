@@ -59,7 +59,7 @@ class SharedTables {
   };
 
   void add_frames(LocationId location);
-  void add_label(const Label& label);
+  void add_pseudo_frame(const PseudoFrame& pseudo);
   uint32_t category_of(BinaryId binary) const;
   uint32_t depth_of(LocationId location) const;
   void write_stacks(JsonWriter& json) const;

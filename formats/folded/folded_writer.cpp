@@ -48,10 +48,10 @@ class FoldedWriter {
 
  private:
   std::string_view annotation(LocationId location, bool inlined) const {
-    const auto [offset, binary, label] = profile_.locations[location];
+    const auto [offset, binary, pseudo] = profile_.locations[location];
     if (!options_.annotate) return "";
     if (inlined) return "_[i]";
-    if (label && profile_.labels[label].category == Details::kJit) return "_[j]";
+    if (pseudo && profile_.pseudo_frames[pseudo].category == Details::kJit) return "_[j]";
     if (!binary) return "";
     if (profile_.binaries[binary].in_kernel()) return "_[k]";
     return profile_.binaries[binary].kind == BinaryKind::anonymous ? "_[j]" : "";

@@ -326,12 +326,14 @@ std::vector<JsonProcess> read_json_profile(const Input& input) {
   if (content[last] != '}') throw Error(input.name, "is JSON that is cut short");
   try {
     const simdjson::padded_string padded(content);
+    if (padded.data() == nullptr) throw std::bad_alloc();
     simdjson::ondemand::parser parser;
     simdjson::ondemand::document document = parser.iterate(padded);
     ProfileReader reader(input.name);
     reader.read_process(document.get_object(), 0);
     return reader.finish();
   } catch (const simdjson::simdjson_error& error) {
+    if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
     throw Error(input.name, fmt::format("is not a whole Gecko profile: {}", error.what()));
   }
 }

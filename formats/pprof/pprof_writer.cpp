@@ -68,7 +68,7 @@ class PprofWriter {
   }
 
   void write_samples() {
-    const Labels& labels = options_.labels;
+    const BuiltInLabels& labels = options_.labels;
     layout_.comm = text("comm");
     layout_.thread_comm = text("thread_comm");
     if (labels.pid) layout_.pid = text("pid");
@@ -114,7 +114,7 @@ class PprofWriter {
       pprof::FieldWriter fields(piece);
       pprof::Location message;
       for (LocationId id{static_cast<uint32_t>(begin)}; id.index < end; ++id.index) {
-        const auto [offset, binary, label] = profile_.locations[id];
+        const auto [offset, binary, pseudo] = profile_.locations[id];
         message.Clear();
         message.set_id(id.index + 1);
         message.set_mapping_id(binary ? binary.index + 1 : 0);

@@ -4,6 +4,7 @@
 #include <llvm/BinaryFormat/ELF.h>
 #include <sys/mman.h>
 #include <zstd.h>
+#include <algorithm>
 
 #include "base/cursor.h"
 
@@ -18,18 +19,19 @@ constexpr uint64_t kLargestSection = uint64_t{16} << 30;
 bool inflate(Bytes packed, uint8_t* into, size_t size) {
   const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  return inflater && libdeflate_zlib_decompress(inflater.get(), packed.data(), packed.size(), into,
-                                                size, nullptr) == LIBDEFLATE_SUCCESS;
+  if (!inflater) throw std::bad_alloc();
+  return libdeflate_zlib_decompress(inflater.get(), packed.data(), packed.size(), into, size,
+                                    nullptr) == LIBDEFLATE_SUCCESS;
 }
 
 UnpackedSection unpack(uint32_t method, uint64_t size, Bytes packed) {
-  if (size == 0 || size > kLargestSection) return {};
-  UnpackedSection section;
-  try {
-    section = UnpackedSection(size, std::min<uint64_t>(size, 8 * packed.size()));
-  } catch (const std::bad_alloc&) {
+  // Deflate packs no more than 1,032 to 1, and no real section does with zstd. So a larger size is
+  // damage, and a smaller one that does not fit in memory is not.
+  constexpr uint64_t kBestRatio = 1032;
+  constexpr uint64_t kAlwaysPlausible = uint64_t{1} << 20;
+  if (size == 0 || size > std::clamp(kBestRatio * packed.size(), kAlwaysPlausible, kLargestSection))
     return {};
-  }
+  UnpackedSection section(size, std::min<uint64_t>(size, 8 * packed.size()));
   if (method == elf::ELFCOMPRESS_ZLIB && inflate(packed, section.data(), size)) return section;
   if (method == elf::ELFCOMPRESS_ZSTD &&
       ZSTD_decompress(section.data(), size, packed.data(), packed.size()) == size) {

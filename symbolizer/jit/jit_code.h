@@ -5,7 +5,7 @@
 #include "arch/architecture.h"
 #include "base/mapped_file.h"
 #include "elf/symbol_table.h"
-#include "jit/jit_log.h"
+#include "jit_log/jit_log.h"
 
 namespace tconv {
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/error.h"
 #include "elf/elf_file.h"
 #include "locate/sysroot.h"
 
@@ -22,6 +23,7 @@ std::multimap<std::string, std::string> index_by_build_id(const std::vector<std:
          at != fs::recursive_directory_iterator(); at.increment(error)) {
       if (at->is_regular_file(error)) paths.push_back(at->path());
     }
+    throw_if_out_of_resources(error.value(), root, "search it");
     std::ranges::sort(paths);  // A directory's own order differs from copy to copy.
     for (const std::string& path : paths) {
       const ElfFilePtr file = ElfFile::try_open(path);

@@ -21,7 +21,7 @@ std::vector<std::string> raw_stacks(const Profile& profile) {
     const SampleGroup& group = profile.groups[id];
     std::string frames;
     for (StackId at = group.stack; at; at = profile.stacks[at].parent) {
-      const auto [offset, binary, label] = profile.locations[profile.stacks[at].location];
+      const auto [offset, binary, pseudo] = profile.locations[profile.stacks[at].location];
       frames.insert(0,
                     fmt::format(";{}+{:x}", binary ? profile.binaries[binary].path : "?", offset));
     }

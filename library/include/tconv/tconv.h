@@ -9,8 +9,7 @@
 //
 // Nothing is printed, no signal handler is set, and the network is not used. Inputs and binaries
 // are mapped into memory, so one that shrinks during a call raises SIGBUS. An output that is a
-// closed pipe raises SIGPIPE. All inputs are open at once, so thousands need a higher
-// RLIMIT_NOFILE.
+// closed pipe raises SIGPIPE.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +24,8 @@
 namespace tconv {
 inline namespace v1 {
 
-// An input, an output or a file named by an option is unusable. what() names it, and the cause.
+// An input, an output or a file named by an option is unusable, or open files or disk have run out.
+// what() names the file and the cause.
 class Failure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

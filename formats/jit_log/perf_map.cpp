@@ -1,6 +1,6 @@
 #include "base/limits.h"
 #include "base/text_lines.h"
-#include "jit/jit_log.h"
+#include "jit_log/jit_log.h"
 
 namespace tconv::jit {
 

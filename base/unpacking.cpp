@@ -8,6 +8,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include <zstd_errors.h>
 #include <algorithm>
 #include <memory>
 #include <vector>
@@ -26,7 +27,7 @@ constexpr uint64_t kMostXzMemory = uint64_t{1} << 30;
 
 bool unpack_gzip(Bytes packed, std::span<uint8_t> piece, const Take& take) {
   z_stream stream{};
-  if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) return false;
+  if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
   while (true) {
     stream.next_in = packed.data();
@@ -37,6 +38,7 @@ bool unpack_gzip(Bytes packed, std::span<uint8_t> piece, const Take& take) {
     packed = packed.subspan(static_cast<size_t>(stream.next_in - packed.data()));
     if (!take(as_text(piece.first(piece.size() - stream.avail_out)))) return false;
     if (status == Z_OK) continue;
+    if (status == Z_MEM_ERROR) throw std::bad_alloc();
     if (status != Z_STREAM_END) return false;
     if (!as_text(packed).starts_with(kGzipMagic)) return true;
     inflateReset(&stream);  // Another member follows.
@@ -46,19 +48,21 @@ bool unpack_gzip(Bytes packed, std::span<uint8_t> piece, const Take& take) {
 bool unpack_zstd(Bytes packed, std::span<uint8_t> piece, const Take& take) {
   const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
                                                                    ZSTD_freeDCtx);
+  if (!context) throw std::bad_alloc();
   ZSTD_inBuffer in{packed.data(), packed.size(), 0};
-  while (context) {
+  while (true) {
     ZSTD_outBuffer out{piece.data(), piece.size(), 0};
     const size_t wanted = ZSTD_decompressStream(context.get(), &out, &in);
-    if (ZSTD_isError(wanted) != 0 || !take(as_text(piece.first(out.pos)))) break;
+    if (ZSTD_getErrorCode(wanted) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    if (ZSTD_isError(wanted) != 0 || !take(as_text(piece.first(out.pos)))) return false;
     if (in.pos == in.size && (wanted == 0 || out.pos < out.size)) return wanted == 0;
   }
-  return false;
 }
 
 bool unpack_xz(Bytes packed, std::span<uint8_t> piece, const Take& take) {
   lzma_stream stream = LZMA_STREAM_INIT;
-  if (lzma_stream_decoder(&stream, kMostXzMemory, LZMA_CONCATENATED) != LZMA_OK) return false;
+  if (lzma_stream_decoder(&stream, kMostXzMemory, LZMA_CONCATENATED) != LZMA_OK)
+    throw std::bad_alloc();
   const std::unique_ptr<lzma_stream, void (*)(lzma_stream*)> closer(&stream, lzma_end);
   stream.next_in = packed.data();
   stream.avail_in = packed.size();
@@ -67,6 +71,7 @@ bool unpack_xz(Bytes packed, std::span<uint8_t> piece, const Take& take) {
     stream.avail_out = piece.size();
     const lzma_ret status = lzma_code(&stream, LZMA_FINISH);
     if (!take(as_text(piece.first(piece.size() - stream.avail_out)))) return false;
+    if (status == LZMA_MEM_ERROR) throw std::bad_alloc();
     if (status != LZMA_OK) return status == LZMA_STREAM_END;
   }
 }

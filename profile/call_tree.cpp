@@ -7,8 +7,9 @@ namespace {
 
 CallTree::Kind kind_of(const Profile& profile, const Location& location) {
   using Kind = CallTree::Kind;
-  if (location.label)
-    return profile.labels[location.label].category == Details::kJit ? Kind::jit : Kind::user;
+  if (location.pseudo)
+    return profile.pseudo_frames[location.pseudo].category == Details::kJit ? Kind::jit
+                                                                            : Kind::user;
   if (!location.binary) return Kind::user;
   const Binary& binary = profile.binaries[location.binary];
   if (binary.in_kernel()) return Kind::kernel;

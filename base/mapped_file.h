@@ -5,13 +5,9 @@
 
 #include "base/bytes.h"
 
-namespace boost::iostreams {
-class mapped_file_source;  // NOLINT(readability-identifier-naming): Boost's.
-}
-
 namespace tconv {
 
-// A regular file, mapped read-only. Copies share the mapping.
+// A regular file, mapped read-only. Copies share the mapping, and none keeps the file open.
 class MappedFile {
  public:
   MappedFile() = default;
@@ -32,7 +28,7 @@ class MappedFile {
   void release(size_t begin, size_t end) const;
 
  private:
-  std::shared_ptr<boost::iostreams::mapped_file_source> source_;
+  std::shared_ptr<void> mapping_;
   Bytes bytes_;
 };
 

@@ -6,7 +6,7 @@
 
 namespace tconv {
 
-struct Labels {
+struct BuiltInLabels {
   bool pid = false;
   bool tid = false;
   bool cpu = false;
@@ -20,7 +20,7 @@ inline uint64_t weight_of(const SampleTotals& totals, Weight weight) {
 
 // How a profile is shown. Each writer takes what applies to its format.
 struct WriteOptions {
-  Labels labels;
+  BuiltInLabels labels;
   Weight weight = Weight::period;
   bool lines = false;     // Tell source lines apart.
   bool annotate = false;  // Mark kernel, JIT and inlined frames.

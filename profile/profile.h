@@ -21,7 +21,7 @@ namespace tconv {
 struct Profile {
   StringTable strings;
   Table<Binary> binaries;
-  InternTable<Label> labels;
+  InternTable<PseudoFrame> pseudo_frames;
   InternTable<Location> locations;
   InternTable<Stack> stacks;
   Table<Thread> threads;
@@ -59,7 +59,7 @@ struct Profile {
   EventId intern_event(const Event& event);
 
   // A location that is named from the start.
-  LocationId location_of(const Label& label);
+  LocationId location_of(const PseudoFrame& pseudo);
 
   // Likewise, with its inline chain. Others can have the same place and other names.
   LocationId location_of(const Location& place, std::span<const Frame> chain);
@@ -78,7 +78,7 @@ struct Profile {
   // "libc.so.6", or for a kernel module "[ext4]". Empty for none.
   std::string binary_name(BinaryId binary) const;
   // What a thread's stacks hang from: "name", "name-pid" or "name-pid/tid".
-  std::string root_name(const Task& task, const Labels& with) const;
+  std::string root_name(const Task& task, const BuiltInLabels& with) const;
   // The name of the process with the most samples.
   std::string_view busiest_process() const;
   // The event shown by outputs that can show only one. None if there are no events.

@@ -36,8 +36,8 @@ struct Binary {
 };
 using BinaryId = Id<Binary>;
 
-// A frame that a program named itself, such as a JavaScript function.
-struct Label {
+// A frame with no address, which a program named itself: a JavaScript function, or a Gecko label.
+struct PseudoFrame {
   static constexpr uint32_t kNoCategory = UINT32_MAX;
 
   StringId text;
@@ -50,19 +50,19 @@ struct Label {
   StringId script;
   uint32_t start_line = 0;
 
-  bool operator==(const Label&) const = default;
+  bool operator==(const PseudoFrame&) const = default;
   uint64_t hash() const { return hash_of(text.index, line, category); }
 };
-using LabelId = Id<Label>;
+using PseudoFrameId = Id<PseudoFrame>;
 
 // A place in the code, shared by all processes. For a caller it is the return address less one.
 struct Location {
   uint64_t offset = 0;  // The plain address if there is no binary.
   BinaryId binary;
-  LabelId label;  // Stands in for both of the above.
+  PseudoFrameId pseudo;  // Stands in for both of the above.
 
   bool operator==(const Location&) const = default;
-  uint64_t hash() const { return hash_of(offset, uint64_t{label.index} << 32 | binary.index); }
+  uint64_t hash() const { return hash_of(offset, uint64_t{pseudo.index} << 32 | binary.index); }
 };
 using LocationId = Id<Location>;
 

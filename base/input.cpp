@@ -35,7 +35,9 @@ Input open_as_is(const std::string& path) {
   if (path != "-") return {path, drain(File::open_to_read(path))};
   const std::string name = kStandardInputName;
   if (::isatty(STDIN_FILENO) != 0) throw Error(name, "is a terminal; pipe a capture into tconv");
-  return {name, drain(File(::dup(STDIN_FILENO), name))};
+  File stream(::dup(STDIN_FILENO), name);
+  if (stream.descriptor() < 0) throw_system_error(name, "read it");
+  return {name, drain(std::move(stream))};
 }
 
 // A dump of a 32-bit machine's memory may be nearly all zeros, and pack to almost nothing.

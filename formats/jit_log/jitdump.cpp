@@ -3,7 +3,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
-#include "jit/jit_log.h"
+#include "jit_log/jit_log.h"
 
 namespace tconv::jit {
 namespace {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
+#include "base/error.h"
 #include "base/file.h"
 
 namespace tconv {
@@ -14,6 +15,7 @@ std::optional<FileIdentity> FileIdentity::of(const std::string& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   const File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
+  if (file.descriptor() < 0) throw_if_out_of_resources(errno, path, "open it");
   union {
     long room;  // What the request declares, though file systems write an int.
     uint32_t value;

@@ -71,7 +71,8 @@ struct Details {
                                       {"User", "yellow", {"Other"}},
                                       {"Kernel", "orange", {"Other"}},
                                       {"JIT", "green", {"Other"}}};
-  bool code_inherits_category = false;  // From the label above it, as in Firefox's own profiles.
+  bool code_inherits_category =
+      false;  // From the pseudo frame above it, as in Firefox's own profiles.
   std::vector<MarkerSchema> schemas;
   Column<Thread, ThreadDetails> threads;  // May be shorter than the profile's.
   std::vector<Counter> counters;

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <boost/iostreams/device/mapped_file.hpp>
 
 #include "base/error.h"
+#include "base/file.h"
 
 namespace tconv {
 
@@ -16,20 +16,22 @@ MappedFile::MappedFile(const std::string& path) {
   if (::stat(path.c_str(), &status) != 0) throw_system_error(path, "open it");
   if (S_ISDIR(status.st_mode)) throw Error(path, "is a directory; give a file");
   if (!S_ISREG(status.st_mode)) throw Error(path, "is not a regular file");
-  if (status.st_size == 0) return;
-  try {
-    source_ = std::make_shared<boost::iostreams::mapped_file_source>(path);
-  } catch (const std::ios_base::failure&) {
-    throw_system_error(path, "read it");
-  }
-  bytes_ = as_bytes({source_->data(), source_->size()});
+  const File file = File::open_to_read(path);
+  // Another file may have taken its place by now.
+  if (::fstat(file.descriptor(), &status) != 0) throw_system_error(path, "read it");
+  const auto size = static_cast<size_t>(status.st_size);
+  if (size == 0) return;
+  void* start = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file.descriptor(), 0);
+  if (start == MAP_FAILED) throw_system_error(path, "read it");
+  mapping_.reset(start, [size](void* block) { ::munmap(block, size); });
+  bytes_ = {static_cast<const uint8_t*>(start), size};
 }
 
 void MappedFile::release(size_t begin, size_t end) const {
   static const auto page_mask = ~static_cast<size_t>(::sysconf(_SC_PAGESIZE) - 1);
   begin &= page_mask;
   end = std::min(end, bytes_.size()) & page_mask;
-  if (source_ && begin < end)
+  if (mapping_ && begin < end)
     ::madvise(const_cast<uint8_t*>(&bytes_[begin]), end - begin, MADV_DONTNEED);
 }
 

@@ -44,13 +44,13 @@ EventId Profile::intern_event(const Event& event) {
                                : events.add(event);
 }
 
-LocationId Profile::location_of(const Label& label) {
-  const LocationId location = locations.intern({.label = labels.intern(label)});
+LocationId Profile::location_of(const PseudoFrame& pseudo) {
+  const LocationId location = locations.intern({.pseudo = pseudo_frames.intern(pseudo)});
   if (frames_of(location).empty()) {
     // No system name: pprof would take an equal one for C++, and cut what is in brackets.
-    const Function function{label.text, StringTable::kEmpty,
-                            label.script ? label.script : StringTable::kEmpty, label.start_line};
-    const Frame frame{functions.intern(function), label.line};
+    const Function function{pseudo.text, StringTable::kEmpty,
+                            pseudo.script ? pseudo.script : StringTable::kEmpty, pseudo.start_line};
+    const Frame frame{functions.intern(function), pseudo.line};
     set_frames(location, {&frame, 1});
   }
   return location;
@@ -90,7 +90,7 @@ std::string Profile::binary_name(BinaryId binary) const {
   return is_module ? fmt::format("[{}]", name.substr(0, name.find(".ko"))) : std::string(name);
 }
 
-std::string Profile::root_name(const Task& task, const Labels& with) const {
+std::string Profile::root_name(const Task& task, const BuiltInLabels& with) const {
   std::string name(strings[task.name]);
   if (with.pid || with.tid) name += fmt::format("-{}", threads[task.thread].pid);
   if (with.tid) name += fmt::format("/{}", threads[task.thread].tid);
