@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <string>
 
 #include "base/bytes.h"
@@ -25,6 +26,8 @@ class BuildId {
   // compared in that form.
   std::string comparable() const;
   bool matches(const BuildId& other) const { return comparable() == other.comparable(); }
+
+  auto operator<=>(const BuildId&) const = default;
 
  private:
   std::string hex_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,6 +18,8 @@ struct FileIdentity {
 
   // Only on one device can that be told: through an overlay, a file has two identities.
   bool is_other_than(const FileIdentity& other) const;
+
+  auto operator<=>(const FileIdentity&) const = default;
 };
 
 }  // namespace tconv

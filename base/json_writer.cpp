@@ -28,18 +28,23 @@ void JsonWriter::value(std::string_view text) {
   verbatim(quoted);
 }
 
-void JsonWriter::fixed_point(int64_t millionths) {
+char* JsonWriter::put_fixed_point(int64_t millionths, char* at) {
   constexpr uint64_t kOne = 1'000'000;
   const auto bits = static_cast<uint64_t>(millionths);
   const uint64_t magnitude = millionths < 0 ? -bits : bits;
-  std::array<char, 32> text{'-'};
-  char* const limit = text.data() + text.size();
-  char* point = std::to_chars(&text[millionths < 0 ? 1 : 0], limit, magnitude / kOne).ptr;
+  char* const limit = at + kLongestNumber;
+  if (millionths < 0) *at++ = '-';
+  char* point = std::to_chars(at, limit, magnitude / kOne).ptr;
   // Adding one keeps the fraction's leading zeros; the point then takes that digit's place.
-  const char* end = std::to_chars(point, limit, magnitude % kOne + kOne).ptr;
+  char* end = std::to_chars(point, limit, magnitude % kOne + kOne).ptr;
   *point = '.';
   while (end[-1] == '0') --end;
-  verbatim({text.data(), end[-1] == '.' ? end - 1 : end});
+  return end[-1] == '.' ? end - 1 : end;
+}
+
+void JsonWriter::fixed_point(int64_t millionths) {
+  std::array<char, kLongestNumber> text;
+  verbatim({text.data(), put_fixed_point(millionths, text.data())});
 }
 
 }  // namespace tconv

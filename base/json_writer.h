@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <concepts>
@@ -47,7 +48,24 @@ class JsonWriter {
     });
   }
 
-  // Likewise, where `write` gives the members of an object.
+  // Adds numbers to an array, a good deal faster than value() would. `number_of` gives an optional.
+  template <class Rows, class NumberOf>
+  void numbers(const Rows& rows, const NumberOf& number_of) {
+    write_all(rows, [&](const auto& row, char* at) {
+      const auto number = number_of(row);
+      return number ? std::to_chars(at, at + kLongestNumber, *number).ptr
+                    : std::copy_n("null", 4, at);
+    });
+  }
+
+  // Likewise for fixed_point().
+  template <class Rows, class NumberOf>
+  void fixed_points(const Rows& rows, const NumberOf& millionths_of) {
+    write_all(rows,
+              [&](const auto& row, char* at) { return put_fixed_point(millionths_of(row), at); });
+  }
+
+  // Like list(), where `write` gives the members of an object.
   template <class Rows, class Write>
   void objects(std::string_view name, const Rows& rows, const Write& write) {
     list(name, rows, [&](const auto& row) { object([&] { write(row); }); });
@@ -95,6 +113,23 @@ class JsonWriter {
   }
 
  private:
+  static constexpr size_t kLongestNumber = 32;
+
+  static char* put_fixed_point(int64_t millionths, char* at);
+
+  template <class Rows, class Put>
+  void write_all(const Rows& rows, const Put& put) {
+    std::array<char, 4096> text;
+    char* at = text.data();
+    for (const auto& row : rows) {
+      if (!std::exchange(first_, false)) *at++ = ',';
+      at = put(row, at);
+      if (at + kLongestNumber >= &text.back())
+        sink_.write({text.data(), std::exchange(at, text.data())});
+    }
+    sink_.write({text.data(), at});
+  }
+
   template <class Body>
   void enclose(std::string_view open, const Body& body, std::string_view close) {
     verbatim(open);

@@ -22,6 +22,8 @@ class Lazy {
     return *value_;
   }
 
+  bool is_made() const { return ready_.load(std::memory_order_acquire) != nullptr; }
+
  private:
   mutable std::mutex mutex_;
   mutable std::unique_ptr<T> value_;

@@ -15,10 +15,10 @@ LoadOptions load_options(const Options& options) {
   LoadOptions load;
   load.search = {options.sysroots, options.debug_dirs, options.vdsos, options.kallsyms,
                  options.vmlinux};
-  for (const std::string& path : options.elfs) load.dumps.elfs.push_back({path});
-  load.filter.events = options.events;
+  for (const std::string& path : options.elfs) load.reading.dumps.elfs.push_back({path});
+  load.reading.filter.events = options.events;
   load.naming.inline_frames = options.inline_frames;
-  load.adds_off_cpu = options.off_cpu;
+  load.reading.adds_off_cpu = options.off_cpu;
   return load;
 }
 
@@ -30,12 +30,8 @@ unsigned jobs_of(const Options& options) {
 // There is no summary to tell of missing files, so those are warnings too.
 LoadedProfile load_paths(const Strings& paths, const LoadOptions& options, ThreadPool& pool) {
   if (paths.empty()) throw Failure("no capture given");
-  Strings unopened;
-  const std::vector<Input> inputs =
-      open_inputs(paths, [&](const std::string& warning) { unopened.push_back(warning); });
-  LoadedProfile loaded = load_profile(inputs, options, pool);
-  loaded.warnings.insert(loaded.warnings.begin(), unopened.begin(), unopened.end());
-  std::ranges::copy(missing_files(loaded), std::back_inserter(loaded.warnings));
+  LoadedProfile loaded = load_profile(drain_streams(paths), options, pool);
+  std::ranges::copy(missing_files(loaded), std::back_inserter(loaded.diagnostics));
   return loaded;
 }
 
@@ -75,7 +71,7 @@ inline namespace v1 {
 Strings convert(const Strings& inputs, const Strings& outputs, const Options& options) {
   return with_public_errors([&] {
     LoadOptions load = load_options(options);
-    load.keeps_threads = false;
+    load.reading.keeps_threads = false;
     std::vector<OutputSpec> specs;
     for (const std::string& path : outputs) {
       const OutputFormat* format = format_of_path(path);
@@ -84,25 +80,29 @@ Strings convert(const Strings& inputs, const Strings& outputs, const Options& op
       specs.push_back({path, format});
     }
     if (specs.empty()) throw Failure("no output given");
-    load.keeps_timeline = needs_timeline(specs);
+    load.reading.keeps_timeline = needs_timeline(specs);
     refuse_clashes(specs, inputs, load);
     Outputs files(std::move(specs));
     ThreadPool pool(jobs_of(options));
     LoadedProfile loaded = load_paths(inputs, load, pool);
     files.write(loaded.profile, {}, pool);
-    std::ranges::copy(files.warnings_for(loaded.profile), std::back_inserter(loaded.warnings));
-    return std::move(loaded.warnings);
+    std::ranges::copy(files.diagnostics_for(loaded.profile),
+                      std::back_inserter(loaded.diagnostics));
+    return loaded.warnings();
   });
 }
 
 struct ProfileView::Data {
+  explicit Data(LoadedProfile result) : loaded(std::move(result)), warnings(loaded.warnings()) {}
+
   LoadedProfile loaded;
+  Strings warnings;
 };
 
 ProfileView::ProfileView(const Strings& inputs, const Options& options) {
   ThreadPool pool(jobs_of(options));
   data_ = std::make_shared<Data>(
-      Data{with_public_errors([&] { return load_paths(inputs, load_options(options), pool); })});
+      with_public_errors([&] { return load_paths(inputs, load_options(options), pool); }));
 }
 
 size_t ProfileView::size() const { return data_->loaded.profile.groups.size(); }
@@ -128,7 +128,7 @@ StackSamples ProfileView::at(size_t index) const {
   return samples;
 }
 
-const Strings& ProfileView::warnings() const { return data_->loaded.warnings; }
+const Strings& ProfileView::warnings() const { return data_->warnings; }
 
 std::string_view version() { return TCONV_VERSION; }
 

@@ -13,7 +13,7 @@ CallTree::Kind kind_of(const Profile& profile, const Location& location) {
   if (!location.binary) return Kind::user;
   const Binary& binary = profile.binaries[location.binary];
   if (binary.in_kernel()) return Kind::kernel;
-  return binary.kind == BinaryKind::anonymous ? Kind::jit : Kind::user;
+  return binary.kind() == BinaryKind::anonymous ? Kind::jit : Kind::user;
 }
 
 }  // namespace
@@ -62,8 +62,7 @@ Column<SampleGroup, Id<CallTree::Node>> CallTree::add(const Profile& profile, co
   Column<Task, Id<Node>> roots;
   for (const Task& task : profile.tasks) {
     Look look{std::string(profile.strings[task.name])};
-    const bool is_function =
-        !view.thread && task.thread && profile.threads[task.thread].may_be_function;
+    const bool is_function = !view.thread && task.may_be_function;
     if (is_function) view.frame(look, {}, nullptr);
     if (view.thread) look = {.name = view.thread(task), .kind = Kind::thread};
     roots.add(is_function || view.thread ? nodes.intern({{}, intern(look, true)}) : Id<Node>{});
@@ -91,13 +90,41 @@ Column<SampleGroup, Id<CallTree::Node>> CallTree::add(const Profile& profile, co
   return result;
 }
 
-CallTree::Weights CallTree::add_event(const Profile& profile, const View& view, EventId event) {
-  const Column<SampleGroup, Id<Node>> node_of = add(profile, view);
+CallTree::Weights CallTree::weights_of(const Profile& profile,
+                                       const Column<SampleGroup, Id<Node>>& node_of,
+                                       EventId event) const {
   Weights self(nodes.size());
   for (const SampleGroupId id : profile.groups.ids()) {
     if (profile.groups[id].event == event) self[node_of[id]] += profile.totals[id];
   }
   return self;
+}
+
+CallTree CallTree::part(std::span<const std::pair<Id<Node>, SampleTotals>> samples,
+                        Weights& self) const {
+  CallTree part;
+  boost::unordered_flat_map<Id<Node>, Id<Node>, MemberHash> copies;
+  std::vector<Id<Node>> missing;
+  for (const auto& [leaf, totals] : samples) {
+    Id<Node> known = leaf;
+    for (; known && !copies.contains(known); known = nodes[known].parent) missing.push_back(known);
+    Id<Node> copy = known ? copies[known] : Id<Node>{};
+    for (; !missing.empty(); missing.pop_back()) {
+      const Item& item = items[nodes[missing.back()].item];
+      const Source& source = sources[nodes[missing.back()].item];
+      const Look look{std::string(strings[item.name]),
+                      strings[item.binary],
+                      item.kind,
+                      item.is_inlined,
+                      strings[source.file],
+                      source.line};
+      copy = copies[missing.back()] =
+          part.nodes.intern({copy, part.intern(look, source.has_own_code)});
+    }
+    self.resize(part.nodes.size());
+    self[copy] += totals;
+  }
+  return part;
 }
 
 CallTree::Weights CallTree::with_callees(Weights self) const {

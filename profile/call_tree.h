@@ -61,8 +61,16 @@ class CallTree {
 
   // Returns the node of each group of samples.
   Column<SampleGroup, Id<Node>> add(const Profile& profile, const View& view);
-  // Likewise, and returns what that event's samples put on each node itself.
-  Weights add_event(const Profile& profile, const View& view, EventId event);
+  // What that event's samples put on each node itself.
+  Weights weights_of(const Profile& profile, const Column<SampleGroup, Id<Node>>& node_of,
+                     EventId event) const;
+
+  Weights add_event(const Profile& profile, const View& view, EventId event) {
+    return weights_of(profile, add(profile, view), event);
+  }
+
+  // A tree of only the paths to those nodes. `self` gets what they put on each of its own.
+  CallTree part(std::span<const std::pair<Id<Node>, SampleTotals>> samples, Weights& self) const;
 
   // With what lies under each node.
   Weights with_callees(Weights self) const;

@@ -5,12 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "profile/fields.h"
 #include "profile/rows.h"
 
 namespace tconv {
-
-// Keys, and their values as JSON text.
-using JsonFields = std::vector<std::pair<std::string, std::string>>;
 
 struct Category {
   std::string name;
@@ -18,11 +16,16 @@ struct Category {
   std::vector<std::string> subcategories;
 };
 
-// How a viewer shows the markers of one type.
+// What the markers of one type hold.
 struct MarkerSchema {
+  struct Entry {
+    std::string key;
+    Fields hints;
+  };
+
   std::string name;
-  JsonFields settings;
-  std::vector<JsonFields> fields;
+  std::vector<Entry> entries;
+  Fields hints;  // How its recorder wants it shown, if it says. Writers pass on what they can.
 };
 
 // Something that happened on a thread. Times are on the samples' clock.
@@ -35,7 +38,7 @@ struct Marker {
   Phase phase = Phase::instant;
   uint32_t category = 0;
   std::string type;  // Empty if it has no fields.
-  JsonFields fields;
+  Fields fields;
   StackId cause;
   int64_t cause_time = 0;
 };
@@ -45,9 +48,6 @@ struct ThreadDetails {
   // For each sample in time order, the nanoseconds that the thread ran since the one before.
   std::vector<std::optional<uint64_t>> cpu_times;
   std::vector<std::pair<int64_t, int64_t>> sleeps;  // In order. They stand in for those.
-  // Where an input has only totals, each row of the timeline is one of these, and has so many
-  // samples.
-  std::vector<std::pair<EventId, uint64_t>> weights;
   std::vector<Marker> markers;
 };
 
@@ -76,6 +76,12 @@ struct Details {
   std::vector<MarkerSchema> schemas;
   Column<Thread, ThreadDetails> threads;  // May be shorter than the profile's.
   std::vector<Counter> counters;
+
+  // The positions of a category and its subcategory, which are added if they are new.
+  std::pair<uint32_t, uint32_t> intern_category(const Category& like, uint32_t subcategory);
+
+  // Unless there is one of its name.
+  void add_schema(const MarkerSchema& schema);
 
   ThreadDetails& of(ThreadId thread) {
     if (thread.index >= threads.size()) threads.resize(thread.index + 1);

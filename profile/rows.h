@@ -3,38 +3,12 @@
 
 #include <string>
 
-#include "base/build_id.h"
+#include "profile/binary.h"
+#include "profile/label.h"
 #include "profile/string_table.h"
 #include "profile/table.h"
 
 namespace tconv {
-
-enum class BinaryKind : uint8_t {
-  file,              // A program or library. Offsets are file offsets.
-  vdso,              // Likewise, but the kernel supplies it.
-  anonymous,         // Code without a file, such as a JIT's. Offsets are addresses.
-  kernel,            // Offsets are addresses.
-  kernel_module,     // Offsets count from where it was loaded.
-  kernel_generated,  // Likewise. It is one function, such as a BPF program, and its path is its
-                     // name.
-};
-
-struct Binary {
-  std::string path;  // On the target.
-  BuildId build_id;
-  BinaryKind kind = BinaryKind::file;
-  // Every location's offset lies in [first_offset, end_offset). Adding `bias` gives its address
-  // in the first process that was seen to run this binary.
-  uint64_t first_offset = UINT64_MAX;
-  uint64_t end_offset = 0;
-  uint64_t bias = 0;
-  std::string base_symbol;  // What a kernel starts with: _text or _stext.
-  bool is_program = false;  // A process's executable, as opposed to its libraries.
-  bool has_source_lines = false;
-
-  bool in_kernel() const { return kind >= BinaryKind::kernel; }
-};
-using BinaryId = Id<Binary>;
 
 // A frame with no address, which a program named itself: a JavaScript function, or a Gecko label.
 struct PseudoFrame {
@@ -79,19 +53,20 @@ using FunctionId = Id<Function>;
 
 struct Frame {
   FunctionId function;
-  uint32_t line = 0;  // Zero if unknown.
+  uint32_t line = 0;           // Zero if unknown.
+  uint32_t discriminator = 0;  // Tells apart the blocks of code that share a line.
 
   bool operator==(const Frame&) const = default;
 };
 
-// What symbolizing found out about a location.
-struct LocationSymbols {
-  uint32_t first_frame = 0;
-  uint32_t frame_count = 0;
-  // Counted from the binary's lowest address, as a disassembler shows them.
-  uint32_t relative_address = 0;
+// Where a location and its function lie, counted from the binary's lowest address, as a
+// disassembler shows them.
+struct CodeRange {
+  uint32_t address = 0;
   uint32_t function_address = 0;
   uint32_t function_size = 0;  // Zero if unknown.
+
+  auto operator<=>(const CodeRange&) const = default;
 };
 
 // A location and the stack of its callers. A parent always has a lower id than its children.
@@ -104,7 +79,7 @@ struct Stack {
 };
 using StackId = Id<Stack>;
 
-// Why a stack has no further callers.
+// Why a stack has no further callers. Stored profiles hold these numbers: add new ones at the end.
 enum class StackEnd : uint8_t {
   whole,
   no_call_graph,   // None was recorded.
@@ -124,31 +99,41 @@ struct Thread {
   uint32_t process = 0;  // Tells apart processes that had the same pid.
   StringId name;         // As of its last sample, like the next.
   StringId process_name;
-  // It is the first name of folded stacks, which not all tools give to a thread.
-  bool may_be_function = false;
+  uint32_t capture = 0;  // Its position among the profile's.
 };
 using ThreadId = Id<Thread>;
 
-// A thread under the names that it had for a while.
+// A thread under the names and labels that it had for a while. Labels hang here, not on samples, so
+// that they cost nothing until they differ.
 struct Task {
-  ThreadId thread;  // None if threads of the same names are not told apart.
+  ThreadId thread;  // None if threads that read the same are not told apart.
   StringId name;
   StringId process_name;
+  StringId cgroup = StringTable::kEmpty;
+  LabelSetId labels;
+  BuiltInLabels shown;  // Those that its input had, which outputs keep without being asked.
+  // It is the first name of folded stacks, which not all tools give to a thread.
+  bool may_be_function = false;
 
   bool operator==(const Task&) const = default;
-  uint64_t hash() const { return hash_of(thread.index, name.index, process_name.index); }
+  uint64_t hash() const {
+    return hash_of(thread.index, name.index, process_name.index, cgroup.index, labels.index);
+  }
 };
 using TaskId = Id<Task>;
 
 struct Event {
   std::string name;
-  bool is_clock = false;       // Periods are nanoseconds.
-  bool is_wall_clock = false;  // Sleeping threads are sampled too.
-  bool measures_time = false;  // A clock, or processor cycles.
-  bool has_markers = false;    // Each of its samples is a marker too.
-  std::string unit;            // Of its periods, if the input says.
+  bool is_clock = false;          // Periods are nanoseconds.
+  bool is_wall_clock = false;     // Sleeping threads are sampled too.
+  bool measures_time = false;     // A clock, or processor cycles.
+  bool has_markers = false;       // Each of its samples is a marker too.
+  std::string unit;               // Of its periods, if the input says.
+  bool is_any_cpu_clock = false;  // It came as pprof's "cpu", which any such clock is.
   uint64_t samples = 0;
   uint64_t period_sum = 0;
+
+  bool is_cpu_clock() const { return is_clock && !is_wall_clock; }
 
   // For people: "nanoseconds", or what it counts.
   std::string period_unit() const {
@@ -179,12 +164,26 @@ using SampleGroupId = Id<SampleGroup>;
 struct SampleTotals {
   uint64_t samples = 0;
   uint64_t period_sum = 0;
-  double period_squares = 0;  // Their sum, which tells how uncertain the other sum is.
+  // Their sum tells how uncertain the other sum is. It is exact, so that no order of adding
+  // matters.
+  __uint128_t period_squares = 0;
+
+  static SampleTotals of_one(uint64_t period) { return {1, period, __uint128_t{period} * period}; }
+  static SampleTotals of_equal_periods(uint64_t samples, uint64_t sum) {
+    return {samples, sum, __uint128_t{sum} * sum / samples};
+  }
+
+  bool operator==(const SampleTotals&) const = default;
 
   void operator+=(const SampleTotals& more) {
     samples += more.samples;
     period_sum += more.period_sum;
     period_squares += more.period_squares;
+  }
+  void operator-=(const SampleTotals& part) {
+    samples -= part.samples;
+    period_sum -= part.period_sum;
+    period_squares -= part.period_squares;
   }
 };
 

@@ -5,7 +5,7 @@
 namespace tconv {
 
 StringId StringTable::intern(std::string_view text) {
-  if (const auto known = ids_.find(text); known != ids_.end()) return known->second;
+  if (const StringId known = find(text)) return known;
   const StringId next{size()};
   const auto [entry, is_new] = ids_.try_emplace(strings_.emplace_back(valid_utf8(text)), next);
   if (!is_new) strings_.pop_back();

@@ -24,6 +24,12 @@ class StringTable {
 
   StringId intern(std::string_view text);
 
+  // None if it is not there.
+  StringId find(std::string_view text) const {
+    const auto known = ids_.find(text);
+    return known != ids_.end() ? known->second : StringId{};
+  }
+
   std::string_view operator[](StringId id) const { return strings_[id.index]; }
   uint32_t size() const { return static_cast<uint32_t>(strings_.size()); }
   auto begin() const { return strings_.begin(); }

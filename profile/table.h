@@ -63,25 +63,14 @@ class Column {
 template <class Row>
 using Table = Column<Row, Row>;
 
-// A table in which equal rows are one row. Ids follow the order of first use.
+// Finds rows by a hash. It holds no rows, so whoever has one must hash them all in one way.
 //
-// Looking rows up is mostly waiting for memory. So the index is our own, not a library's: it holds
-// only hashes and ids, and a caller that knows a hash early can have its slot fetched meanwhile.
+// Looking rows up is mostly waiting for memory. So this is our own, not a library's: it holds only
+// hashes and ids, and a caller that knows a hash early can have its slot fetched meanwhile.
 template <class Row>
-class InternTable : private Table<Row> {
+class HashIndex {
  public:
-  using Table<Row>::size, Table<Row>::empty, Table<Row>::begin, Table<Row>::end, Table<Row>::ids;
-
-  const Row& operator[](Id<Row> id) const { return Table<Row>::operator[](id); }
-
-  Id<Row> intern(const Row& row) { return intern(row, static_cast<uint32_t>(row.hash())); }
-
-  // With a hash of the caller's own. Rows are taken as equal only if their hashes are.
-  Id<Row> intern(const Row& row, uint32_t hash) {
-    if (const Id<Row> known = find(hash, [&](Id<Row> id) { return (*this)[id] == row; }))
-      return known;
-    return add_new(row, hash);
-  }
+  uint32_t size() const { return size_; }
 
   // The first row with that hash that `accepts` takes.
   template <class Accept>
@@ -92,20 +81,17 @@ class InternTable : private Table<Row> {
     }
   }
 
-  // For a row that find() did not find.
-  Id<Row> add_new(const Row& row, uint32_t hash) {
-    if (size() >= slots_.size() / 8 * 5) grow();
-    const Id<Row> id = this->add(row);
+  void add(uint32_t hash, Id<Row> id) {
+    if (size_++ >= slots_.size() / 8 * 5) grow();
     place({hash, id});
-    return id;
   }
 
   void prefetch(uint32_t hash) const { prefetch_memory(&slots_[hash & mask()]); }
 
   // The row that probably has that hash, which is fetched too.
-  Id<Row> guess(uint32_t hash) const {
+  Id<Row> guess(uint32_t hash, const Table<Row>& rows) const {
     const Id<Row> id = find(hash, [](Id<Row> /*any*/) { return true; });
-    if (id) prefetch_memory(&(*this)[id]);
+    if (id) prefetch_memory(&rows[id]);
     return id;
   }
 
@@ -123,7 +109,7 @@ class InternTable : private Table<Row> {
     slots_[at] = slot;
   }
 
-  void grow() {
+  [[gnu::noinline]] void grow() {
     LargeVector<Slot> old(2 * slots_.size());
     old.swap(slots_);
     for (const Slot slot : old) {
@@ -132,6 +118,42 @@ class InternTable : private Table<Row> {
   }
 
   LargeVector<Slot> slots_ = LargeVector<Slot>(16);
+  uint32_t size_ = 0;
+};
+
+// A table in which equal rows are one row. Ids follow the order of first use.
+template <class Row>
+class InternTable : private Table<Row> {
+ public:
+  using Table<Row>::size, Table<Row>::empty, Table<Row>::begin, Table<Row>::end, Table<Row>::ids;
+
+  InternTable() = default;
+  // The rows must differ. They are hashed only if more are added.
+  explicit InternTable(Table<Row> rows) : Table<Row>(std::move(rows)) {}
+
+  const Row& operator[](Id<Row> id) const { return Table<Row>::operator[](id); }
+
+  Id<Row> intern(const Row& row) {
+    if (index_.size() < size()) index_the_rest();
+    const uint32_t own = hash(row);
+    Id<Row> id = index_.find(own, [&](Id<Row> each) { return (*this)[each] == row; });
+    if (!id) index_.add(own, id = this->add(row));
+    return id;
+  }
+
+  // To hide the wait for memory, call these two in turn, each some rows ahead of the next call.
+  void prefetch(const Row& row) const { index_.prefetch(hash(row)); }
+  Id<Row> guess(const Row& row) const { return index_.guess(hash(row), *this); }
+
+ private:
+  static uint32_t hash(const Row& row) { return static_cast<uint32_t>(row.hash()); }
+
+  [[gnu::noinline]] void index_the_rest() {
+    for (Id<Row> id{index_.size()}; id.index < size(); ++id.index)
+      index_.add(hash((*this)[id]), id);
+  }
+
+  HashIndex<Row> index_;
 };
 
 }  // namespace tconv

@@ -10,19 +10,27 @@
 
 namespace tconv {
 
-// Every single sample, by thread. This is the one table that grows with a capture's length, so
-// past a budget its rows move to a temporary file.
+// Every sample that has a time, by thread. This is the one table that grows with a capture's
+// length, so past a budget its rows move to a temporary file.
 class Timeline {
  public:
   struct Row {
     int64_t time = 0;  // Nanoseconds from the capture's first sample.
-    StackId stack;
-    EventId event;
+    uint64_t period = 0;
+    SampleGroupId group;
+    uint32_t cpu = SampleGroup::kNoCpu;  // Its group may not tell CPUs apart.
   };
 
-  explicit Timeline(size_t rows_in_memory = size_t{1} << 21) : budget_(rows_in_memory) {}
+  explicit Timeline(size_t rows_in_memory = (size_t{32} << 20) / sizeof(Row))
+      : budget_(rows_in_memory) {}
 
   void add(ThreadId thread, const Row& row);
+
+  bool empty() const { return tracks_.empty(); }
+  bool has_rows(ThreadId thread) const {
+    return thread.index < tracks_.size() &&
+           !(tracks_[thread].recent.empty() && tracks_[thread].spilled.empty());
+  }
 
   // Shows a thread's rows in time order, some at a time.
   void read(ThreadId thread, const std::function<void(std::span<const Row>)>& visit) const;

@@ -6,12 +6,6 @@
 
 namespace tconv {
 
-struct BuiltInLabels {
-  bool pid = false;
-  bool tid = false;
-  bool cpu = false;
-};
-
 enum class Weight : uint8_t { period, samples };
 
 inline uint64_t weight_of(const SampleTotals& totals, Weight weight) {

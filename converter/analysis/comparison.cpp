@@ -18,22 +18,26 @@ void keep_name_alone(CallTree::Look& look, const Location& /*place*/, const Fram
   look = {look.name};
 }
 
-// pprof calls every clock "cpu", so "cpu-clock:u" comes back from it without its modifier.
+// Other tools' pprof files call every clock "cpu", so "cpu-clock:u" comes without its modifier.
 bool differ_by_modifiers(std::string_view left, std::string_view right) {
   return left.substr(0, left.find(':')) == right || right.substr(0, right.find(':')) == left;
 }
 
-Comparison::Side side_of(const Runs& runs, std::string_view event_name) {
+Comparison::Side side_of(const Profile& runs, const Event& wanted) {
+  const std::string& event_name = wanted.name;
   std::string others;
   std::optional<Comparison::Side> near;
-  for (const EventId id : runs.profile.events.ids()) {
-    const Event& event = runs.profile.events[id];
+  for (const EventId id : runs.events.ids()) {
+    const Event& event = runs.events[id];
     if (event.samples == 0) continue;
     Comparison::Side side{id, 0, {event.samples, event.period_sum}};
-    if (event.name == event_name) return side;
-    if (event.is_clock && differ_by_modifiers(event.name, event_name)) {
-      side.warnings.push_back(fmt::format("{}: measured {}, which is compared with {}",
-                                          runs.captures.front().name, event.name, event_name));
+    if (event.name == event_name || (event.is_any_cpu_clock && wanted.is_any_cpu_clock))
+      return side;
+    const bool may_be_same_clock = event.is_cpu_clock() && wanted.is_cpu_clock() &&
+                                   (event.is_any_cpu_clock || wanted.is_any_cpu_clock);
+    if (may_be_same_clock || (event.is_clock && differ_by_modifiers(event.name, event_name))) {
+      side.diagnostics.push_back(
+          {Diagnostic::other_event, runs.captures.front().name, {event.name, event_name}});
       near = std::move(side);
     }
     others += (others.empty() ? "" : ", ") + event.name;
@@ -47,15 +51,12 @@ Comparison::Side side_of(const Runs& runs, std::string_view event_name) {
                                 others, event_name));
 }
 
-// A capture's threads are adjacent rows.
-std::vector<std::vector<SampleGroupId>> groups_by_run(const Runs& runs, EventId event) {
+std::vector<std::vector<SampleGroupId>> groups_by_run(const Profile& runs, EventId event) {
   std::vector<std::vector<SampleGroupId>> groups(runs.captures.size());
-  for (const SampleGroupId id : runs.profile.groups.ids()) {
-    const SampleGroup& group = runs.profile.groups[id];
-    const auto capture = std::ranges::upper_bound(
-        runs.captures, runs.profile.tasks[group.task].thread.index, {}, &CaptureFacts::threads_end);
+  for (const SampleGroupId id : runs.groups.ids()) {
+    const SampleGroup& group = runs.groups[id];
     if (group.event == event)
-      groups[static_cast<size_t>(capture - runs.captures.begin())].push_back(id);
+      groups[runs.threads[runs.tasks[group.task].thread].capture].push_back(id);
   }
 
   return groups;
@@ -66,8 +67,7 @@ std::vector<std::vector<SampleGroupId>> groups_by_run(const Runs& runs, EventId 
 double weight_of_a_sample(const Profile& profile, std::span<const SampleGroupId> groups) {
   constexpr uint64_t kShortestPeriod = 1000;
   constexpr double kMostSamples = 5e7;
-  const ThreadId thread = profile.tasks[profile.groups[groups.front()].task].thread;
-  if (!profile.threads[thread].may_be_function) return 1;
+  if (!profile.tasks[profile.groups[groups.front()].task].may_be_function) return 1;
   std::vector<uint64_t> weights;
   weights.reserve(groups.size());
   for (const SampleGroupId id : groups) weights.push_back(profile.totals[id].samples);
@@ -95,7 +95,8 @@ std::vector<Measurement> measure_run(const Profile& profile, std::span<const Sam
   const auto telling_period = [&](const SampleTotals& totals) {
     return options.weight == Weight::samples || totals.period_sum == 0
                ? 1
-               : totals.period_squares / static_cast<double>(totals.period_sum);
+               : static_cast<double>(totals.period_squares) /
+                     static_cast<double>(totals.period_sum);
   };
   const double usual = telling_period(all) * weight_of_a_sample(profile, groups);
   const double scale =
@@ -116,34 +117,30 @@ std::vector<Measurement> measure_run(const Profile& profile, std::span<const Sam
 
 }  // namespace
 
-Comparison::Comparison(const Runs& earlier, const Runs& later, const ComparisonOptions& options) {
-  const EventId main = earlier.profile.main_event();
-  const std::string event =
-      main && earlier.profile.events[main].samples > 0 ? earlier.profile.events[main].name : "";
+Comparison::Comparison(const Profile& earlier, const Profile& later,
+                       const ComparisonOptions& options) {
+  const EventId main = earlier.main_event();
+  const Event event = main && earlier.events[main].samples > 0 ? earlier.events[main] : Event{};
   before = side_of(earlier, event);
   after = side_of(later, event);
 
   CallTree tree;
-  const NodeOf earlier_nodes = tree.add(earlier.profile, {keep_name_alone});
-  const NodeOf later_nodes = tree.add(later.profile, {keep_name_alone});
+  const NodeOf earlier_nodes = tree.add(earlier, {keep_name_alone});
+  const NodeOf later_nodes = tree.add(later, {keep_name_alone});
   std::vector<Measurements> all(tree.items.size() + 1);
-  const auto measure = [&](const Runs& runs, const NodeOf& node_of, Side& side,
+  const auto measure = [&](const Profile& runs, const NodeOf& node_of, Side& side,
                            auto Measurements::* list) {
     const CaptureFacts* capture = runs.captures.data();
     for (const std::vector<SampleGroupId>& groups : groups_by_run(runs, side.event)) {
       const std::string& name = capture++->name;
       if (groups.empty()) {
-        side.warnings.push_back(
-            fmt::format("{}: is left out, since it has no samples of {}", name, event));
+        side.diagnostics.push_back({Diagnostic::run_without_samples, name, {event.name}});
         continue;
       }
-      if (weight_of_a_sample(runs.profile, groups) > 1) {
-        side.warnings.push_back(name +
-                                ": its weights seem to be periods, so its noise is a guess; "
-                                "compare the captures, or fold them with --weight samples");
+      if (weight_of_a_sample(runs, groups) > 1) {
+        side.diagnostics.push_back({Diagnostic::weights_are_periods, name});
       }
-      const std::vector<Measurement> run =
-          measure_run(runs.profile, groups, tree, node_of, options);
+      const std::vector<Measurement> run = measure_run(runs, groups, tree, node_of, options);
       for (size_t index = 0; index < run.size(); ++index) (all[index].*list).push_back(run[index]);
       ++side.runs;
     }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analysis/change_statistics.h"
-#include "import/capture_facts.h"
 #include "profile/profile.h"
 #include "profile/write_options.h"
 
@@ -11,12 +10,6 @@ struct ComparisonOptions {
   bool by_total = false;
   bool normalizes = false;  // Compares shares, not costs.
   Weight weight = Weight::period;
-};
-
-// The runs of one version. Its threads must be kept apart.
-struct Runs {
-  const Profile& profile;
-  std::span<const CaptureFacts> captures;
 };
 
 // What got dearer or cheaper, function by function.
@@ -29,11 +22,12 @@ struct Comparison {
     EventId event;
     size_t runs = 0;
     SampleTotals all;
-    std::vector<std::string> warnings;
+    Diagnostics diagnostics;
   };
 
-  // Throws Error unless both have samples of the main event of `earlier`.
-  Comparison(const Runs& earlier, const Runs& later, const ComparisonOptions& options);
+  // Each capture is a run, so threads must have been kept apart. Throws Error unless both have
+  // samples of the main event of `earlier`.
+  Comparison(const Profile& earlier, const Profile& later, const ComparisonOptions& options);
 
   // By how much a cost rose. Slight and new functions are held against a hundredth of the whole.
   double rise_in_percent(const Change& change) const;

@@ -82,8 +82,22 @@ struct Branches {
 
 Hotspots::Hotspots(const Profile& profile, Grouping grouping, Weight weight)
     : weight_(weight),
-      self_(tree_.add_event(profile, view_by(grouping, profile), profile.main_event())) {
+      node_of_(tree_.add(profile, view_by(grouping, profile))),
+      self_(tree_.weights_of(profile, node_of_, profile.main_event())) {
   for (const SampleTotals& each : self_) whole_ += each;
+}
+
+Hotspots Hotspots::among(const Profile& profile, std::span<const SampleGroupId> samples) const {
+  Hotspots part(weight_);
+  const EventId event = profile.main_event();
+  std::vector<std::pair<Id<Node>, SampleTotals>> leaves;
+  for (const SampleGroupId id : samples) {
+    if (profile.groups[id].event != event) continue;
+    leaves.emplace_back(node_of_[id], profile.totals[id]);
+    part.whole_ += profile.totals[id];
+  }
+  part.tree_ = tree_.part(leaves, part.self_);
+  return part;
 }
 
 std::vector<Row> Hotspots::rows(bool by_total) const {

@@ -19,6 +19,9 @@ class Hotspots {
 
   Hotspots(const Profile& profile, Grouping grouping, Weight weight);
 
+  // Of only some samples of the profile that this was made from.
+  Hotspots among(const Profile& profile, std::span<const SampleGroupId> samples) const;
+
   const CallTree& tree() const { return tree_; }
   const SampleTotals& whole() const { return whole_; }
 
@@ -30,8 +33,11 @@ class Hotspots {
   std::vector<Row> around(std::string_view name, Direction direction) const;
 
  private:
+  explicit Hotspots(Weight weight) : weight_(weight) {}
+
   Weight weight_;
   CallTree tree_;
+  Column<SampleGroup, Id<CallTree::Node>> node_of_;
   CallTree::Weights self_;
   SampleTotals whole_;
 };

@@ -17,15 +17,21 @@ bool is_entry_point(std::string_view name) {
 
 bool is_unmapped(const Location& location) { return !location.binary && !location.pseudo; }
 
-Column<Stack, bool> stacks_with_entry_point(const Profile& profile) {
+Column<Stack, uint8_t> stacks_with_entry_point(const Profile& profile) {
   Column<Function, bool> is_entry;
   for (const Function& function : profile.functions) {
     is_entry.add(is_entry_point(profile.strings[function.name]));
   }
-  Column<Stack, bool> result;
-  for (const auto& [parent, location] : profile.stacks) {
-    const std::span<const Frame> frames = profile.frames_of(location);
-    result.add((parent && result[parent]) || (!frames.empty() && is_entry[frames[0].function]));
+  // Stacks are many and visit these in no order, so they are kept small.
+  Column<Location, uint8_t> in_entry;
+  for (const LocationId id : profile.locations.ids()) {
+    const std::span<const Frame> frames = profile.frames_of(id);
+    in_entry.add(!frames.empty() && is_entry[frames[0].function] ? 1 : 0);
+  }
+  Column<Stack, uint8_t> result(profile.stacks.size());
+  for (StackId id{0}; id.index < result.size(); ++id.index) {
+    const auto [parent, location] = profile.stacks[id];
+    result[id] = in_entry[location] | (parent ? result[parent] : 0);
   }
   return result;
 }
@@ -68,7 +74,7 @@ void add_binary_shares(const Profile& profile, Quality& quality) {
 }  // namespace
 
 Quality measure_quality(const Profile& profile, bool with_binaries) {
-  const Column<Stack, bool> reaches_entry = stacks_with_entry_point(profile);
+  const Column<Stack, uint8_t> reaches_entry = stacks_with_entry_point(profile);
   Quality quality;
   quality.binaries.resize(profile.binaries.size());
   if (with_binaries) add_binary_shares(profile, quality);
@@ -76,7 +82,7 @@ Quality measure_quality(const Profile& profile, bool with_binaries) {
     const SampleGroup& group = profile.groups[id];
     const uint64_t samples = profile.totals[id].samples;
     const bool whole =
-        group.stack && group.end != StackEnd::no_call_graph && reaches_entry[group.stack];
+        group.stack && group.end != StackEnd::no_call_graph && reaches_entry[group.stack] != 0;
     quality.samples += samples;
     StackEnd end = whole ? StackEnd::whole : group.end;
     if (end == StackEnd::recorded_chain && group.stack &&

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/quality.h"
-#include "import/capture_facts.h"
+#include "profile/capture_facts.h"
 
 namespace tconv {
 

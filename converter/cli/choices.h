@@ -31,8 +31,14 @@ inline constexpr auto kGroupings =
                                      {"file", Grouping::file},
                                      {"binary", Grouping::binary},
                                      {"thread", Grouping::thread}});
-inline constexpr auto kLabels = std::to_array<Choice<bool BuiltInLabels::*>>(
-    {{"pid", &BuiltInLabels::pid}, {"tid", &BuiltInLabels::tid}, {"cpu", &BuiltInLabels::cpu}});
+// The last is no built-in label, but a source of others.
+inline constexpr auto kLabels =
+    std::to_array<Choice<bool BuiltInLabels::*>>({{"pid", &BuiltInLabels::pid},
+                                                  {"tid", &BuiltInLabels::tid},
+                                                  {"cpu", &BuiltInLabels::cpu},
+                                                  {"time", &BuiltInLabels::time},
+                                                  {"cgroup", &BuiltInLabels::cgroup},
+                                                  {"path", nullptr}});
 inline constexpr auto kGenerators = std::to_array<Choice<std::string (*)()>>(
     {{"man", manual_page}, {"bash", bash_completion}, {"zsh", zsh_completion}});
 

@@ -85,22 +85,23 @@ void add_outputs(const Values& values, CommandLine& line) {
           fmt::format("{}: a diff is written only as {}", output.path, describe_endings(true)));
     }
   }
-  line.load.keeps_timeline = needs_timeline(line.outputs);
+  const auto is_pprof = [](const OutputSpec& each) { return each.format->shows_every_event; };
+  line.load.reading.keeps_timeline =
+      needs_timeline(line.outputs) ||
+      (line.write.labels.time && std::ranges::any_of(line.outputs, is_pprof));
+  line.load.reading.wanted.time = line.write.labels.time && line.load.reading.keeps_timeline;
 }
 
 void read_options(const Values& values, CommandLine& line) {
   line.load.search = {values.list("sysroot"),  values.list("debug-dir"), values.list("vdso"),
                       values.text("kallsyms"), values.text("vmlinux"),   values.list("debuginfod")};
-  line.load.dumps = parse_dump_options(values);
+  line.load.reading.dumps = parse_dump_options(values);
   line.load.naming.inline_frames = !values.has("no-inline");
   line.load.naming.style = choose(values, "names", kNameStyles);
   line.write.weight = choose(values, "weight", kWeights);
-  for (const std::string& word : values.words("labels"))
-    line.write.labels.*choose("labels", word, kLabels) = true;
-  line.load.keeps_threads = line.write.labels.pid || line.write.labels.tid;
-  line.load.keeps_cpu = line.write.labels.cpu;
-  line.load.filter = parse_filters(values);
-  line.load.adds_off_cpu = values.has("off-cpu");
+  line.load.stays_raw = values.has("no-symbols");
+  line.load.reading.filter = parse_filters(values);
+  line.load.reading.adds_off_cpu = values.has("off-cpu");
   line.write.lines = values.has("lines");
   line.write.annotate = values.has("annotate");
   line.jobs =
@@ -108,6 +109,36 @@ void read_options(const Values& values, CommandLine& line) {
   line.json = values.has("json");
   line.strict = values.has("strict");
   line.quiet = values.has("quiet");
+}
+
+// Imports keep apart only what an output or a report will tell apart.
+void read_labels(const Values& values, CommandLine& line) {
+  ImportOptions& reading = line.load.reading;
+  BuiltInLabels& shown = line.write.labels;
+  reading.labels = parse_labels(values);
+  for (const std::string& word : values.words("labels")) {
+    const auto field = choose("labels", word, kLabels);
+    (field != nullptr ? shown.*field : reading.labels_from_path) = true;
+  }
+  const std::string& key = line.analysis.label_key;
+  reading.keeps_threads = shown.pid || shown.tid || key == label_key::kPid ||
+                          key == label_key::kTid || line.command == Command::diff ||
+                          line.analysis.grouping == Grouping::thread;
+  reading.keeps_cpu = shown.cpu || key == label_key::kCpu;
+  reading.keeps_cgroups = shown.cgroup || key == label_key::kCgroup;
+  reading.wanted.cgroup = shown.cgroup;
+}
+
+void check_commands(const Values& values, CommandLine& line) {
+  for (const Option& option : all_options()) {
+    if (!values.has(option.name) || option.commands.empty() ||
+        std::ranges::count(option.commands, line.command) > 0)
+      continue;
+    const std::string text =
+        fmt::format("--{} belongs to {}", option.name, describe(option.commands));
+    if (option.is_refused_elsewhere) throw UsageError(text);
+    line.warnings.push_back(text + ", and does nothing here");
+  }
 }
 
 void read_outputs(const Values& values, CommandLine& line) {
@@ -184,9 +215,9 @@ CommandLine parse_command_line(const Strings& arguments) {
   read_options(values, line);
   Strings words = values.list("input");
   line.command = take_command(words);
+  check_commands(values, line);
   line.analysis = parse_analysis(values, line.command);
-  if (line.command == Command::diff || line.analysis.grouping == Grouping::thread)
-    line.load.keeps_threads = true;
+  read_labels(values, line);
   line.inputs = with_lists_read(words);
   line.later_inputs = with_lists_read(values.list("to"));
   if (line.command == Command::diff && (line.inputs.empty() || line.later_inputs.empty())) {

@@ -10,6 +10,7 @@ namespace tconv::cli {
 
 struct AnalysisOptions {
   Grouping grouping = Grouping::function;
+  std::string label_key;  // If not empty, there is a report for each of its values.
   bool by_total = false;
   std::string focus;  // If not empty, the function whose callers or callees are shown.
   Hotspots::Direction direction = Hotspots::Direction::callers;
@@ -34,6 +35,7 @@ struct CommandLine {
   LoadOptions load;
   WriteOptions write;
   AnalysisOptions analysis;
+  std::vector<std::string> warnings;  // Of options that do nothing. They do not fail --strict.
   unsigned jobs = 1;
   bool json = false;
   bool strict = false;

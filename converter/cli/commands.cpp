@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/diagnostic_text.h"
 #include "base/error.h"
 #include "base/output_file.h"
 #include "base/text.h"
@@ -47,8 +48,8 @@ FlameGraph graph_of(const Comparison& comparison, const Profile& before, const P
           line.write};
 }
 
-Strings named_on_one_side(const LoadedProfile& side, const LoadedProfile& other) {
-  Strings warnings;
+Diagnostics named_on_one_side(const LoadedProfile& side, const LoadedProfile& other) {
+  Diagnostics diagnostics;
   for (const BinaryId id : side.binaries.ids()) {
     const std::string name = side.profile.binary_name(id);
     const auto has_it = [&](BinaryId each) {
@@ -56,12 +57,10 @@ Strings named_on_one_side(const LoadedProfile& side, const LoadedProfile& other)
     };
     if (!side.binaries[id].is_lacking() || std::ranges::none_of(other.binaries.ids(), has_it))
       continue;
-    warnings.push_back(
-        fmt::format("{}: has names on one side only, so the changes of its functions are not real; "
-                    "give both builds with {}",
-                    name, side.binaries[id].options));
+    diagnostics.push_back(
+        {Diagnostic::named_on_one_side, name, {std::string(side.binaries[id].options)}});
   }
-  return warnings;
+  return diagnostics;
 }
 
 // One run of a command.
@@ -75,6 +74,7 @@ class Run {
   }
 
   ExitStatus execute() {
+    for (const std::string& warning : line_.warnings) console_.warning(warning);
     switch (line_.command) {
       case Command::convert: convert(); break;
       case Command::report: report(); break;
@@ -89,7 +89,7 @@ class Run {
  private:
   void convert() {
     const LoadedProfile loaded = load(line_.inputs);
-    warn(outputs_.warnings_for(loaded.profile));
+    warn(outputs_.diagnostics_for(loaded.profile));
     Strings summary;
     ThreadPool::Task summarizing;
     if (!line_.quiet) summarizing = pool_.submit([&] { summary = summarize(loaded, line_.load); });
@@ -104,6 +104,8 @@ class Run {
   void report() {
     const LoadedProfile loaded = load(line_.inputs);
     console_.stop_progress();
+    warn(report_diagnostics(loaded.profile, line_.analysis));
+    if (line_.strict && has_warned_) throw NotStrict();
     note_other_events(loaded.profile, loaded.profile.main_event());
     print([&](Sink& sink) { write_report(loaded.profile, line_, sink); });
     note_summary(loaded);
@@ -113,11 +115,11 @@ class Run {
     const LoadedProfile before = load(line_.inputs);
     const LoadedProfile after = load(line_.later_inputs);
     const Comparison comparison(
-        {before.profile, before.captures}, {after.profile, after.captures},
+        before.profile, after.profile,
         {line_.analysis.by_total, line_.analysis.normalizes, line_.write.weight});
     console_.stop_progress();
-    warn(comparison.before.warnings);
-    warn(comparison.after.warnings);
+    warn(comparison.before.diagnostics);
+    warn(comparison.after.diagnostics);
     warn(named_on_one_side(before, after));
     warn(named_on_one_side(after, before));
     if (line_.strict && has_warned_) throw NotStrict();
@@ -163,19 +165,15 @@ class Run {
   LoadedProfile load(const Strings& paths) {
     std::optional<RecorderInterrupt> interrupt;
     if (std::ranges::any_of(paths, is_stream)) interrupt.emplace();
-    Strings unopened;
-    const std::vector<Input> inputs = open_inputs(
-        paths, [&](const std::string& warning) { warn({unopened.emplace_back(warning)}); });
+    const std::vector<InputSource> inputs = drain_streams(paths);
     interrupt.reset();
 
     if (!line_.quiet) console_.start_progress();
     LoadOptions options = line_.load;
-    options.on_progress = [&](const char* stage, std::optional<double> share) {
-      console_.set_progress(stage, share);
-    };
+    options.reading.on_progress = [&](double share) { console_.set_progress("reading", share); };
+    options.on_naming = [&] { console_.set_progress("naming", std::nullopt); };
     LoadedProfile loaded = load_profile(inputs, options, pool_);
-    warn(loaded.warnings);
-    loaded.warnings.insert(loaded.warnings.begin(), unopened.begin(), unopened.end());
+    warn(loaded.diagnostics);
     if (line_.strict) {
       warn(missing_files(loaded));
       if (has_warned_) throw NotStrict();
@@ -183,9 +181,11 @@ class Run {
     return loaded;
   }
 
-  void warn(const Strings& warnings) {
-    for (const std::string& warning : warnings) console_.warning(warning);
-    has_warned_ = has_warned_ || !warnings.empty();
+  void warn(const Diagnostics& diagnostics) {
+    for (const std::string& warning : warnings_in(diagnostics)) {
+      console_.warning(warning);
+      has_warned_ = true;
+    }
   }
 
   void note_summary(const LoadedProfile& loaded, const std::string& prefix = "") {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/stack_advice.h"
+#include "base/diagnostic_text.h"
 #include "base/json_writer.h"
 #include "base/text.h"
 
@@ -18,8 +19,11 @@ constexpr auto kStatusNames = std::to_array<std::string_view>(
     {"found", "unverified", "debug_file_only", "missing", "mismatched", "no_file"});
 constexpr auto kKindNames = std::to_array<std::string_view>(
     {"file", "vdso", "anonymous", "kernel", "kernel_module", "kernel_generated"});
-constexpr auto kOutcomeNames =
-    std::to_array<std::string_view>({"absent", "unusable", "mismatched"});
+
+std::string_view outcome_of(const SearchAttempt& attempt) {
+  if (is_mismatch(attempt)) return "mismatched";
+  return attempt.code == Diagnostic::absent ? "absent" : "unusable";
+}
 
 template <class Names, class Enum>
 std::string_view name_in(const Names& names, Enum value) {
@@ -48,7 +52,7 @@ class TextInfo {
         sink_(sink) {}
 
   void write() {
-    for (const CaptureFacts& capture : loaded_.captures) write_capture(capture);
+    for (const CaptureFacts& capture : loaded_.profile.captures) write_capture(capture);
     line("Duration  {:.3f} s, {}", seconds(profile_.duration),
          count_of(profile_.threads.size(), "thread"));
     for (const Event& event : profile_.events)
@@ -59,8 +63,8 @@ class TextInfo {
          "DWARF", "Unwind", "Binary");
     for (const BinaryId id : worst_first(loaded_, quality_)) write_binary(id);
     line("");
-    for (const StackFinding& finding : stack_findings(quality_, loaded_.captures)) {
-      if (finding.end == StackEnd::whole && !knows_stack_ends(loaded_.captures)) continue;
+    for (const StackFinding& finding : stack_findings(quality_, loaded_.profile.captures)) {
+      if (finding.end == StackEnd::whole && !knows_stack_ends(loaded_.profile.captures)) continue;
       line("{:>6} of stacks {}{}{}", percent(finding.samples, quality_.samples),
            finding.description, finding.fix.empty() ? "" : ": ", finding.fix);
     }
@@ -77,13 +81,16 @@ class TextInfo {
     line("Capture   {}", capture.name);
     line("Target    {}, kernel {}, host {}", or_unknown(capture.architecture),
          or_unknown(capture.kernel_release), or_unknown(capture.hostname));
-    const std::vector<std::string> losses = capture.losses();
+
     if (capture.torn_records > 0)
       line("Torn      {} at the ends of a ring, as is normal",
            count_of(capture.torn_records, "record"));
-    if (losses.empty()) line("Lost      nothing");
-    for (const std::string& loss : losses) line("Lost      {}", loss);
-    for (const std::string& note : capture.notes) line("Note      {}", note);
+    if (std::ranges::none_of(capture.diagnostics, is_warning)) line("Lost      nothing");
+    for (const bool warns : {true, false}) {
+      for (const Diagnostic& each : capture.diagnostics) {
+        if (is_warning(each) == warns) line("{}      {}", warns ? "Lost" : "Note", text_of(each));
+      }
+    }
   }
 
   void write_binary(BinaryId id) {
@@ -104,11 +111,11 @@ class TextInfo {
     if (report.status == Status::debug_file_only)
       detail("note", "placed by the size of its mapping, which is a guess");
     for (const SearchAttempt& attempt : report.attempts) {
-      if (!report.is_lacking() && attempt.outcome != SearchAttempt::Outcome::mismatched) continue;
-      if (attempt.outcome != SearchAttempt::Outcome::absent) {
-        detail("not used", fmt::format("{} {}", attempt.path, attempt.reason));
-      } else if (!is_cache_variant(attempt.path)) {
-        detail("looked at", attempt.path);
+      if (!report.is_lacking() && !is_mismatch(attempt)) continue;
+      if (attempt.code != Diagnostic::absent) {
+        detail("not used", fmt::format("{} {}", attempt.subject, text_of(attempt)));
+      } else if (!is_cache_variant(attempt.subject)) {
+        detail("looked at", attempt.subject);
       }
     }
     if (report.is_lacking()) detail("fix", fmt::format("give it with {}", report.options));
@@ -141,13 +148,15 @@ void write_capture(JsonWriter& json, const CaptureFacts& capture) {
   json.member("torn_records", capture.torn_records);
   json.member("late_records", capture.late_records);
   json.member("bad_lines", capture.bad_lines);
-  json.list("notes", capture.notes, [&](const std::string& note) { json.value(note); });
+  json.list("notes", capture.diagnostics, [&](const Diagnostic& each) {
+    if (!is_warning(each)) json.value(text_of(each));
+  });
 }
 
 void write_binary(JsonWriter& json, const Binary& binary, const BinaryReport& report,
                   const Quality::BinaryShare& share) {
   json.member("path", binary.path);
-  json.member("kind", name_in(kKindNames, binary.kind));
+  json.member("kind", name_in(kKindNames, binary.kind()));
   json.member("build_id", or_null(binary.build_id.hex()));
   json.member("samples", share.anywhere);
   json.member("self_samples", share.as_leaf);
@@ -158,10 +167,40 @@ void write_binary(JsonWriter& json, const Binary& binary, const BinaryReport& re
   json.member("has_dwarf", report.has_dwarf);
   json.member("has_unwind_data", report.has_unwind_data);
   json.objects("searched", report.attempts, [&](const SearchAttempt& attempt) {
-    json.member("path", attempt.path);
-    json.member("outcome", name_in(kOutcomeNames, attempt.outcome));
-    json.member("reason", or_null(attempt.reason));
+    json.member("path", attempt.subject);
+    json.member("outcome", outcome_of(attempt));
+    json.member("code", name_of(attempt.code));
+    json.member("reason", or_null(text_of(attempt)));
   });
+}
+
+// One about a binary affects the samples that have a frame in it.
+Diagnostics with_samples(const LoadedProfile& loaded, const Quality& quality) {
+  std::map<Diagnostic, uint64_t> most_affected;
+  Diagnostics missing = missing_files(loaded);
+  auto next_missing = missing.begin();
+  for (const BinaryId id : loaded.binaries.ids()) {
+    const uint64_t samples = quality.binaries[id].anywhere;
+    if (loaded.binaries[id].status == Status::missing) next_missing++->samples = samples;
+    for (const Diagnostic& each : loaded.binaries[id].diagnostics)
+      most_affected[each] = std::max(most_affected[each], samples);
+  }
+  Diagnostics all = loaded.diagnostics;
+  for (Diagnostic& each : all) {
+    if (const auto known = most_affected.find(each); known != most_affected.end())
+      each.samples = known->second;
+  }
+  all.insert(all.end(), missing.begin(), missing.end());
+  return all;
+}
+
+void write_diagnostic(JsonWriter& json, const Diagnostic& diagnostic) {
+  json.member("code", name_of(diagnostic.code));
+  json.member("severity", is_warning(diagnostic) ? "warning" : "note");
+  json.member("subject", or_null(diagnostic.subject));
+  json.member("count", diagnostic.count != 0 ? std::optional(diagnostic.count) : std::nullopt);
+  json.member("samples", diagnostic.samples);
+  json.member("message", message_of(diagnostic));
 }
 
 }  // namespace
@@ -173,7 +212,7 @@ void write_info_json(const LoadedProfile& loaded, Sink& sink) {
   const Quality quality = measure_quality(profile);
   JsonWriter json(sink);
   json.object([&] {
-    json.objects("captures", loaded.captures,
+    json.objects("captures", loaded.profile.captures,
                  [&](const CaptureFacts& each) { write_capture(json, each); });
     json.member("duration_seconds", seconds(profile.duration));
     json.member("threads", profile.threads.size());
@@ -187,15 +226,17 @@ void write_info_json(const LoadedProfile& loaded, Sink& sink) {
     json.objects("binaries", worst_first(loaded, quality), [&](BinaryId id) {
       write_binary(json, profile.binaries[id], loaded.binaries[id], quality.binaries[id]);
     });
-    json.objects("stacks", stack_findings(quality, loaded.captures),
+    json.objects("stacks", stack_findings(quality, loaded.profile.captures),
                  [&](const StackFinding& finding) {
                    json.member("cause", finding.cause);
                    json.member("samples", finding.samples);
                    json.member("fix", or_null(finding.fix));
                  });
     json.key("warnings").array([&] {
-      for (const std::string& warning : loaded.warnings) json.value(warning);
+      for (const std::string& warning : loaded.warnings()) json.value(warning);
     });
+    json.objects("diagnostics", with_samples(loaded, quality),
+                 [&](const Diagnostic& each) { write_diagnostic(json, each); });
   });
   sink.write("\n");
 }

@@ -4,7 +4,7 @@
 
 #include "cli/option_table.h"
 #include "cli/options.h"
-#include "pipeline/input_formats.h"
+#include "import/input_formats.h"
 
 namespace tconv::cli {
 namespace {
@@ -22,6 +22,7 @@ Entries examples() {
       {"tconv report perf.data", "the hottest functions"},
       {"tconv diff old.data --to new.data", "what got faster or slower"},
       {"tconv board.data --sysroot rootfs -o profile.json", "a capture from another machine"},
+      {"tconv perf.data --no-symbols -o raw.pb.gz", "unwind here, and name it elsewhere"},
       {"tconv ram.bin --elf firmware.elf -o profile.json", "a dump of a microcontroller's memory"},
       {"perf record -g -o - ./app | tconv - -o profile.pb.gz", "while it records"}};
 }
@@ -81,7 +82,9 @@ std::string help_text() {
 std::string manual_page() {
   const Entries statuses = {
       {"0", "Done, perhaps with warnings."},
-      {"1", "Every input, an output or a file named by an option is unusable."},
+      {"1",
+       "Every input, an output or a file named by an option is unusable; or open files, "
+       "memory or disk ran out."},
       {"2", "Wrong usage."},
       {"3", "--strict, and something was damaged, lost, missing or mismatched."},
       {"4", "diff --fail-above was exceeded."}};

@@ -1,6 +1,7 @@
 #include "cli/option_table.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "arch/architecture.h"
 #include "cli/choices.h"
@@ -34,24 +35,49 @@ Option with_letter(char letter, Option option) {
   return option;
 }
 
+Option meant_for(std::vector<Command> commands, Option option) {
+  option.commands = std::move(commands);
+  return option;
+}
+
+Option only_for(std::vector<Command> commands, Option option) {
+  option.is_refused_elsewhere = true;
+  return meant_for(std::move(commands), std::move(option));
+}
+
+constexpr Command kConvert = Command::convert;
+constexpr Command kReport = Command::report;
+constexpr Command kDiff = Command::diff;
+
 OptionGroup output_options() {
-  return {"Output",
-          {
-              with_letter('o', many("output", "FILE",
-                                    fmt::format("a profile to write, or - for standard output; "
-                                                "repeatable. Its name tells the format: {}",
-                                                describe_endings()))),
-              one("format", "NAME", "the format, whatever the outputs are called",
-                  names_in(output_formats())),
-              with_default(
-                  one("names", "STYLE", "how C++ and Rust names are shown", names_in(kNameStyles))),
-              flag("no-inline", "use symbol tables only: no inline frames, files or lines"),
-              flag("off-cpu", "add the time that threads slept, as the event off-cpu"),
-              many("labels", "LIST", "tell samples apart by any of", names_in(kLabels)),
-              with_default(one("weight", "WHAT", "what is added up", names_in(kWeights))),
-              flag("lines", "folded stacks and flame graphs tell source lines apart"),
-              flag("annotate", "folded names end in _[k] (kernel), _[j] (JIT) or _[i] (inlined)"),
-          }};
+  return {
+      "Output",
+      {
+          with_letter('o', many("output", "FILE",
+                                fmt::format("a profile to write, or - for standard output; "
+                                            "repeatable. Its name tells the format: {}",
+                                            describe_endings()))),
+          meant_for({kConvert, kDiff},
+                    one("format", "NAME", "the format, whatever the outputs are called",
+                        names_in(output_formats()))),
+          meant_for({kConvert, kReport, kDiff},
+                    with_default(one("names", "STYLE", "how C++ and Rust names are shown",
+                                     names_in(kNameStyles)))),
+          flag("no-inline", "use symbol tables only: no inline frames, files or lines"),
+          only_for(
+              {kConvert},
+              flag("no-symbols", "write a raw profile: unwound, and to be named by a later run")),
+          flag("off-cpu", "add the time that threads slept, as the event off-cpu"),
+          many("labels", "LIST", "tell samples apart by any of", names_in(kLabels)),
+          many("label", "KEY=VALUE", "give every sample this label; repeatable"),
+          meant_for({kConvert, kReport, kDiff},
+                    with_default(one("weight", "WHAT", "what is added up", names_in(kWeights)))),
+          meant_for({kConvert, kReport, kDiff},
+                    flag("lines", "folded stacks and flame graphs tell source lines apart")),
+          meant_for(
+              {kConvert},
+              flag("annotate", "folded names end in _[k] (kernel), _[j] (JIT) or _[i] (inlined)")),
+      }};
 }
 
 OptionGroup filter_options() {
@@ -63,21 +89,27 @@ OptionGroup filter_options() {
               many("comm", "LIST", "of threads or processes with these names"),
               many("cpu", "LIST", "on these CPUs, such as 0,4-7"),
               one("time", "FROM,TO", "seconds from the first sample; either may be empty"),
+              many("where", "KEY=VALUE",
+                   "with this label; repeat it for more keys, or for other values"),
           }};
 }
 
 OptionGroup analysis_options() {
-  return {"report and diff",
-          {
-              flag("children", "go by total cost, callees included"),
-              one("top", "N", "show so many rows; 0 for all"),
-              with_default(one("by", "KEY", "what a report's rows are", names_in(kGroupings))),
-              one("callers", "NAME", "report: a tree of what calls that function"),
-              one("callees", "NAME", "report: a tree of what it calls"),
-              many("to", "FILE...", "diff: the later runs"),
-              flag("normalize", "diff: compare shares, not costs"),
-              one("fail-above", "PERCENT", "diff: exit with 4 if a cost clearly rose by more"),
-          }};
+  return {
+      "report and diff",
+      {
+          only_for({kReport, kDiff}, flag("children", "go by total cost, callees included")),
+          only_for({kReport, kDiff}, one("top", "N", "show so many rows; 0 for all")),
+          only_for({kReport}, with_default(one("by", "KEY", "what a report's rows are",
+                                               names_in(kGroupings)))),
+          only_for({kReport}, one("group-by", "KEY", "report: one for each value of that label")),
+          only_for({kReport}, one("callers", "NAME", "report: a tree of what calls that function")),
+          only_for({kReport}, one("callees", "NAME", "report: a tree of what it calls")),
+          only_for({kDiff}, many("to", "FILE...", "diff: the later runs")),
+          only_for({kDiff}, flag("normalize", "diff: compare shares, not costs")),
+          only_for({kDiff}, one("fail-above", "PERCENT",
+                                "diff: exit with 4 if a cost clearly rose by more")),
+      }};
 }
 
 OptionGroup target_options() {
@@ -130,6 +162,16 @@ std::vector<std::string> Option::spellings() const {
 std::vector<OptionGroup> option_groups() {
   return {output_options(), filter_options(), analysis_options(),
           target_options(), dump_options(),   general_options()};
+}
+
+std::string describe(const std::vector<Command>& commands) {
+  std::string text;
+  for (const Command& command : commands) {
+    if (!text.empty()) text += &command == &commands.back() ? " and " : ", ";
+    const auto* word = std::ranges::find(kCommandWords, command, &CommandWord::command);
+    text += word != kCommandWords.end() ? fmt::format("`tconv {}`", word->name) : "converting";
+  }
+  return text;
 }
 
 std::vector<Option> all_options() {

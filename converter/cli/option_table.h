@@ -34,6 +34,10 @@ struct Option {
   std::string value_name;
   std::vector<std::string_view> choices;
   char letter = '\0';
+  // Those that it has an effect on. Empty for all.
+  std::vector<Command> commands;
+  // With any other, it is refused, or only warned of if a release has accepted it.
+  bool is_refused_elsewhere = false;
 
   bool takes_file() const { return value_name.find("FILE") != std::string::npos; }
   bool takes_directory() const { return value_name == "DIR"; }
@@ -48,5 +52,8 @@ struct OptionGroup {
 
 std::vector<OptionGroup> option_groups();
 std::vector<Option> all_options();
+
+// For people: "`tconv report` and `tconv diff`".
+std::string describe(const std::vector<Command>& commands);
 
 }  // namespace tconv::cli

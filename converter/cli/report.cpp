@@ -1,10 +1,12 @@
 #include "cli/report.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "cli/table.h"
+#include "profile/grouping.h"
 
 namespace tconv::cli {
 namespace {
@@ -12,17 +14,32 @@ namespace {
 constexpr auto kGroupingNames =
     std::to_array<std::string_view>({"function", "line", "file", "binary", "thread"});
 
+// Empty if the report is not about one function.
+std::string focus_of(const Hotspots& hotspots, const std::string& wanted) {
+  constexpr size_t kMostNamed = 8;
+  if (wanted.empty()) return "";
+  const std::vector<std::string_view> names = hotspots.names_like(wanted);
+  if (names.size() == 1) return std::string(names.front());
+  if (names.empty())
+    throw UsageError(
+        fmt::format("no sampled name holds '{}'; `tconv report --top 0` lists them", wanted));
+  throw UsageError(
+      fmt::format("'{}' is part of {} names; give one in full, such as: {}", wanted, names.size(),
+                  fmt::join(std::span(names).first(std::min(names.size(), kMostNamed)), ", ")));
+}
+
 class Report {
  public:
-  Report(const Profile& profile, const CommandLine& line)
+  Report(const Hotspots& hotspots, std::string_view focus, const Profile& profile,
+         const CommandLine& line)
       : options_(line.analysis),
         weight_(line.write.weight),
-        hotspots_(profile, options_.grouping, weight_),
+        hotspots_(hotspots),
         tree_(hotspots_.tree()),
         event_(profile.main_event() ? profile.events[profile.main_event()]
                                     : Event{.name = "no event"}),
-        rows_(options_.focus.empty() ? hotspots_.rows(options_.by_total)
-                                     : hotspots_.around(focus(), options_.direction)) {}
+        rows_(focus.empty() ? hotspots_.rows(options_.by_total)
+                            : hotspots_.around(focus, options_.direction)) {}
 
   void write_text(Sink& sink) const {
     const std::string unit = weight_ == Weight::period ? event_.period_unit() : "samples";
@@ -57,12 +74,16 @@ class Report {
       write_prose(fmt::format("and {} more; --top 0 shows all", rows_.size() - shown), sink);
   }
 
-  void write_json(JsonWriter& json) const {
+  void write_totals(JsonWriter& json) const {
     json.member("event", event_.name);
     json.member("unit", event_.period_unit());
     json.member("samples", hotspots_.whole().samples);
     json.member("period", hotspots_.whole().period_sum);
     json.member("by", kGroupingNames.at(static_cast<size_t>(options_.grouping)));
+  }
+
+  void write_json(JsonWriter& json) const {
+    write_totals(json);
     json.objects("rows", std::span(rows_).first(options_.rows_shown(rows_.size(), 0)),
                  [&](const Hotspots::Row& row) {
                    const CallTree::Item& item = tree_.items[row.item];
@@ -87,18 +108,6 @@ class Report {
  private:
   static constexpr size_t kUsualRows = 25;
 
-  std::string_view focus() const {
-    constexpr size_t kMostNamed = 8;
-    const std::vector<std::string_view> names = hotspots_.names_like(options_.focus);
-    if (names.size() == 1) return names.front();
-    if (names.empty())
-      throw UsageError(fmt::format("no sampled name holds '{}'; `tconv report --top 0` lists them",
-                                   options_.focus));
-    throw UsageError(fmt::format(
-        "'{}' is part of {} names; give one in full, such as: {}", options_.focus, names.size(),
-        fmt::join(std::span(names).first(std::min(names.size(), kMostNamed)), ", ")));
-  }
-
   double share(const SampleTotals& part) const {
     const uint64_t whole = weight_of(hotspots_.whole(), weight_);
     return whole == 0 ? 0
@@ -120,20 +129,85 @@ class Report {
 
   const AnalysisOptions& options_;
   Weight weight_;
-  Hotspots hotspots_;
+  const Hotspots& hotspots_;
   const CallTree& tree_;
   Event event_;
   std::vector<Hotspots::Row> rows_;
 };
 
+struct LabelledPart {
+  std::optional<std::string> value;
+  std::vector<SampleGroupId> samples;
+  uint64_t weight = 0;
+};
+
+// The most expensive first.
+std::vector<LabelledPart> parts_of(const Profile& profile, const CommandLine& line) {
+  const EventId event = profile.main_event();
+  std::vector<LabelledPart> parts;
+  for (auto& [value, samples] : samples_by_label(profile, line.analysis.label_key)) {
+    SampleTotals totals;
+    for (const SampleGroupId id : samples) {
+      if (profile.groups[id].event == event) totals += profile.totals[id];
+    }
+    if (totals.samples > 0)
+      parts.push_back({value, std::move(samples), weight_of(totals, line.write.weight)});
+  }
+  std::ranges::stable_sort(parts, std::greater{}, &LabelledPart::weight);
+  return parts;
+}
+
+void write_parts(const Hotspots& whole, std::string_view focus, const Profile& profile,
+                 const CommandLine& line, Sink& sink) {
+  const std::string& key = line.analysis.label_key;
+  const std::vector<LabelledPart> parts = parts_of(profile, line);
+  if (line.json) {
+    JsonWriter json(sink);
+    return json.object([&] {
+      Report(whole, focus, profile, line).write_totals(json);
+      json.member("group_by", key);
+      json.objects("groups", parts, [&](const LabelledPart& part) {
+        json.member("label", part.value);
+        Report(whole.among(profile, part.samples), focus, profile, line).write_json(json);
+      });
+    });
+  }
+  if (parts.empty()) Report(whole, focus, profile, line).write_text(sink);
+  for (const LabelledPart& part : parts) {
+    if (&part != parts.data()) sink.write("\n");
+    write_prose(fmt::format("{} ({} of all)", part.value ? key + "=" + *part.value : "no " + key,
+                            percent(part.weight, weight_of(whole.whole(), line.write.weight))),
+                sink);
+    Report(whole.among(profile, part.samples), focus, profile, line).write_text(sink);
+  }
+}
+
 }  // namespace
 
+Diagnostics report_diagnostics(const Profile& profile, const AnalysisOptions& options) {
+  if (options.label_key.empty()) return {};
+  const auto parts = samples_by_label(profile, options.label_key);
+  if (parts.size() != 1 || parts.begin()->first) return {};
+  if (options.label_key == label_key::kCgroup) return {{Diagnostic::no_cgroups}};
+  std::set<std::string_view> keys = label_keys_in(profile);
+  keys.insert({label_key::kProcessName, label_key::kThreadName, label_key::kPid, label_key::kTid});
+  return {{Diagnostic::no_such_label,
+           "",
+           {options.label_key, fmt::format("{}", fmt::join(keys, ", "))}}};
+}
+
 void write_report(const Profile& profile, const CommandLine& line, Sink& sink) {
-  const Report report(profile, line);
-  if (!line.json) return report.write_text(sink);
-  JsonWriter json(sink);
-  json.object([&] { report.write_json(json); });
-  sink.write("\n");
+  const Hotspots whole(profile, line.analysis.grouping, line.write.weight);
+  const std::string focus = focus_of(whole, line.analysis.focus);
+  if (!line.analysis.label_key.empty()) {
+    write_parts(whole, focus, profile, line, sink);
+  } else if (line.json) {
+    JsonWriter json(sink);
+    json.object([&] { Report(whole, focus, profile, line).write_json(json); });
+  } else {
+    Report(whole, focus, profile, line).write_text(sink);
+  }
+  if (line.json) sink.write("\n");
 }
 
 }  // namespace tconv::cli

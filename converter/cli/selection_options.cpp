@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text_lines.h"
+#include "import/input_labels.h"
 
 namespace tconv::cli {
 namespace {
@@ -55,12 +56,12 @@ void parse_times(std::string_view text, FilterOptions& filter) {
   }
 }
 
-void require_command(const Values& values, std::initializer_list<const char*> options, bool is_met,
-                     std::string_view command) {
-  for (const char* option : options) {
-    if (values.has(option) && !is_met)
-      throw UsageError(fmt::format("--{} belongs to {}", option, command));
-  }
+LabelText label_in(const char* option, const std::string& text, bool needs_value) {
+  const std::optional<LabelText> label = parse_label(text);
+  if (!label || (needs_value && label->value.empty()))
+    throw UsageError(
+        fmt::format("--{} takes KEY=VALUE, such as host=web1; not '{}'", option, text));
+  return *label;
 }
 
 }  // namespace
@@ -70,20 +71,29 @@ FilterOptions parse_filters(const Values& values) {
                        parse_numbers(values, "pid"), parse_numbers(values, "tid"),
                        parse_numbers(values, "cpu")};
   if (values.has("time")) parse_times(values.text("time"), filter);
+  for (const std::string& text : values.list("where")) {
+    const auto [key, value] = label_in("where", text, false);
+    filter.where[key].insert(value);
+  }
   return filter;
+}
+
+std::vector<LabelText> parse_labels(const Values& values) {
+  std::vector<LabelText> labels;
+  for (const std::string& text : values.list("label"))
+    labels.push_back(label_in("label", text, true));
+  return labels;
 }
 
 AnalysisOptions parse_analysis(const Values& values, Command command) {
   const bool is_report = command == Command::report;
-  const bool is_diff = command == Command::diff;
-  require_command(values, {"by", "callers", "callees"}, is_report, "`tconv report`");
-  require_command(values, {"to", "normalize", "fail-above"}, is_diff, "`tconv diff`");
-  require_command(values, {"children", "top"}, is_report || is_diff,
-                  "`tconv report` and `tconv diff`");
   if (values.has("callers") && values.has("callees"))
     throw UsageError("give one of --callers and --callees");
 
-  AnalysisOptions options{.by_total = values.has("children"),
+  if (values.has("group-by") && values.text("group-by").empty())
+    throw UsageError("--group-by takes a label's key, such as host");
+  AnalysisOptions options{.label_key = values.text("group-by"),
+                          .by_total = values.has("children"),
                           .focus = values.text("callers") + values.text("callees"),
                           .normalizes = values.has("normalize")};
   if (values.has("callees")) options.direction = Hotspots::Direction::callees;

@@ -6,6 +6,7 @@
 
 #include "analysis/quality.h"
 #include "analysis/stack_advice.h"
+#include "base/diagnostic_text.h"
 #include "base/text.h"
 
 namespace tconv::cli {
@@ -17,11 +18,14 @@ constexpr uint64_t kRarestCauseShown = 20;  // One stack in so many.
 std::string headline(const LoadedProfile& loaded, const Quality& quality) {
   std::string line = count_of(quality.samples, "sample");
   if (quality.samples == 0) return line;
-  line += fmt::format(" in {}, {} with names", count_of(loaded.profile.threads.size(), "thread"),
-                      percent(quality.with_named_leaf, quality.samples));
+  line += " in " + count_of(loaded.profile.threads.size(), "thread");
+  // Without names, a stack that reaches main cannot be told from one that is cut.
+  if (loaded.profile.is_raw)
+    return line + ", not named; convert the output where the debug files are";
+  line += ", " + percent(quality.with_named_leaf, quality.samples) + " with names";
   if (quality.ending(StackEnd::no_call_graph) == quality.samples) {
     line += ", no stacks (record with -g or --call-graph dwarf)";
-  } else if (knows_stack_ends(loaded.captures)) {
+  } else if (knows_stack_ends(loaded.profile.captures)) {
     line += ", " + percent(quality.ending(StackEnd::whole), quality.samples) + " with whole stacks";
   }
   return line;
@@ -40,19 +44,19 @@ std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Qualit
 void add_doubts(const LoadedProfile& loaded, std::span<const BinaryId> lacking,
                 const LoadOptions& options, std::vector<std::string>& lines) {
   const auto& binaries = loaded.profile.binaries;
-  if (!options.dumps.elfs.empty() &&
+  if (!options.reading.dumps.elfs.empty() &&
       std::ranges::count(loaded.binaries, kElfOption, &BinaryReport::options) == 0) {
     lines.emplace_back(
         "no sample lies in a file of --elf; for a raw dump check its @ADDRESS, and otherwise try "
         "its folder with --debug-dir");
   }
   if (!options.search.vdsos.empty() && std::ranges::any_of(lacking, [&](BinaryId id) {
-        return binaries[id].kind == BinaryKind::vdso;
+        return binaries[id].kind() == BinaryKind::vdso;
       })) {
     lines.emplace_back("no file of --vdso is the recorded vdso");
   }
   const auto is_in_root = [&](BinaryId id) {
-    return binaries[id].kind == BinaryKind::file && binaries[id].path.starts_with('/');
+    return binaries[id].kind() == BinaryKind::file && binaries[id].path.starts_with('/');
   };
   const auto was_seen = [&](BinaryId id) {
     return is_in_root(id) && loaded.binaries[id].status != BinaryReport::Status::missing;
@@ -75,10 +79,11 @@ std::vector<std::string> summarize(const LoadedProfile& loaded, const LoadOption
       measure_quality(profile, std::ranges::any_of(loaded.binaries, &BinaryReport::is_lacking));
   std::vector<std::string> lines = {headline(loaded, quality)};
 
-  for (const CaptureFacts& capture : loaded.captures) {
-    for (const std::string& note : capture.notes) lines.push_back(capture.name + ": " + note);
+  for (const Diagnostic& each : loaded.diagnostics) {
+    if (!is_warning(each)) lines.push_back(message_of(each));
   }
-  const std::vector<StackFinding> findings = stack_findings(quality, loaded.captures);
+
+  const std::vector<StackFinding> findings = stack_findings(quality, loaded.profile.captures);
   for (const StackFinding& finding : std::span(findings).subspan(1)) {
     if (finding.end == StackEnd::no_call_graph ||
         finding.samples * kRarestCauseShown < quality.samples)

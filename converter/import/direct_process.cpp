@@ -3,18 +3,23 @@
 namespace tconv {
 
 DirectProcess::DirectProcess(const ImportContext& context, int32_t pid, std::string_view name)
-    : profile_(context.profile),
+    : tasks_(context.tasks),
       filter_(context.filter),
       pid_(pid),
-      serial_(profile_.process_count++),
-      name_(profile_.strings.intern(name)) {}
+      serial_(tasks_.tables().process_count++),
+      name_(tasks_.tables().strings.intern(name)) {}
 
-TaskId DirectProcess::add_thread(int32_t tid, std::string_view name) {
+SampledThread DirectProcess::add_thread(int32_t tid, std::string_view name, bool may_be_function) {
+  ThreadTables& tables = tasks_.tables();
   const StringId text =
-      profile_.strings.intern(name.empty() ? ":" + std::to_string(tid) : std::string(name));
-  if (!filter_.keeps_thread(pid_, tid, profile_.strings[text], profile_.strings[name_])) return {};
-  return profile_.tasks.intern(
-      {profile_.threads.add({pid_, tid, serial_, text, name_}), text, name_});
+      tables.strings.intern(name.empty() ? ":" + std::to_string(tid) : std::string(name));
+  if (!filter_.keeps_owner({pid_, tid, tables.strings[text], tables.strings[name_]})) return {};
+  const ThreadId thread = tables.threads.add({pid_, tid, serial_, text, name_});
+  return {tasks_.intern({.thread = thread,
+                         .name = text,
+                         .process_name = name_,
+                         .may_be_function = may_be_function}),
+          thread};
 }
 
 }  // namespace tconv

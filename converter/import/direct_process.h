@@ -9,12 +9,12 @@ class DirectProcess {
  public:
   DirectProcess(const ImportContext& context, int32_t pid, std::string_view name);
 
-  // Makes a new thread. Without a name, it is called by its number. None if the filter leaves it
-  // out.
-  TaskId add_thread(int32_t tid, std::string_view name);
+  // Makes a new thread, unless the filter leaves it out. Without a name, it is called by its
+  // number.
+  SampledThread add_thread(int32_t tid, std::string_view name, bool may_be_function = false);
 
  private:
-  Profile& profile_;
+  TaskMaker& tasks_;
   SampleFilter& filter_;
   int32_t pid_;
   uint32_t serial_;

@@ -4,11 +4,12 @@
 
 #include "base/text.h"
 #include "proc_maps/proc_maps.h"
+#include "process/linked_file.h"
 
 namespace tconv {
 namespace {
 
-void add_maps(const std::string& path, PerfMappings& mappings, DumpMaps::Process& process) {
+void add_maps(const std::string& path, MappingTracker& mappings, DumpMaps::Process& process) {
   const std::vector<MapsEntry> entries = read_proc_maps(path);
   // Code first, since an image remembers its first mapping.
   for (const bool executable : {true, false}) {
@@ -20,9 +21,9 @@ void add_maps(const std::string& path, PerfMappings& mappings, DumpMaps::Process
            .file_offset = entry.file_offset,
            .path = entry.path.empty() ? "//anon" : std::string_view(entry.path)});
       (executable ? process.code : process.data).map(mapping);
-      if (process.program.empty() && mapping.image->key().kind == BinaryKind::file) {
-        process.program = base_name(mapping.image->key().path);
-        mapping.image->is_program = true;
+      if (process.program.empty() && mapping.image->kind() == BinaryKind::file) {
+        process.program = base_name(mapping.image->identity().path);
+        mappings.images().mark_program(*mapping.image);
       }
     }
   }
@@ -39,26 +40,16 @@ std::string companion_of(const std::string& dump, std::string_view ending) {
   return "";
 }
 
-bool map_segments(Image& image, std::optional<uint64_t> address, AddressSpace& space) {
-  const Module& module = image.located().module;
-  const uint64_t bias = address ? *address - module.base_address() : 0;
-  for (const ElfSegment& segment : module.loaded_segments()) {
-    const uint64_t start = segment.address + bias;
-    if (segment.executable) space.map({start, start + segment.file_size, segment.offset, &image});
-  }
-  return module.can_place_code();
-}
-
-DumpMaps::DumpMaps(const std::string& dump, const DumpOptions& options, PerfMappings& mappings) {
+DumpMaps::DumpMaps(const std::string& dump, const DumpOptions& options, MappingTracker& mappings) {
   for (const DumpOptions::Maps& maps : options.maps) {
     add_maps(maps.path, mappings, maps.pid ? by_pid_[*maps.pid] : shared());
   }
   const std::string beside = options.maps.empty() ? companion_of(dump, ".maps") : "";
   if (!beside.empty()) add_maps(beside, mappings, shared());
   for (const DumpOptions::Elf& elf : options.elfs) {
-    Image& image = mappings.given_image(elf.path, {});
-    map_segments(image, elf.address, shared().code);
-    for (auto& [pid, process] : by_pid_) map_segments(image, elf.address, process.code);
+    const LinkedFile file = LinkedFile::given(elf.path, {}, mappings.images());
+    file.map(elf.address, shared().code);
+    for (auto& [pid, process] : by_pid_) file.map(elf.address, process.code);
     if (shared().program.empty()) shared().program = base_name(elf.path);
   }
 }

@@ -3,17 +3,13 @@
 #include <map>
 
 #include "import/import_context.h"
-#include "import/perf_mappings.h"
+#include "process/mapping_tracker.h"
 
 namespace tconv {
 
 // The file beside a dump that has its stem and that ending, or "". For "app.cpu0.ring.zst" these
 // are "app.cpu0" and then "app".
 std::string companion_of(const std::string& dump, std::string_view ending);
-
-// Maps an image's code segments, with its lowest address at `address`, or else as it was linked.
-// Returns false if its file is missing.
-bool map_segments(Image& image, std::optional<uint64_t> address, AddressSpace& space);
 
 // The address spaces that --maps and --elf describe.
 class DumpMaps {
@@ -25,7 +21,7 @@ class DumpMaps {
   };
 
   // Without --maps, those beside the dump are taken. Throws Error if a file is unusable.
-  DumpMaps(const std::string& dump, const DumpOptions& options, PerfMappings& mappings);
+  DumpMaps(const std::string& dump, const DumpOptions& options, MappingTracker& mappings);
 
   // Both may be null.
   const Process* own(int32_t pid) const;

@@ -1,9 +1,10 @@
 #include "import/firmware_importer.h"
 
+#include <map>
+
 #include "base/text.h"
 #include "import/direct_process.h"
-#include "import/dump_maps.h"
-#include "process/stack_interner.h"
+#include "process/linked_file.h"
 #include "unwind/unwinder.h"
 #include "zephyr/perf_log.h"
 
@@ -16,8 +17,7 @@ class FirmwareImporter final : private CodeMap {
       : recording_(recording),
         context_(context),
         profile_(context.profile),
-        architecture_(context.options.dumps.architecture),
-        interner_(context.profile, context.images) {
+        architecture_(context.options.dumps.architecture) {
     map_firmware();
   }
 
@@ -27,18 +27,19 @@ class FirmwareImporter final : private CodeMap {
         {.name = has_clock ? "cpu-clock" : "timer", .is_clock = has_clock, .measures_time = true});
     std::vector<std::optional<SampleGroup>> groups(recording_.snapshots.size());
     DirectProcess process(context_, 1, name_);
-    std::map<uint32_t, TaskId> tasks;
-    const auto task_of = [&](uint32_t thread) {
-      TaskId& task = tasks[thread];
-      const auto name = recording_.thread_names.find(thread);
-      if (!task)
-        task = process.add_thread(static_cast<int32_t>(thread),
-                                  name != recording_.thread_names.end() ? name->second : name_);
-      return task;
+    std::map<uint32_t, SampledThread> threads;
+    const auto thread_of = [&](uint32_t number) {
+      SampledThread& known = threads[number];
+      const auto name = recording_.thread_names.find(number);
+      if (!known.task)
+        known = process.add_thread(static_cast<int32_t>(number),
+                                   name != recording_.thread_names.end() ? name->second : name_);
+      return known;
     };
+
     const int64_t start = recording_.samples.empty() ? 0 : recording_.samples.front().time;
     for (const firmware::Sample& sample : recording_.samples) {
-      const TaskId task = task_of(sample.thread);
+      const auto [task, thread] = thread_of(sample.thread);
       if (!task || !context_.filter.keeps_sample(profile_.events[event], SampleGroup::kNoCpu,
                                                  sample.time - start))
         continue;
@@ -47,13 +48,13 @@ class FirmwareImporter final : private CodeMap {
           known ? *known : known.emplace(stack_of(recording_.snapshots[sample.snapshot]));
       group.task = task;
       group.event = event;
-      profile_.add_sample(group, has_clock ? recording_.period : 1, sample.time - start);
+      profile_.add_sample(group, {thread, has_clock ? recording_.period : 1, sample.time - start});
     }
     for (const firmware::Marker& marker : recording_.markers) {
-      const TaskId task = task_of(marker.thread);
+      const auto [task, thread] = thread_of(marker.thread);
       if (!task) continue;
-      profile_.details.of(profile_.tasks[task].thread)
-          .markers.push_back({profile_.strings.intern(marker.text), marker.time - start});
+      profile_.details.of(thread).markers.push_back(
+          {profile_.strings.intern(marker.text), marker.time - start});
     }
     add_facts(facts);
   }
@@ -61,26 +62,27 @@ class FirmwareImporter final : private CodeMap {
  private:
   // The ring's build id vouches for the first --elf, or finds the file without one.
   void map_firmware() {
-    PerfMappings mappings(context_.images);
     std::vector<DumpOptions::Elf> elfs = context_.options.dumps.elfs;
     if (elfs.empty()) elfs.emplace_back();
     for (const DumpOptions::Elf& elf : elfs) {
       const bool is_first = &elf == elfs.data();
-      Image& image = mappings.given_image(elf.path, is_first ? recording_.build_id : BuildId());
-      const bool is_found = map_segments(image, elf.address, space_);
+      const LinkedFile file =
+          LinkedFile::given(elf.path, is_first ? recording_.build_id : BuildId(), context_.images);
+      const bool is_found = file.map(elf.address, space_);
       if (!is_first) continue;
       // Without its file, all addresses are still the firmware's.
-      if (!is_found) space_.map({0, UINT64_MAX, 0, &image});
-      image.is_program = true;
-      name_ = base_name(image.key().path);
-      if (architecture_ == nullptr) architecture_ = image.located().module.architecture();
+      const Image& image = file.image();
+      if (!is_found) space_.map({{0}, {UINT64_MAX}, {0}, &image});
+      context_.images.mark_program(image);
+      name_ = base_name(image.identity().path);
+      if (architecture_ == nullptr) architecture_ = image.code()->architecture();
     }
   }
 
-  CodePlace place_of(uint64_t address) override {
+  CodePlace place_of(RuntimeAddress address) override {
     const Mapping* mapping = space_.find(address);
     if (mapping == nullptr) return {};
-    return {true, &mapping->image->located().module, mapping->offset_of(address)};
+    return {true, mapping->image->code(), mapping->offset_of(address)};
   }
 
   std::optional<FrameRule> exception_frame(uint64_t return_address,
@@ -89,7 +91,7 @@ class FirmwareImporter final : private CodeMap {
     return architecture_->exception_frame(return_address, stack_pointer, stack_);
   }
 
-  StackEnd walk(const firmware::Snapshot& snapshot, std::vector<uint64_t>& addresses) {
+  StackEnd walk(const firmware::Snapshot& snapshot, std::vector<RuntimeAddress>& addresses) {
     const bool can_unwind =
         architecture_ != nullptr && snapshot.registers.contains(architecture_->stack_pointer);
     if (can_unwind) {
@@ -105,21 +107,20 @@ class FirmwareImporter final : private CodeMap {
       const uint64_t address =
           architecture_ != nullptr ? architecture_->without_mode_bit(marked) : marked;
       if (addresses.empty() || address != 0)
-        addresses.push_back(address - (addresses.empty() ? 0 : 1));
+        addresses.push_back(FrameAddress::in_chain(address, addresses.empty()).instruction());
     }
     if (snapshot.registers.empty()) return StackEnd::recorded_chain;
     return architecture_ == nullptr ? StackEnd::file_missing : StackEnd::no_unwind_rule;
   }
 
   SampleGroup stack_of(const firmware::Snapshot& snapshot) {
-    std::vector<uint64_t> addresses;
+    std::vector<RuntimeAddress> addresses;
     SampleGroup group;
     group.end = walk(snapshot, addresses);
-    std::vector<MappedFrame> frames;
-    frames.reserve(addresses.size());
-    for (const uint64_t address : addresses) frames.push_back({address, space_.find(address)});
-    hash_frames(frames);
-    group.stack = interner_.intern(frames);
+    for (size_t depth = addresses.size(); depth-- > 0;) {
+      const MappedFrame frame{addresses[depth], space_.find(addresses[depth])};
+      group.stack = profile_.stacks.intern({group.stack, context_.location_of(frame)});
+    }
     return group;
   }
 
@@ -131,7 +132,7 @@ class FirmwareImporter final : private CodeMap {
     facts.damaged_samples += recording_.damaged_samples;
     facts.unreadable_bytes += recording_.unreadable_bytes;
     if (context_.options.dumps.elfs.empty() && architecture_ == nullptr) {
-      facts.lacks.emplace_back("has addresses only; give the firmware with --elf");
+      facts.report(Diagnostic::needs_elf);
     }
   }
 
@@ -141,7 +142,7 @@ class FirmwareImporter final : private CodeMap {
   const Architecture* architecture_;
   std::string name_;
   AddressSpace space_;
-  StackInterner interner_;
+
   RuleCache rules_;
   StackCopy stack_;
 };

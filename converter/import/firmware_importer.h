@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/input.h"
-#include "import/capture_facts.h"
 #include "import/import_context.h"
+#include "profile/capture_facts.h"
 
 namespace tconv {
 

@@ -23,23 +23,24 @@ class FoldedImporter {
         profile_(context.profile),
         code_(context),
         event_(profile_.intern_event({.name = "events"})),
-        kernel_{0, 1, 0, &code_.image("[kernel]", BinaryKind::kernel)},
-        jit_{0, 1, 0, &code_.image("[JIT]", BinaryKind::anonymous)} {}
+        kernel_{{0}, {1}, {0}, &code_.image("[kernel]", BinaryKind::kernel)},
+        jit_{{0}, {1}, {0}, &code_.image("[JIT]", BinaryKind::anonymous)} {}
 
   void add(std::span<const std::string_view> names, uint64_t weight) {
     const auto [entry, is_new] = tasks_.try_emplace(names.front());
     TaskId& task = entry->second;
-    if (is_new) task = DirectProcess(context_, 0, names.front()).add_thread(0, names.front());
+    if (is_new)
+      task = DirectProcess(context_, 0, names.front()).add_thread(0, names.front(), true).task;
     if (!task || !context_.filter.keeps_sample(profile_.events[event_], SampleGroup::kNoCpu,
                                                Profile::kNoTime))
       return;
-    profile_.threads[profile_.tasks[task].thread].may_be_function = true;
+
     StackId stack;
     for (names = names.subspan(1); !names.empty();)
       stack = profile_.stacks.intern({stack, take_location(names)});
     profile_.add_totals(
         {.stack = stack, .task = task, .event = event_, .end = StackEnd::recorded_chain},
-        {weight, weight});
+        SampleTotals::of_equal_periods(weight, weight));
   }
 
  private:
@@ -55,7 +56,7 @@ class FoldedImporter {
       chain.push_back(is_mangled(name) ? code_.frame("", name)
                                        : code_.frame(name.empty() ? "[unknown]" : name, ""));
     }
-    return code_.location(0, mapping, chain);
+    return code_.location({0}, mapping, chain);
   }
 
   const ImportContext& context_;

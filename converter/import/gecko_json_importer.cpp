@@ -1,14 +1,13 @@
 #include <algorithm>
+#include <map>
 
 #include "base/error.h"
-#include "base/json_writer.h"
 #include "base/text_lines.h"
 #include "gecko/json_profile.h"
 #include "import/direct_process.h"
-#include "import/dump_maps.h"
 #include "import/gecko_common.h"
 #include "import/gecko_importer.h"
-#include "process/stack_interner.h"
+#include "process/linked_file.h"
 
 namespace tconv {
 namespace {
@@ -19,20 +18,11 @@ using gecko::kNoRow;
 struct Shared {
   const Input& input;
   const ImportContext& context;
-  StackInterner interner;
-  PerfMappings& mappings;
+
   std::map<std::string, std::string>
       paths;  // By build id: a child may not know its program's path.
   double start_time = 0;
 };
-
-template <class Items, class Item, class Projection>
-uint32_t position_in(Items& items, const Item& item, const Projection& key) {
-  const auto known = std::ranges::find(items, std::invoke(key, item), key);
-  const auto position = static_cast<uint32_t>(known - items.begin());
-  if (known == items.end()) items.push_back(item);
-  return position;
-}
 
 class ProcessImporter {
  public:
@@ -40,7 +30,7 @@ class ProcessImporter {
       : shared_(shared), profile_(shared.context.profile), process_(process) {
     for (const gecko::Library& library : process.libraries) unmapped_[library.end] = &library;
     for (const gecko::JsonSchema& schema : process.schemas) {
-      position_in(profile_.details.schemas, schema.schema, &MarkerSchema::name);
+      profile_.details.add_schema(schema.schema);
       schemas_[schema.schema.name] = &schema;
     }
   }
@@ -52,10 +42,10 @@ class ProcessImporter {
                           first.process_name.empty() ? first.name : first.process_name);
     ThreadId main_thread;
     for (const gecko::JsonThread& thread : process_.threads) {
-      const TaskId task = process.add_thread(thread.tid, thread.name);
-      if (!task) continue;
-      if (!main_thread || thread.tid == thread.pid) main_thread = profile_.tasks[task].thread;
-      add_thread(thread, task);
+      const SampledThread added = process.add_thread(thread.tid, thread.name);
+      if (!added.task) continue;
+      if (!main_thread || thread.tid == thread.pid) main_thread = added.thread;
+      add_thread(thread, added);
     }
     for (const gecko::JsonCounter& counter : process_.counters) {
       if (counter.changes.empty() || !main_thread) continue;
@@ -82,26 +72,21 @@ class ProcessImporter {
 
   std::pair<uint32_t, uint32_t> category_of(uint32_t category, uint32_t subcategory) {
     if (category >= process_.categories.size()) return {PseudoFrame::kNoCategory, 0};
-    const Category& own = process_.categories[category];
-    const uint32_t position = position_in(
-        profile_.details.categories, Category{own.name, own.color, {"Other"}}, &Category::name);
-    if (subcategory >= own.subcategories.size()) return {position, 0};
-    return {position, position_in(profile_.details.categories[position].subcategories,
-                                  own.subcategories[subcategory], std::identity())};
+    return profile_.details.intern_category(process_.categories[category], subcategory);
   }
 
   // Firefox gives a library's whole range, so its file is needed to tell offsets from addresses.
-  const Mapping* mapping_at(uint64_t address) {
-    const auto next = unmapped_.upper_bound(address);
-    if (next != unmapped_.end() && next->second->start <= address) {
+  const Mapping* mapping_at(RuntimeAddress address) {
+    const auto next = unmapped_.upper_bound(address.value);
+    if (next != unmapped_.end() && next->second->start <= address.value) {
       const gecko::Library& library = *next->second;
       unmapped_.erase(next);
-      Image& image = shared_.mappings.image_by_addresses(
-          library.path.empty() ? shared_.paths[library.build_id] : library.path,
-          BuildId::from_hex(library.build_id));
-      if (!map_segments(image, library.start - library.offset, space_)) {
-        space_.map({library.start, library.end, library.offset, &image});
-      }
+      const LinkedFile file =
+          LinkedFile::at_path(library.path.empty() ? shared_.paths[library.build_id] : library.path,
+                              BuildId::from_hex(library.build_id), shared_.context.images);
+      const FileOffset offset{std::min(library.offset, UINT64_MAX - (library.end - library.start))};
+      if (!file.map(library.start - library.offset, space_))
+        space_.map({{library.start}, {library.end}, offset, &file.image()});
     }
     return space_.find(address);
   }
@@ -111,8 +96,8 @@ class ProcessImporter {
     const std::string_view text = row(thread.strings, frame.location);
     if (const auto address =
             text.starts_with("0x") ? parse_number(text.substr(2), 16) : std::nullopt) {
-      const uint64_t looked_up = *address - (is_leaf || *address == 0 ? 0 : 1);
-      return shared_.interner.location_of({looked_up, mapping_at(looked_up)});
+      const RuntimeAddress looked_up = FrameAddress::in_chain(*address, is_leaf).instruction();
+      return shared_.context.location_of({looked_up, mapping_at(looked_up)});
     }
     PseudoFrame pseudo = gecko::pseudo_frame_of(text, profile_.strings);
     pseudo.line = frame.line == kNoRow ? 0 : frame.line;
@@ -146,7 +131,7 @@ class ProcessImporter {
                {stack, location_of(thread, row(thread.frames, leaf.frame), true)});
   }
 
-  void add_thread(const gecko::JsonThread& thread, TaskId task) {
+  void add_thread(const gecko::JsonThread& thread, SampledThread added) {
     as_leaf_.assign(thread.stacks.size(), {});
     as_caller_.assign(thread.stacks.size(), {});
     ThreadDetails details;
@@ -159,9 +144,9 @@ class ProcessImporter {
       if (!shared_.context.filter.keeps_sample(profile_.events[event], SampleGroup::kNoCpu,
                                                time_of(sample.time)))
         continue;
-      profile_.add_sample({stack_of(thread, sample.stack), task, event}, interval,
-                          time_of(sample.time));
-      if (process_.cpu_time_unit == 0) continue;
+      profile_.add_sample({stack_of(thread, sample.stack), added.task, event},
+                          {added.thread, interval, time_of(sample.time)});
+      if (process_.cpu_time_unit == 0 || !profile_.timeline) continue;
       details.cpu_times.emplace_back();
       if (sample.cpu_time)
         details.cpu_times.back() = static_cast<uint64_t>(*sample.cpu_time * process_.cpu_time_unit);
@@ -170,24 +155,23 @@ class ProcessImporter {
       for (const gecko::JsonMarker& marker : thread.markers)
         details.markers.push_back(marker_of(thread, marker));
     }
-    profile_.details.of(profile_.tasks[task].thread) = std::move(details);
+    profile_.details.of(added.thread) = std::move(details);
   }
 
-  std::string field_of(const gecko::JsonThread& thread, const std::string& type,
-                       const std::string& key, const std::string& json) const {
-    double number = 0;
-    if (std::from_chars(json.data(), json.data() + json.size(), number).ec != std::errc())
-      return json;
+  Field::Value value_of(const gecko::JsonThread& thread, const std::string& type,
+                        const Field& field) const {
+    const auto& [key, value] = field;
+    if (!std::holds_alternative<double>(value)) return value;
+    const double number = std::get<double>(value);
     const auto schema = schemas_.find(type);
     if (schema != schemas_.end() && std::ranges::count(schema->second->indexed_keys, key) > 0) {
-      return json_string(number >= 0 && number < static_cast<double>(thread.strings.size())
+      return std::string(number >= 0 && number < static_cast<double>(thread.strings.size())
                              ? thread.strings[static_cast<size_t>(number)]
                              : "");
     }
     const bool is_time = (type == "Network" || type == "IPC") &&
                          (key.ends_with("Time") || key.ends_with("Start") || key.ends_with("End"));
-    return is_time ? json_text([&](JsonWriter& writer) { writer.fixed_point(time_of(number)); })
-                   : json;
+    return is_time ? Field::Time{time_of(number)} : value;
   }
 
   Marker marker_of(const gecko::JsonThread& thread, const gecko::JsonMarker& source) {
@@ -204,8 +188,8 @@ class ProcessImporter {
         source.type == "CompositorScreenshot")
       return marker;
     marker.type = source.type;
-    for (const auto& [key, json] : source.fields)
-      marker.fields.emplace_back(key, field_of(thread, source.type, key, json));
+    for (const Field& field : source.fields)
+      marker.fields.push_back({field.key, value_of(thread, source.type, field)});
     if (source.cause) {
       marker.cause = stack_of(thread, source.cause->stack);
       marker.cause_time = time_of(source.cause->time);
@@ -241,9 +225,7 @@ double first_sample_time(const std::vector<gecko::JsonProcess>& processes) {
 
 CaptureFacts import_gecko_json(const Input& input, const ImportContext& context) {
   const std::vector<gecko::JsonProcess> processes = gecko::read_json_profile(input);
-  PerfMappings mappings(context.images);
-  Shared shared{input,    context, {context.profile, context.images},
-                mappings, {},      first_sample_time(processes)};
+  Shared shared{input, context, {}, first_sample_time(processes)};
   for (const gecko::JsonProcess& process : processes) {
     for (const gecko::Library& library : process.libraries) {
       if (!library.path.empty() && !library.build_id.empty())
@@ -251,8 +233,7 @@ CaptureFacts import_gecko_json(const Input& input, const ImportContext& context)
     }
   }
   context.profile.details.code_inherits_category = true;
-  if (context.profile.start_time == 0)
-    context.profile.start_time = gecko::nanoseconds(shared.start_time);
+  context.profile.start_time = gecko::nanoseconds(shared.start_time);
   for (const gecko::JsonProcess& process : processes) ProcessImporter(shared, process).run();
   CaptureFacts facts;
   facts.recorder = Recorder::firefox;

@@ -2,14 +2,13 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "elf/core_file.h"
 #include "gecko/chunks.h"
 #include "gecko/entries.h"
-#include "import/core_file.h"
 #include "import/direct_process.h"
 #include "import/dump_maps.h"
 #include "import/gecko_common.h"
 #include "import/gecko_importer.h"
-#include "process/stack_interner.h"
 
 namespace tconv {
 namespace {
@@ -41,10 +40,7 @@ uint64_t interval_of(const std::vector<gecko::RingSample>& samples) {
 class RingImporter {
  public:
   RingImporter(const RingOwner& owner, const ImportContext& context)
-      : owner_(owner),
-        context_(context),
-        profile_(context.profile),
-        interner_(context.profile, context.images) {}
+      : owner_(owner), context_(context), profile_(context.profile) {}
 
   void add(gecko::RingContent& content) {
     if (content.samples.empty()) return;
@@ -56,17 +52,18 @@ class RingImporter {
                           owner_.maps.program.empty() ? "firefox" : owner_.maps.program);
     const EventId event = gecko::wall_clock(profile_);
     const uint64_t interval = interval_of(content.samples);
-    std::map<uint64_t, TaskId> tasks;
+    std::map<uint64_t, SampledThread> threads;
     for (const gecko::RingSample& sample : content.samples) {
-      TaskId& task = tasks[sample.tid];
-      if (!task) task = process.add_thread(static_cast<int32_t>(sample.tid), "");
+      SampledThread& known = threads[sample.tid];
+      if (!known.task) known = process.add_thread(static_cast<int32_t>(sample.tid), "");
+      const auto [task, thread] = known;
       const int64_t time = gecko::nanoseconds(sample.time - content.samples.front().time);
       if (!task || !context_.filter.keeps_sample(profile_.events[event], SampleGroup::kNoCpu, time))
         continue;
       StackId& stack = stacks[sample.stack];
       if (!stack) stack = stack_of(content.stacks[sample.stack]);
-      profile_.add_sample({stack, task, event}, interval, time);
-      profile_.details.of(profile_.tasks[task].thread).cpu_times.push_back(sample.cpu_time);
+      profile_.add_sample({stack, task, event}, {thread, interval, time});
+      if (profile_.timeline) profile_.details.of(thread).cpu_times.push_back(sample.cpu_time);
     }
   }
 
@@ -74,11 +71,9 @@ class RingImporter {
   // A label's fixed text lies in a binary's read-only data.
   std::optional<std::string_view> text_at(uint64_t address) const {
     Bytes bytes = owner_.core != nullptr ? owner_.core->memory_at(address) : Bytes{};
-    const Mapping* mapping = mapping_at(address);
-    if (bytes.empty() && mapping != nullptr && mapping->image->has_user_file()) {
-      const ElfFilePtr& file = mapping->image->located().files.binary;
-      if (file) bytes = tail(file->bytes(), mapping->offset_of(address));
-    }
+    const Mapping* mapping = mapping_at({address});
+    const Module* module = bytes.empty() && mapping != nullptr ? mapping->image->module() : nullptr;
+    if (module != nullptr) bytes = module->bytes_from(mapping->offset_of({address}));
     constexpr size_t kLongestLabel = 4096;
     const std::string_view text = c_string(bytes.first(std::min(bytes.size(), kLongestLabel)));
     if (text.size() == bytes.size() || text.size() == kLongestLabel || printable(text) != text)
@@ -86,7 +81,7 @@ class RingImporter {
     return text;
   }
 
-  const Mapping* mapping_at(uint64_t address) const {
+  const Mapping* mapping_at(RuntimeAddress address) const {
     const Mapping* data = owner_.maps.data.find(address);
     return data != nullptr ? data : owner_.maps.code.find(address);
   }
@@ -95,16 +90,16 @@ class RingImporter {
     auto [fixed, is_new] = fixed_texts_.try_emplace(frame.address);
     if (is_new) fixed->second = text_at(frame.address);
     if (fixed->second || frame.dynamic_text) return frame.label_text(fixed->second.value_or(""));
-    const Mapping* mapping = mapping_at(frame.address);
+    const Mapping* mapping = mapping_at({frame.address});
     if (mapping == nullptr) return fmt::format("[label at {:#x}]", frame.address);
-    return fmt::format("[label at {}+{:#x}]", base_name(mapping->image->key().path),
-                       mapping->offset_of(frame.address));
+    return fmt::format("[label at {}+{:#x}]", base_name(mapping->image->identity().path),
+                       mapping->offset_of({frame.address}).value);
   }
 
   LocationId location_of(const RingFrame& frame, bool is_leaf) {
     if (frame.kind == RingFrame::Kind::native) {
-      const uint64_t address = frame.address - (is_leaf || frame.address == 0 ? 0 : 1);
-      return interner_.location_of({address, owner_.maps.code.find(address)});
+      const RuntimeAddress address = FrameAddress::in_chain(frame.address, is_leaf).instruction();
+      return context_.location_of({address, owner_.maps.code.find(address)});
     }
     // Only the live JavaScript engine knows which function its code belongs to.
     if (frame.kind == RingFrame::Kind::jit) {
@@ -127,7 +122,7 @@ class RingImporter {
   const RingOwner& owner_;
   const ImportContext& context_;
   Profile& profile_;
-  StackInterner interner_;
+
   boost::unordered_flat_map<uint64_t, std::optional<std::string_view>> fixed_texts_;
 };
 
@@ -145,17 +140,14 @@ CaptureFacts import_ring(const Input& input, const std::vector<gecko::Chunk>& ch
   facts.recorder = Recorder::firefox;
   facts.torn_records = content->torn;
   facts.damaged_records = content->damaged_blocks;
-  if (owner.maps.code.first_from(0) == nullptr) {
-    facts.lacks.emplace_back(
-        "has addresses only; give a copy of the process's /proc/PID/maps with --maps");
-  }
+  if (owner.maps.code.empty()) facts.report(Diagnostic::needs_maps);
   return facts;
 }
 
 }  // namespace
 
 CaptureFacts import_gecko_chunks(const Input& input, const ImportContext& context) {
-  PerfMappings mappings(context.images);
+  MappingTracker mappings(context.images);
   const DumpMaps maps(input.name, context.options.dumps, mappings);
   const RingOwner owner{maps.only() != nullptr ? *maps.only() : DumpMaps::Process{},
                         maps.only_pid()};
@@ -172,12 +164,12 @@ CaptureFacts import_gecko_core(const Input& input, const ImportContext& context)
     throw Error(input.name,
                 "is a core file with no profiler's ring in it; was the profiler running?");
   }
-  PerfMappings mappings(context.images);
+  MappingTracker mappings(context.images);
   RingOwner owner{{std::string(core.program())},
                   core.pid() != 0 ? std::optional(core.pid()) : std::nullopt,
                   &core};
-  for (const perf::Mmap& file : core.mapped_files())
-    owner.maps.code.map(mappings.user_mapping(file));
+  for (const auto& [start, size, offset, build_id, path] : core.mapped_files())
+    owner.maps.code.map(mappings.user_mapping({start, size, offset, path, build_id}));
   CaptureFacts facts = import_ring(input, chunks, owner, context);
   if (const Architecture* architecture =
           find_architecture(core.target().machine, core.target().word_size)) {

@@ -1,30 +1,27 @@
 #pragma once
 
-#include <functional>
-
-#include "import/dump_options.h"
-#include "import/sample_filter.h"
-#include "names/display_name.h"
+#include "import/import_options.h"
+#include "process/binary_placer.h"
 #include "process/image_table.h"
+#include "process/task_maker.h"
 
 namespace tconv {
 
-struct ImportOptions {
-  DumpOptions dumps;
-  NameStyle name_style = NameStyle::brief;
-  bool keeps_threads = true;  // Without it, threads of the same names may be one task.
-  bool keeps_cpu = false;
-  bool adds_off_cpu = false;
-};
-
-// What an importer works on. All captures of a run share one.
+// What an importer works on. All but the last three belong to its capture alone.
 struct ImportContext {
   Profile& profile;
   ImageTable& images;
-  ThreadPool& pool;
+  BinaryPlacer& binaries;
+  TaskMaker& tasks;
   SampleFilter& filter;
-  ImportOptions options;
+  const ImportOptions& options;
+  ThreadPool& pool;
   std::function<void(double)> on_progress;  // Given the share of the capture that has been read.
+
+  // For a frame that is to be named later.
+  LocationId location_of(const MappedFrame& frame) const {
+    return profile.locations.intern(binaries.place_of(frame));
+  }
 };
 
 }  // namespace tconv

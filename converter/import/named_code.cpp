@@ -1,7 +1,8 @@
 #include "import/named_code.h"
 
+#include <algorithm>
+
 #include "base/text.h"
-#include "import/perf_mappings.h"
 #include "names/display_name.h"
 
 namespace tconv {
@@ -21,17 +22,10 @@ BinaryKind NamedCode::kind_of(std::string_view path, uint64_t address) {
   return is_generated ? BinaryKind::anonymous : BinaryKind::file;
 }
 
-Image& NamedCode::image(std::string_view path, BinaryKind kind, const BuildId& build_id) {
-  ImageKey key;
-  key.kind = kind;
-  key.path = path;
-  key.build_id = build_id;
-  key.is_named_by_input = true;
-  if (path.starts_with(kKernelName)) {
-    key.path = kKernelName;
-    key.base_symbol = path.substr(kKernelName.size());
-  }
-  return context_.images.intern(key);
+const Image& NamedCode::image(std::string_view path, BinaryKind kind, const BuildId& build_id) {
+  const size_t end = path.starts_with(kKernelName) ? kKernelName.size() : path.size();
+  return context_.images.intern({std::string(path.substr(0, end)), build_id,
+                                 origin::NamedByInput{kind, std::string(path.substr(end))}});
 }
 
 Frame NamedCode::frame(std::string_view name, std::string_view symbol, std::string_view file,
@@ -48,13 +42,12 @@ Frame NamedCode::frame(std::string_view name, std::string_view symbol, std::stri
           line};
 }
 
-LocationId NamedCode::location(uint64_t address, const Mapping* mapping,
+LocationId NamedCode::location(RuntimeAddress address, const Mapping* mapping,
                                std::span<const Frame> chain) {
-  if (chain.empty()) return interner_.location_of({address, mapping});
-  const Location place = interner_.place_of({address, mapping});
-  if (place.binary && chain.back().line != 0)
+  const Location place = context_.binaries.place_of({address, mapping});
+  if (place.binary && std::ranges::any_of(chain, [](const Frame& each) { return each.line != 0; }))
     context_.profile.binaries[place.binary].has_source_lines = true;
-  return context_.profile.location_of(place, chain);
+  return context_.profile.locations.intern(place, chain);
 }
 
 }  // namespace tconv

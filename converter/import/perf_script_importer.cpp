@@ -16,7 +16,7 @@ class ScriptImporter {
       : context_(context),
         profile_(context.profile),
         code_(context),
-        processes_(context.profile, context.options.keeps_threads) {}
+        processes_(context.tasks, context.images) {}
 
   void add(const HeadLine& head, std::span<const FrameLine> frames) {
     constexpr uint64_t kMillisecond = 1'000'000;
@@ -30,7 +30,8 @@ class ScriptImporter {
     const auto time = static_cast<int64_t>(clock - *first_time_);
     const uint32_t cpu = head.cpu.value_or(SampleGroup::kNoCpu);
     const EventId event = event_of(head);
-    if (!context_.filter.keeps_thread(pid, tid, name, processes_.names_of(pid, tid).second) ||
+    if (!context_.filter.keeps_owner(
+            {pid, tid, name, processes_.names_of(pid, tid).process, "", cpu}) ||
         !context_.filter.keeps_sample(profile_.events[event], cpu,
                                       head.time ? time : Profile::kNoTime)) {
       return;
@@ -39,8 +40,7 @@ class ScriptImporter {
     SampleGroup group{{}, task, event, context_.options.keeps_cpu ? cpu : SampleGroup::kNoCpu};
     group.stack = stack_of(frames);
     group.end = frames.size() > 1 ? StackEnd::recorded_chain : StackEnd::no_call_graph;
-    profile_.add_sample(group, static_cast<uint32_t>(group.hash()), thread, head.period.value_or(1),
-                        time);
+    profile_.add_sample(group, {thread, head.period.value_or(1), time, cpu});
   }
 
  private:
@@ -72,12 +72,12 @@ class ScriptImporter {
   // Some versions of perf print addresses and others offsets, so no file can name them.
   LocationId location_of(const FrameLine& line) {
     if (line.binary.empty() || line.address == UINT64_MAX)
-      return code_.location(line.address, nullptr, chain_);
-    Image*& image = images_[line.binary];
+      return code_.location({line.address}, nullptr, chain_);
+    const Image*& image = images_[line.binary];
     if (image == nullptr)
       image = &code_.image(line.binary, NamedCode::kind_of(line.binary, line.address));
-    const Mapping mapping{line.address, line.address + 1, line.address, image};
-    return code_.location(line.address, &mapping, chain_);
+    const Mapping mapping{{line.address}, {line.address + 1}, {line.address}, image};
+    return code_.location(mapping.start, &mapping, chain_);
   }
 
   const ImportContext& context_;
@@ -86,7 +86,7 @@ class ScriptImporter {
   ProcessTable processes_;
   std::map<std::pair<int32_t, int32_t>, std::string_view> names_;
   std::map<std::pair<std::string_view, bool>, EventId> events_;
-  std::map<std::string_view, Image*> images_;
+  std::map<std::string_view, const Image*> images_;
   std::optional<uint64_t> first_time_;
   uint64_t count_ = 0;
   std::vector<Frame> chain_;
@@ -105,11 +105,7 @@ CaptureFacts import_perf_script(const Input& input, const ImportContext& context
   CaptureFacts facts;
   facts.bad_lines = losses.bad_lines;
   facts.lost_records = losses.records;
-  if (lacks_pids && context.filter.asks_for_pids()) {
-    facts.lacks.emplace_back(
-        "has only thread ids, so --pid misses a process's other threads; use `perf script -F "
-        "+pid`");
-  }
+  if (lacks_pids && context.filter.asks_for_pids()) facts.report(Diagnostic::no_process_ids);
   return facts;
 }
 

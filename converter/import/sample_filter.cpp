@@ -20,9 +20,22 @@ void note(std::string_view name, std::set<std::string, std::less<>>& seen) {
 }
 
 // "cycles" stands for "cycles:u" too.
-bool is_event(std::string_view name, std::string_view wanted) {
+bool is_event(const Event& event, std::string_view wanted) {
+  const std::string_view name = event.name;
+  if (event.is_any_cpu_clock && wanted == "cpu-clock") return true;
   return name.starts_with(wanted) && (name == wanted || name.substr(wanted.size()) == ":u" ||
                                       name.substr(wanted.size()) == ":k");
+}
+
+// Empty if it has none.
+std::string built_in_value(const SampleOwner& owner, std::string_view key) {
+  if (key == label_key::kProcessName) return std::string(owner.process_name);
+  if (key == label_key::kThreadName) return std::string(owner.name);
+  if (key == label_key::kCgroup) return std::string(owner.cgroup);
+  if (key == label_key::kPid) return std::to_string(owner.pid);
+  if (key == label_key::kTid) return std::to_string(owner.tid);
+  return key == label_key::kCpu && owner.cpu != SampleGroup::kNoCpu ? std::to_string(owner.cpu)
+                                                                    : "";
 }
 
 template <class Values>
@@ -38,10 +51,16 @@ std::string sentence(std::string_view option, const Values& values) {
 
 }  // namespace
 
-SampleFilter::SampleFilter(FilterOptions options)
+bool FilterOptions::asks_for_off_cpu() const {
+  return std::ranges::count(events, off_cpu_event().name) > 0;
+}
+
+SampleFilter::SampleFilter(FilterOptions options, std::vector<LabelText> input_labels)
     : options_(std::move(options)),
+      input_labels_(std::move(input_labels)),
       is_active_(!options_.events.empty() || !options_.names.empty() || !options_.pids.empty() ||
-                 !options_.tids.empty() || !options_.cpus.empty() || options_.from || options_.to) {
+                 !options_.tids.empty() || !options_.cpus.empty() || options_.from || options_.to ||
+                 !options_.where.empty()) {
   for (const std::string& name : std::vector(options_.events)) {
     options_.events.push_back(event_named(name == "cpu" ? "cpu-clock" : name).name);
   }
@@ -52,16 +71,48 @@ bool SampleFilter::count(bool keeps) {
   return keeps;
 }
 
-bool SampleFilter::keeps_thread(int32_t pid, int32_t tid, std::string_view name,
-                                std::string_view process_name) {
-  const bool has_pid = passes(options_.pids, pid, pids_);
-  const bool has_tid = passes(options_.tids, tid, tids_);
-  if (options_.names.empty()) return count(has_pid && has_tid);
-  note(name, names_);
-  note(process_name, names_);
-  return count(has_pid && has_tid &&
-               (std::ranges::count(options_.names, name) > 0 ||
-                std::ranges::count(options_.names, process_name) > 0));
+bool SampleFilter::has_label(const SampleOwner& owner, const std::string& key,
+                             const Texts& wanted) {
+  Texts& seen = labels_[key];
+  bool matches = false;
+  const auto offer = [&](std::string_view value) {
+    note(value, seen);
+    matches = matches || wanted.contains(value);
+  };
+  for (const std::span<const LabelText> labels :
+       {std::span<const LabelText>(input_labels_), owner.labels}) {
+    if (std::ranges::count(labels, key, &LabelText::key) == 0) continue;
+    for (const LabelText& label : labels) {
+      if (label.key == key) offer(label.value);
+    }
+    return matches;
+  }
+  offer(built_in_value(owner, key));
+  return matches;
+}
+
+bool SampleFilter::keeps_owner(const SampleOwner& owner) {
+  // Each is asked even if another has failed, so that all learn what there is.
+  bool keeps = passes(options_.pids, owner.pid, pids_);
+  keeps = passes(options_.tids, owner.tid, tids_) && keeps;
+  for (const auto& [key, wanted] : options_.where) keeps = has_label(owner, key, wanted) && keeps;
+  if (options_.names.empty()) return count(keeps);
+  note(owner.name, names_);
+  note(owner.process_name, names_);
+  return count(keeps && (std::ranges::count(options_.names, owner.name) > 0 ||
+                         std::ranges::count(options_.names, owner.process_name) > 0));
+}
+
+void SampleFilter::absorb(const SampleFilter& other) {
+  const auto add = [](auto& own, const auto& more) { own.insert(more.begin(), more.end()); };
+  refusals_ += other.refusals_;
+  add(events_, other.events_);
+  add(names_, other.names_);
+  add(pids_, other.pids_);
+  add(tids_, other.tids_);
+  add(cpus_, other.cpus_);
+  for (const auto& [key, values] : other.labels_) add(labels_[key], values);
+  last_time_ = std::max(last_time_, other.last_time_);
 }
 
 bool SampleFilter::keeps_sample(const Event& event, uint32_t cpu, int64_t time) {
@@ -70,7 +121,7 @@ bool SampleFilter::keeps_sample(const Event& event, uint32_t cpu, int64_t time) 
   last_time_ = std::max(last_time_, time);
   const bool has_event =
       options_.events.empty() || std::ranges::any_of(options_.events, [&](const auto& wanted) {
-        return is_event(event.name, wanted);
+        return is_event(event, wanted);
       });
   const bool has_cpu =
       cpu == SampleGroup::kNoCpu ? options_.cpus.empty() : passes(options_.cpus, cpu, cpus_);
@@ -85,6 +136,7 @@ std::vector<std::string> SampleFilter::alternatives() const {
   if (!options_.pids.empty()) sentences.push_back(sentence("--pid", pids_));
   if (!options_.tids.empty()) sentences.push_back(sentence("--tid", tids_));
   if (!options_.names.empty()) sentences.push_back(sentence("--comm", names_));
+  for (const auto& [key, values] : labels_) sentences.push_back(sentence("--where " + key, values));
   // The others were asked only about the threads that passed.
   if (!sentences.empty() && events_.empty() && last_time_ == Profile::kNoTime) return sentences;
   if (!options_.events.empty()) sentences.push_back(sentence("--event", events_));

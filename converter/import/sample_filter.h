@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,32 +19,58 @@ struct FilterOptions {
   std::vector<int64_t> cpus;
   std::optional<int64_t> from;  // Nanoseconds from a capture's first sample.
   std::optional<int64_t> to;
+  // Each key must have one of its values. An empty one stands for no such label.
+  std::map<std::string, std::set<std::string, std::less<>>, std::less<>> where;
+
+  bool asks_for_off_cpu() const;
+};
+
+// Whose a sample is, and where it ran.
+struct SampleOwner {
+  int32_t pid = 0;
+  int32_t tid = 0;
+  std::string_view name;
+  std::string_view process_name;
+  std::string_view cgroup;
+  uint32_t cpu = SampleGroup::kNoCpu;
+  std::span<const LabelText> labels;
 };
 
 // Chooses samples before their stacks are worked out, and remembers what it was offered.
 class SampleFilter {
  public:
-  explicit SampleFilter(FilterOptions options);
+  // `input_labels` replace a sample's own of the same key.
+  explicit SampleFilter(FilterOptions options, std::vector<LabelText> input_labels = {});
 
   bool is_active() const { return is_active_; }
-  bool asks_for_pids() const { return !options_.pids.empty(); }
+  bool asks_for_pids() const {
+    return !options_.pids.empty() || options_.where.contains(label_key::kPid);
+  }
   // A sample must pass both. What a capture does not say passes no filter on it.
-  bool keeps_thread(int32_t pid, int32_t tid, std::string_view name, std::string_view process_name);
+  bool keeps_owner(const SampleOwner& owner);
   bool keeps_sample(const Event& event, uint32_t cpu, int64_t time);
 
   // How often it has said no.
   uint64_t refusals() const { return refusals_; }
+  // Takes over what another has been offered.
+  void absorb(const SampleFilter& other);
+
   // For each filter in use, a sentence on what it could have matched.
   std::vector<std::string> alternatives() const;
 
  private:
+  using Texts = std::set<std::string, std::less<>>;
+
   bool count(bool keeps);
+  bool has_label(const SampleOwner& owner, const std::string& key, const Texts& wanted);
 
   FilterOptions options_;
+  std::vector<LabelText> input_labels_;
   bool is_active_;
   uint64_t refusals_ = 0;
-  std::set<std::string, std::less<>> events_;
-  std::set<std::string, std::less<>> names_;
+  Texts events_;
+  Texts names_;
+  std::map<std::string, Texts> labels_;
   std::set<int64_t> pids_;
   std::set<int64_t> tids_;
   std::set<int64_t> cpus_;

@@ -1,7 +1,5 @@
 #include "pipeline/outputs.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <filesystem>
 
@@ -44,10 +42,10 @@ bool needs_timeline(std::span<const OutputSpec> outputs) {
 void refuse_clashes(std::span<const OutputSpec> outputs, std::vector<std::string> inputs,
                     const LoadOptions& options) {
   inputs.insert(inputs.end(),
-                {options.search.kallsyms, options.search.vmlinux, options.dumps.attr});
+                {options.search.kallsyms, options.search.vmlinux, options.reading.dumps.attr});
   inputs.insert(inputs.end(), options.search.vdsos.begin(), options.search.vdsos.end());
-  for (const DumpOptions::Maps& maps : options.dumps.maps) inputs.push_back(maps.path);
-  for (const DumpOptions::Elf& elf : options.dumps.elfs) inputs.push_back(elf.path);
+  for (const DumpOptions::Maps& maps : options.reading.dumps.maps) inputs.push_back(maps.path);
+  for (const DumpOptions::Elf& elf : options.reading.dumps.elfs) inputs.push_back(elf.path);
   for (size_t index = 0; index < outputs.size(); ++index) {
     const std::string& path = outputs[index].path;
     for (const std::string& input : inputs) {
@@ -85,8 +83,8 @@ bool Outputs::would_gzip_to_terminal() const {
   return false;
 }
 
-std::vector<std::string> Outputs::warnings_for(const Profile& profile) const {
-  std::vector<std::string> warnings;
+Diagnostics Outputs::diagnostics_for(const Profile& profile) const {
+  Diagnostics diagnostics;
   const EventId main = profile.main_event();
   for (const OutputSpec& output : specs_) {
     const auto is_hidden = [&](EventId id) {
@@ -96,12 +94,14 @@ std::vector<std::string> Outputs::warnings_for(const Profile& profile) const {
     };
     if (output.format->shows_every_event || std::ranges::none_of(profile.events.ids(), is_hidden))
       continue;
-    warnings.push_back(fmt::format(
-        "{}: shows only the {} of {}; choose another with --event, or write pprof, which keeps all",
-        output.path == "-" ? "standard output" : output.path,
-        count_of(profile.events[main].samples, "sample"), profile.events[main].name));
+    const Event& shown = profile.events[main];
+    diagnostics.push_back({Diagnostic::events_left_out,
+                           output.path == "-" ? "standard output" : output.path,
+                           {shown.name},
+                           shown.samples,
+                           profile.sample_count() - shown.samples});
   }
-  return warnings;
+  return diagnostics;
 }
 
 void Outputs::write(const Profile& profile, const WriteOptions& options, ThreadPool& pool) {

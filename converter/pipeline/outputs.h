@@ -36,7 +36,7 @@ class Outputs {
   bool includes_terminal() const;
   bool would_gzip_to_terminal() const;
   // One for each output that cannot show all of the profile's events.
-  std::vector<std::string> warnings_for(const Profile& profile) const;
+  Diagnostics diagnostics_for(const Profile& profile) const;
 
   void write(const Profile& profile, const WriteOptions& options, ThreadPool& pool);
   // Every format must have a way to.

@@ -21,7 +21,7 @@ Tree make(const Mapping& mapping, Tree left = nullptr, Tree right = nullptr) {
       AddressSpace::Node{mapping, std::move(left), std::move(right)});
 }
 
-uint64_t priority(const Tree& tree) { return hash_of(tree->mapping.start, 0); }
+uint64_t priority(const Tree& tree) { return hash_of(tree->mapping.start.value, 0); }
 
 // NOLINTBEGIN(misc-no-recursion): the depth is logarithmic.
 
@@ -35,7 +35,7 @@ Tree join(const Tree& left, const Tree& right) {
 }
 
 // What lies below `address`.
-Tree below(const Tree& tree, uint64_t address) {
+Tree below(const Tree& tree, RuntimeAddress address) {
   if (!tree) return nullptr;
   Mapping mapping = tree->mapping;
   if (mapping.start >= address) return below(tree->left, address);
@@ -48,7 +48,7 @@ Tree below(const Tree& tree, uint64_t address) {
 }
 
 // The mappings that start at `address` or above.
-Tree starting_from(const Tree& tree, uint64_t address) {
+Tree starting_from(const Tree& tree, RuntimeAddress address) {
   if (!tree) return nullptr;
   if (tree->mapping.start < address) return starting_from(tree->right, address);
   Tree left = starting_from(tree->left, address);
@@ -73,7 +73,7 @@ void AddressSpace::map(const Mapping& mapping) {
   root_ = join(below(root_, mapping.start), above);
 }
 
-const Mapping* AddressSpace::find(uint64_t address) const {
+const Mapping* AddressSpace::find(RuntimeAddress address) const {
   const Node* node = root_.get();
   while (node != nullptr && !node->mapping.contains(address)) {
     node = (address < node->mapping.start ? node->left : node->right).get();
@@ -81,7 +81,7 @@ const Mapping* AddressSpace::find(uint64_t address) const {
   return node != nullptr ? &node->mapping : nullptr;
 }
 
-const Mapping* AddressSpace::first_from(uint64_t address) const {
+const Mapping* AddressSpace::first_from(RuntimeAddress address) const {
   const Mapping* first = nullptr;
   for (const Node* node = root_.get(); node != nullptr;) {
     const bool fits = node->mapping.start >= address;

@@ -3,18 +3,36 @@
 #include <cstdint>
 #include <memory>
 
+#include "base/address.h"
+
 namespace tconv {
 
 class Image;
 
 struct Mapping {
-  uint64_t start = 0;
-  uint64_t end = 0;
-  uint64_t offset = 0;  // Of `start`, in the image.
-  Image* image = nullptr;
+  RuntimeAddress start;
+  RuntimeAddress end;
+  FileOffset offset;  // Of `start`, in the image.
+  const Image* image = nullptr;
 
-  bool contains(uint64_t address) const { return address - start < end - start; }
-  uint64_t offset_of(uint64_t address) const { return address - start + offset; }
+  uint64_t size() const { return end - start; }
+  bool contains(RuntimeAddress address) const { return address - start < size(); }
+  FileOffset offset_of(RuntimeAddress address) const { return offset + (address - start); }
+};
+
+// An address to look up, and what was mapped there.
+struct MappedFrame {
+  RuntimeAddress address;
+  const Mapping* mapping = nullptr;
+  // hash_frames() sets these: of the frame alone, and with all its callers.
+  uint32_t location_hash = 0;
+  uint32_t stack_hash = 0;
+
+  const Image* image() const { return mapping != nullptr ? mapping->image : nullptr; }
+  // As a location has it.
+  uint64_t offset() const {
+    return mapping != nullptr ? mapping->offset_of(address).value : address.value;
+  }
 };
 
 // The code mappings of a process at one moment.
@@ -28,9 +46,9 @@ class AddressSpace {
   void map(const Mapping& mapping);
 
   // It lasts as long as any copy of this space that has it.
-  const Mapping* find(uint64_t address) const;
+  const Mapping* find(RuntimeAddress address) const;
   // The mapping with the lowest start that is not below `address`.
-  const Mapping* first_from(uint64_t address) const;
+  const Mapping* first_from(RuntimeAddress address) const;
 
   bool empty() const { return !root_; }
   bool is_copy_of(const AddressSpace& other) const { return root_ == other.root_; }

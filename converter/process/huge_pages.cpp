@@ -6,14 +6,14 @@ namespace tconv {
 namespace {
 
 bool is_of_kind(const Mapping* mapping, BinaryKind kind) {
-  return mapping != nullptr && mapping->image != nullptr && mapping->image->key().kind == kind;
+  return mapping != nullptr && mapping->image != nullptr && mapping->image->kind() == kind;
 }
 
 // Without this, it could be a JIT's memory where a library has been unloaded.
 bool may_be_huge_pages(const Mapping* mapping) {
   constexpr uint64_t kHugePageSize = uint64_t{2} << 20;
   return is_of_kind(mapping, BinaryKind::anonymous) &&
-         (mapping->start | mapping->end) % kHugePageSize == 0;
+         (mapping->start.value | mapping->end.value) % kHugePageSize == 0;
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ void map_around_huge_pages(Mapping mapping, AddressSpace& space) {
     // A recorder that came later sees the copy, and then the rest of the file's code.
     const Mapping* copy = space.find(mapping.start - 1);
     if (may_be_huge_pages(copy) && copy->end == mapping.start &&
-        copy->end - copy->start <= mapping.offset) {
+        copy->size() <= mapping.offset.value) {
       const Mapping* before = space.find(copy->start - 1);
       const bool fits = before == nullptr || (before->image == mapping.image &&
                                               before->offset_of(mapping.start) == mapping.offset);

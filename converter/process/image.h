@@ -1,85 +1,77 @@
 #pragma once
 
-#include "base/lazy.h"
-#include "dwarf/inline_chains.h"
+#include "binary/binary_store.h"
 #include "jit/jit_code.h"
-#include "kernel/kernel_finder.h"
-#include "module/module.h"
-#include "process/recorded_symbols.h"
-#include "profile/rows.h"
+#include "sources/name_source.h"
 
 namespace tconv {
 
-// What a capture says about a piece of code that can be mapped.
-struct ImageKey {
-  BinaryKind kind = BinaryKind::file;
-  std::string path;
-  BuildId build_id;
-  const RecordingMachine* machine = nullptr;
-  unsigned word_size = 0;               // Of a vdso.
-  uint64_t base_address = 0;            // Of a kernel's base symbol, or of a module.
-  std::string base_symbol;              // Of a kernel.
-  const class Image* kernel = nullptr;  // Whose symbols name this code, if not its own.
-  FileRange first_mapped;
-  FileIdentity identity;
-  uint64_t version = 0;  // Counts the files that a capture has seen at this path.
-  bool is_deleted = false;
-  bool is_given = false;  // It is for the user to name its file.
-  ElfFilePtr given;       // That file, if they did.
-  bool is_named_by_input = false;
-  std::shared_ptr<const JitCode> jit;
-  std::shared_ptr<const RecordedSymbols> recorded;  // For what no file names.
-  uint64_t recorded_bias = 0;                       // Added to an offset, it gives their address.
-};
-
-struct LocatedModule {
-  LocatedModule(FoundFiles found, FileRange mapped)
-      : files(std::move(found)), module(files.binary, files.debug, mapped, files.offset_in_zip) {}
-
-  FoundFiles files;
-  Module module;
-};
-
-// A program, library, kernel or module. Making one is cheap: its files are looked for only when
-// they are first asked for, which any thread may do.
-class Image {
+// Where a capture's kernel symbols are: in the capture, if it has its own. Any thread may ask.
+class KernelLists {
  public:
-  Image(ImageKey key, const FileFinder& finder) : key_(std::move(key)), finder_(finder) {}
+  explicit KernelLists(const BinaryStore& store) : store_(store) {}
 
-  const ImageKey& key() const { return key_; }
+  // Call it before the first sample.
+  void set_own_list(std::string text) { own_list_ = std::move(text); }
+  const std::string& own_list() const { return own_list_; }
 
-  // Whether there is an ELF file for user code to look for.
-  bool has_user_file() const {
-    return !key_.is_named_by_input &&
-           (key_.kind == BinaryKind::file || key_.kind == BinaryKind::vdso);
-  }
-  // Whether there is no file of any kind to look for.
-  bool is_fileless() const {
-    return key_.is_named_by_input || key_.kind == BinaryKind::anonymous ||
-           key_.kind == BinaryKind::kernel_generated;
-  }
-  // Where its ELF file would be on the target.
-  std::string file_path() const;
-  const LocatedModule& located() const;
-  // Has no file if there is no DWARF.
-  DwarfSources dwarf_sources() const;
-
-  const KernelSymbols& kernel_symbols() const;
-  // How far a kernel ran from the addresses in its vmlinux, if that is found and can be placed.
-  std::optional<uint64_t> kernel_slide() const;
-
-  BinaryId binary;  // None until a sample lands in it. It belongs to the thread that adds stacks.
-  // These belong to the thread that reads the capture.
-  bool is_program = false;
-  bool is_superseded = false;  // What is found for its path is another file that had that path.
+  const KernelSymbols& symbols_of(const RunningKernel& kernel) const;
 
  private:
-  const Image& kernel() const { return key_.kernel != nullptr ? *key_.kernel : *this; }
+  const BinaryStore& store_;
+  std::string own_list_;
+  Memo<RunningKernel, KernelSymbols> own_symbols_;
+};
 
-  ImageKey key_;
-  const FileFinder& finder_;
-  Lazy<LocatedModule> located_;
-  Lazy<KernelSymbols> kernel_symbols_;
+// What a capture brings for one of its binaries. Each may be null.
+struct Brought {
+  std::shared_ptr<const NameSource> names;
+  std::shared_ptr<const JitCode> jit;
+};
+
+// A binary while one capture is being imported. It never changes, so any thread may use it. Making
+// one is cheap: its files are looked for only when they are first asked for.
+class Image {
+ public:
+  Image(uint32_t number, BinaryIdentity identity, Brought brought, const BinaryStore& store,
+        const KernelLists& kernels)
+      : number_(number),
+        kind_(identity.kind()),
+        identity_(std::move(identity)),
+        brought_(std::move(brought)),
+        store_(store),
+        kernels_(kernels) {}
+
+  // A capture's images count from zero.
+  uint32_t number() const { return number_; }
+  BinaryKind kind() const { return kind_; }
+  const BinaryIdentity& identity() const { return identity_; }
+  const Brought& brought() const { return brought_; }
+
+  // Null unless it is user code with a file.
+  const Module* module() const;
+
+  // For unwinding. Null if nothing describes it.
+  const Code* code() const {
+    return code_.get([this] { return find_code(); });
+  }
+  // Whether that was asked for, and had no file.
+  bool lacked_file() const { return code_.is_made() && code() != nullptr && code()->lacks_file(); }
+
+  // Only for kernel code.
+  const KernelFunctions& kernel_functions() const;
+
+ private:
+  const Code* find_code() const;
+
+  uint32_t number_;
+  BinaryKind kind_;
+  BinaryIdentity identity_;
+  Brought brought_;
+  const BinaryStore& store_;
+  const KernelLists& kernels_;
+  Lazy<const Code*> code_;
+  Lazy<const KernelFunctions*> kernel_functions_;
 };
 
 }  // namespace tconv

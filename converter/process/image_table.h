@@ -1,53 +1,41 @@
 #pragma once
 
-#include <deque>
 #include <map>
-#include <tuple>
+#include <set>
 
-#include "base/thread_pool.h"
 #include "process/image.h"
-#include "profile/profile.h"
 
 namespace tconv {
 
-// The images of all captures, and which of the profile's binaries each became.
+// The images of one capture, and what the thread that reads it learns about them.
 class ImageTable {
  public:
-  ImageTable(const FileFinder& finder, ThreadPool& pool) : finder_(finder), pool_(pool) {}
-  ImageTable(const ImageTable&) = delete;
-  ImageTable& operator=(const ImageTable&) = delete;
-  ~ImageTable();
+  explicit ImageTable(const BinaryStore& store) : store_(store), kernels_(store) {}
 
-  const FileFinder& finder() const { return finder_; }
-  RecordingMachine& add_machine() { return machines_.emplace_back(); }
+  const BinaryStore& store() const { return store_; }
+  KernelLists& kernels() { return kernels_; }
+  const KernelLists& kernels() const { return kernels_; }
 
-  // Captures share a file if its build id says that it is the same.
-  Image& intern(const ImageKey& key);
+  // `brought` is heeded the first time.
+  const Image& intern(const BinaryIdentity& identity, Brought brought = {}) {
+    const auto number = static_cast<uint32_t>(images_.size());
+    return images_.try_emplace(identity, number, identity, std::move(brought), store_, kernels_)
+        .first->second;
+  }
 
-  // Makes an image a binary of the profile, and starts loading its files in the background.
-  void add_to_profile(Image& image, Profile& profile);
+  void mark_program(const Image& image) { programs_.insert(image.number()); }
+  bool is_program(const Image& image) const { return programs_.contains(image.number()); }
 
-  // Helps with that until it is done.
-  void finish_preloading();
-  const Image& image_of(BinaryId binary) const { return *by_binary_[binary]; }
+  // What is found for its path is another file that had that path.
+  void mark_superseded(const Image& image) { superseded_.insert(image.number()); }
+  bool is_superseded(const Image& image) const { return superseded_.contains(image.number()); }
 
  private:
-  using Identity = std::tuple<std::string, std::string, unsigned, uint64_t, uint64_t,
-                              const RecordingMachine*, bool>;
-
-  void preload(std::function<void()> work);
-  void preload_files(const Image& image);
-  std::optional<ThreadPool::Task> take_preload();
-
-  const FileFinder& finder_;
-  ThreadPool& pool_;
-
-  std::deque<RecordingMachine> machines_;
-  std::map<Identity, Image> images_;
-  std::map<std::string, Image*> by_build_id_;
-  Column<Binary, const Image*> by_binary_;
-  std::mutex preloads_mutex_;
-  std::deque<ThreadPool::Task> preloads_;
+  const BinaryStore& store_;
+  KernelLists kernels_;
+  std::map<BinaryIdentity, Image> images_;
+  std::set<uint32_t> programs_;
+  std::set<uint32_t> superseded_;
 };
 
 }  // namespace tconv

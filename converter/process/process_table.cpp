@@ -1,7 +1,6 @@
 #include "process/process_table.h"
 
 #include "process/huge_pages.h"
-#include "process/image.h"
 
 namespace tconv {
 namespace {
@@ -29,7 +28,7 @@ ProcessTable::Process& ProcessTable::process(int32_t pid) {
   if (process == nullptr) {
     process = &all_processes_.emplace_back();
     process->pid = pid;
-    process->serial = profile_.process_count++;
+    process->serial = tables_.process_count++;
     restore(*process, false);
   }
   return *process;
@@ -54,7 +53,9 @@ void ProcessTable::fork(int32_t pid, int32_t tid, int32_t parent_pid, int32_t pa
     return;
   }
   LiveThread child;
-  child.name = thread(parent_pid, parent_tid).name;
+  const LiveThread& forker = thread(parent_pid, parent_tid);
+  child.name = forker.name;
+  child.cgroup = forker.cgroup;
   if (pid != parent_pid) {
     const Process& parent = process(parent_pid);
     if (const auto gone = processes_.find(pid); gone != processes_.end()) {
@@ -91,29 +92,33 @@ void ProcessTable::rename(int32_t pid, int32_t tid, std::string_view name) {
   }
 }
 
+void ProcessTable::set_cgroup(int32_t pid, int32_t tid, StringId cgroup) {
+  LiveThread& moved = thread(pid, tid);
+  if (std::exchange(moved.cgroup, cgroup) != cgroup) moved.task = {};
+}
+
 void ProcessTable::map(int32_t pid, const Mapping& mapping) {
   Process& mapper = process(pid);
   map_around_huge_pages(mapping, mapper.code.files);
-  if (mapping.image != nullptr && mapping.image->key().kind == BinaryKind::anonymous &&
-      mapping.image->key().path != "[vsyscall]") {
+  if (mapping.image != nullptr && mapping.image->kind() == BinaryKind::anonymous &&
+      mapping.image->identity().path != "[vsyscall]") {
     mapper.has_anonymous_code = true;
   }
   if (!mapper.has_program && mapping.image != nullptr &&
-      mapping.image->key().kind == BinaryKind::file) {
+      mapping.image->kind() == BinaryKind::file) {
     mapper.has_program = true;
-    mapping.image->is_program = true;
+    images_.mark_program(*mapping.image);
   }
 }
 
 void ProcessTable::update_task(LiveThread& thread, int32_t tid) {
   const Process& owner = *thread.process;
   const Thread row{owner.pid, tid, owner.serial,
-                   profile_.strings.intern(name_or_number(thread.name, tid)),
-                   profile_.strings.intern(name_or_number(owner.name, owner.pid))};
-  if (!thread.id) thread.id = profile_.threads.add(row);
-  profile_.threads[thread.id] = row;
-  thread.task =
-      profile_.tasks.intern({keeps_threads_ ? thread.id : ThreadId{}, row.name, row.process_name});
+                   tables_.strings.intern(name_or_number(thread.name, tid)),
+                   tables_.strings.intern(name_or_number(owner.name, owner.pid))};
+  if (!thread.id) thread.id = tables_.threads.add(row);
+  tables_.threads[thread.id] = row;
+  thread.task = tasks_.intern({thread.id, row.name, row.process_name, thread.cgroup});
   thread.process_renames = owner.renames;
 }
 
@@ -125,10 +130,11 @@ ProcessTable::Sampled ProcessTable::sample(int32_t pid, int32_t tid) {
   return {sampled.task, sampled.id, *sampled.process};
 }
 
-std::pair<std::string_view, std::string_view> ProcessTable::names_of(int32_t pid, int32_t tid) {
+ProcessTable::Names ProcessTable::names_of(int32_t pid, int32_t tid) {
   const LiveThread& named = thread(pid, tid);
-  if (tid == 0 && named.name.empty()) return {"swapper", "swapper"};
-  return {named.name, named.process->name};
+  const std::string_view cgroup = tables_.strings[named.cgroup];
+  if (tid == 0 && named.name.empty()) return {"swapper", "swapper", cgroup};
+  return {named.name, named.process->name, cgroup};
 }
 
 bool ProcessTable::was_sampled(int32_t tid) const {

@@ -5,7 +5,8 @@
 #include <memory>
 
 #include "process/address_space.h"
-#include "profile/profile.h"
+#include "process/image_table.h"
+#include "process/task_maker.h"
 
 namespace tconv {
 
@@ -13,8 +14,8 @@ namespace tconv {
 // exits, since late samples still need it; a fork that reuses its number replaces it.
 class ProcessTable {
  public:
-  ProcessTable(Profile& profile, bool keeps_threads)
-      : profile_(profile), keeps_threads_(keeps_threads) {}
+  ProcessTable(TaskMaker& tasks, ImageTable& images)
+      : tasks_(tasks), tables_(tasks.tables()), images_(images) {}
 
   struct Process {
     int32_t pid = 0;
@@ -41,6 +42,7 @@ class ProcessTable {
   void fork(int32_t pid, int32_t tid, int32_t parent_pid, int32_t parent_tid, bool inherit);
   void exec(int32_t pid, int32_t tid, std::string_view name);
   void rename(int32_t pid, int32_t tid, std::string_view name);
+  void set_cgroup(int32_t pid, int32_t tid, StringId cgroup);
   void map(int32_t pid, const Mapping& mapping);
 
   struct Sampled {
@@ -50,16 +52,23 @@ class ProcessTable {
   };
   // Gives the thread a row in the profile if it has none yet.
   Sampled sample(int32_t pid, int32_t tid);
-  // Its own and its process's, without giving it a row.
-  std::pair<std::string_view, std::string_view> names_of(int32_t pid, int32_t tid);
+  struct Names {
+    std::string_view thread;
+    std::string_view process;
+    std::string_view cgroup;
+  };
+  // Without giving it a row.
+  Names names_of(int32_t pid, int32_t tid);
+
   bool was_sampled(int32_t tid) const;
 
  private:
   struct LiveThread {
     Process* process = nullptr;
     std::string name;
+    StringId cgroup = StringTable::kEmpty;
     ThreadId id;
-    TaskId task;                   // None once the thread has been renamed.
+    TaskId task;                   // None once it has been renamed or moved.
     uint32_t process_renames = 0;  // When `task` was made.
   };
 
@@ -67,8 +76,9 @@ class ProcessTable {
   void restore(Process& process, bool has_parent);
   void update_task(LiveThread& thread, int32_t tid);
 
-  Profile& profile_;
-  bool keeps_threads_;
+  TaskMaker& tasks_;
+  ThreadTables& tables_;
+  ImageTable& images_;
   SavedState saved_state_;
   std::deque<Process> all_processes_;
   boost::unordered_flat_map<int32_t, Process*> processes_;

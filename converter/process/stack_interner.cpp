@@ -1,6 +1,6 @@
 #include "process/stack_interner.h"
 
-#include <algorithm>
+#include <stdexcept>
 
 namespace tconv {
 
@@ -23,27 +23,27 @@ void hash_frames(std::span<MappedFrame> frames) {
 }
 
 void StackInterner::prefetch_leaf(std::span<const MappedFrame> frames) const {
-  if (!frames.empty()) profile_.stacks.prefetch(frames.front().stack_hash);
+  if (!frames.empty()) stack_index_.prefetch(frames.front().stack_hash);
 }
 
 void StackInterner::prefetch_callers(std::span<const MappedFrame> frames) const {
-  if (frames.empty() || profile_.stacks.guess(frames.front().stack_hash)) return;
+  if (frames.empty() || stack_index_.guess(frames.front().stack_hash, stacks_)) return;
   for (const MappedFrame& frame : frames) {
-    profile_.stacks.prefetch(frame.stack_hash);
-    profile_.locations.prefetch(frame.location_hash);
+    stack_index_.prefetch(frame.stack_hash);
+    location_index_.prefetch(frame.location_hash);
   }
 }
 
 void StackInterner::prefetch_rows(std::span<const MappedFrame> frames) const {
   for (const MappedFrame& frame : frames) {
-    if (const StackId known = profile_.stacks.guess(frame.stack_hash)) {
+    if (const StackId known = stack_index_.guess(frame.stack_hash, stacks_)) {
       if (&frame != frames.data()) return;
-      const auto [parent, location] = profile_.stacks[known];
-      prefetch_memory(&profile_.locations[location]);
-      if (parent) prefetch_memory(&profile_.stacks[parent]);
+      const auto [parent, location] = stacks_[known];
+      prefetch_memory(&locations_[location]);
+      if (parent) prefetch_memory(&stacks_[parent]);
       return;
     }
-    profile_.locations.guess(frame.location_hash);
+    location_index_.guess(frame.location_hash, locations_);
   }
 }
 
@@ -52,49 +52,44 @@ StackId StackInterner::intern(std::span<const MappedFrame> frames) {
   StackId stack;
   size_t known_from = 0;
   for (; known_from < frames.size(); ++known_from) {
-    stack = profile_.stacks.find(frames[known_from].stack_hash, [&](StackId id) {
-      return equals(id, frames.subspan(known_from));
-    });
+    stack = stack_index_.find(frames[known_from].stack_hash,
+                              [&](StackId id) { return equals(id, frames.subspan(known_from)); });
     if (stack) break;
   }
   for (size_t depth = known_from; depth-- > 0;) {
-    stack = profile_.stacks.add_new({stack, location_of(frames[depth])}, frames[depth].stack_hash);
+    stack = stacks_.add({stack, location_of(frames[depth])});
+    stack_index_.add(frames[depth].stack_hash, stack);
   }
   return stack;
 }
 
 inline bool StackInterner::is_at(LocationId location, const MappedFrame& frame) const {
   const Image* image = frame.image();
-  if (image != nullptr && !image->binary) return false;
-  return profile_.locations[location] ==
-         Location{frame.offset(), image != nullptr ? image->binary : BinaryId{}};
+  const BinaryId binary = image != nullptr ? binaries_.binary_of(*image) : BinaryId{};
+  if (image != nullptr && !binary) return false;
+  return locations_[location] == Location{frame.offset(), binary};
 }
 
 bool StackInterner::equals(StackId stack, std::span<const MappedFrame> frames) const {
   for (const MappedFrame& frame : frames) {
-    if (!stack || !is_at(profile_.stacks[stack].location, frame)) return false;
-    stack = profile_.stacks[stack].parent;
+    if (!stack || !is_at(stacks_[stack].location, frame)) return false;
+    stack = stacks_[stack].parent;
   }
   return !stack;
 }
 
 LocationId StackInterner::location_of(const MappedFrame& frame) {
-  return profile_.locations.intern(place_of(frame), static_cast<uint32_t>(hash_location(frame)));
+  const Location place = binaries_.place_of(frame);
+  LocationId id = location_index_.find(frame.location_hash,
+                                       [&](LocationId each) { return locations_[each] == place; });
+  if (!id) location_index_.add(frame.location_hash, id = locations_.add(place));
+  return id;
 }
 
-Location StackInterner::place_of(const MappedFrame& frame) {
-  Image* image = frame.image();
-  if (image == nullptr) return {frame.address};
-
-  const Mapping& mapping = *frame.mapping;
-  if (!image->binary) {
-    images_.add_to_profile(*image, profile_);
-    if (!image->key().jit) profile_.binaries[image->binary].bias = mapping.start - mapping.offset;
-  }
-  Binary& binary = profile_.binaries[image->binary];
-  binary.first_offset = std::min(binary.first_offset, mapping.offset);
-  binary.end_offset = std::max(binary.end_offset, mapping.offset_of(mapping.end));
-  return {frame.offset(), image->binary};
+void StackInterner::move_into(CodeTables& tables) && {
+  if (!tables.locations.empty()) throw std::logic_error("stacks were added in two ways");
+  tables.locations = LocationTable(std::move(locations_));
+  tables.stacks = InternTable<Stack>(std::move(stacks_));
 }
 
 }  // namespace tconv

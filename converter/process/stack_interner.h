@@ -2,22 +2,10 @@
 
 #include <span>
 
-#include "process/address_space.h"
-#include "process/image_table.h"
+#include "process/binary_placer.h"
+#include "profile/profile.h"
 
 namespace tconv {
-
-// An address to look up, and what was mapped there.
-struct MappedFrame {
-  uint64_t address = 0;
-  const Mapping* mapping = nullptr;
-  // hash_frames() sets these: of the frame alone, and with all its callers.
-  uint32_t location_hash = 0;
-  uint32_t stack_hash = 0;
-
-  Image* image() const { return mapping != nullptr ? mapping->image : nullptr; }
-  uint64_t offset() const { return mapping != nullptr ? mapping->offset_of(address) : address; }
-};
 
 // The frames of many stacks. A vector would check its size for each frame, and clear it.
 class FrameList {
@@ -45,10 +33,12 @@ class FrameList {
 // equal in processes that map their files at other addresses.
 void hash_frames(std::span<MappedFrame> frames);
 
-// Adds stacks to a profile, with their locations and binaries.
+// Numbers stacks and their locations as fast as it can be done: by the hashes of hash_frames(),
+// which are ready early. A profile's tables hash another way, so it keeps the rows until it is
+// done.
 class StackInterner {
  public:
-  StackInterner(Profile& profile, ImageTable& images) : profile_(profile), images_(images) {}
+  explicit StackInterner(BinaryPlacer& binaries) : binaries_(binaries) {}
 
   // These take frames that hash_frames() has seen.
   StackId intern(std::span<const MappedFrame> frames);
@@ -57,16 +47,19 @@ class StackInterner {
   void prefetch_callers(std::span<const MappedFrame> frames) const;
   void prefetch_rows(std::span<const MappedFrame> frames) const;
 
-  LocationId location_of(const MappedFrame& frame);
-  // Makes its binary, but no row for it.
-  Location place_of(const MappedFrame& frame);
+  // They must have no locations yet.
+  void move_into(CodeTables& tables) &&;
 
  private:
+  LocationId location_of(const MappedFrame& frame);
   bool is_at(LocationId location, const MappedFrame& frame) const;
   bool equals(StackId stack, std::span<const MappedFrame> frames) const;
 
-  Profile& profile_;
-  ImageTable& images_;
+  BinaryPlacer& binaries_;
+  Table<Location> locations_;
+  HashIndex<Location> location_index_;
+  Table<Stack> stacks_;
+  HashIndex<Stack> stack_index_;
 };
 
 }  // namespace tconv

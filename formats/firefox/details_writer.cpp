@@ -1,21 +1,71 @@
 #include "firefox/details_writer.h"
 
+#include <algorithm>
+
+#include "base/overloaded.h"
+
 namespace tconv::firefox {
 namespace {
 
-void write_fields(JsonWriter& json, const JsonFields& fields) {
-  for (const auto& [key, value] : fields) json.key(key).verbatim(value);
+// NOLINTBEGIN(misc-no-recursion): bounded by kDeepestField.
+void write_fields(JsonWriter& json, const Fields& fields);
+
+void write_value(JsonWriter& json, const Field::Value& value) {
+  std::visit(Overloaded{[&](std::monostate) { json.value(std::nullopt); },
+                        [&](Field::Time time) { json.fixed_point(time.nanoseconds); },
+                        [&](const Field::List& list) {
+                          json.array([&] {
+                            for (const Field& item : list.items) write_value(json, item.value);
+                          });
+                        },
+                        [&](const Field::Record& record) {
+                          json.object([&] { write_fields(json, record.fields); });
+                        },
+                        [&](const auto& plain) { json.value(plain); }},
+             value);
+}
+
+void write_fields(JsonWriter& json, const Fields& fields) {
+  for (const auto& [key, value] : fields) write_value(json.key(key), value);
+}
+// NOLINTEND(misc-no-recursion)
+
+// The viewer gives these keys a meaning of its own, which only Firefox's markers have.
+std::string unreserved(const std::string& key) {
+  constexpr auto kTaken =
+      std::to_array<std::string_view>({"type", "cause", "stack", "name", "innerWindowID"});
+  return std::ranges::count(kTaken, key) > 0 ? key + "_" : key;
+}
+
+bool is_plain(const MarkerSchema& schema) {
+  return schema.hints.empty() &&
+         std::ranges::all_of(schema.entries, [](const auto& each) { return each.hints.empty(); });
+}
+
+void write_plain_schema(JsonWriter& json, const MarkerSchema& schema) {
+  json.key("display").verbatim(R"(["marker-chart","marker-table"])");
+  std::string summary;
+  for (const auto& [key, hints] : schema.entries)
+    summary += key + "={marker.data." + unreserved(key) + "} ";
+  if (!summary.empty()) json.member("tableLabel", summary);
+  json.objects("fields", schema.entries, [&](const MarkerSchema::Entry& entry) {
+    json.member("key", unreserved(entry.key));
+    json.member("label", entry.key);
+    json.member("format", "string");
+  });
 }
 
 void write_time(JsonWriter& json, std::optional<int64_t> time) {
   time ? json.fixed_point(*time) : json.value(std::nullopt);
 }
 
-void write_payload(JsonWriter& json, const Marker& marker, const SharedTables& tables) {
+void write_payload(JsonWriter& json, const Marker& marker, bool is_plain_type,
+                   const SharedTables& tables) {
   if (marker.type.empty()) return json.value(std::nullopt);
   json.object([&] {
     json.member("type", marker.type);
-    write_fields(json, marker.fields);
+    for (const auto& [key, value] : marker.fields)
+      write_value(json.key(is_plain_type ? unreserved(key) : key), value);
     if (!marker.cause) return;
     json.key("cause").object([&] {
       json.member("stack", tables.stack_row(marker.cause));
@@ -38,14 +88,25 @@ void write_categories(JsonWriter& json, const Details& details) {
 void write_marker_schemas(JsonWriter& json, const Details& details) {
   json.objects("markerSchema", details.schemas, [&](const MarkerSchema& schema) {
     json.member("name", schema.name);
-    write_fields(json, schema.settings);
-    json.objects("fields", schema.fields,
-                 [&](const JsonFields& field) { write_fields(json, field); });
+    if (is_plain(schema)) return write_plain_schema(json, schema);
+    write_fields(json, schema.hints);
+    json.objects("fields", schema.entries, [&](const MarkerSchema::Entry& entry) {
+      write_fields(json, entry.hints);
+      json.member("key", entry.key);
+    });
   });
 }
 
+std::set<std::string_view> plain_marker_types(const Details& details) {
+  std::set<std::string_view> types;
+  for (const MarkerSchema& schema : details.schemas) {
+    if (is_plain(schema)) types.insert(schema.name);
+  }
+  return types;
+}
+
 void write_markers(JsonWriter& json, const std::vector<Marker>& markers,
-                   const SharedTables& tables) {
+                   const std::set<std::string_view>& plain_types, const SharedTables& tables) {
   json.member("length", markers.size());
   json.list("name", markers,
             [&](const Marker& each) { json.value(tables.marker_name(each.name)); });
@@ -54,7 +115,9 @@ void write_markers(JsonWriter& json, const std::vector<Marker>& markers,
   json.list("phase", markers,
             [&](const Marker& each) { json.value(static_cast<int>(each.phase)); });
   json.list("category", markers, [&](const Marker& each) { json.value(each.category); });
-  json.list("data", markers, [&](const Marker& each) { write_payload(json, each, tables); });
+  json.list("data", markers, [&](const Marker& each) {
+    write_payload(json, each, plain_types.contains(each.type), tables);
+  });
 }
 
 void write_counter(JsonWriter& json, const Counter& counter) {

@@ -1,6 +1,8 @@
 // Writes the parts of a profile that come from its Details.
 #pragma once
 
+#include <set>
+
 #include "firefox/shared_tables.h"
 
 namespace tconv::firefox {
@@ -9,9 +11,12 @@ namespace tconv::firefox {
 void write_categories(JsonWriter& json, const Details& details);
 void write_marker_schemas(JsonWriter& json, const Details& details);
 
+// Those whose recorder does not say how to show them.
+std::set<std::string_view> plain_marker_types(const Details& details);
+
 // The members of a thread's "markers".
 void write_markers(JsonWriter& json, const std::vector<Marker>& markers,
-                   const SharedTables& tables);
+                   const std::set<std::string_view>& plain_types, const SharedTables& tables);
 
 // The members of a counter, but for its pid.
 void write_counter(JsonWriter& json, const Counter& counter);

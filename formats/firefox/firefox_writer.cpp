@@ -40,7 +40,16 @@ class FirefoxWriter {
         timeline_(timeline),
         event_(profile.main_event()),
         tables_(profile, pool),
-        json_(sink) {}
+        json_(sink),
+        plain_marker_types_(firefox::plain_marker_types(profile.details)),
+        untimed_(profile.threads.size()) {
+    for (const SampleGroupId id : profile.groups.ids()) {
+      stack_rows_.add(tables_.stack_row(profile.groups[id].stack));
+      const ThreadId thread = profile.tasks[profile.groups[id].task].thread;
+      if (profile.groups[id].event == event_ && !timeline.has_rows(thread))
+        untimed_[thread].push_back(id);
+    }
+  }
 
   void write() {
     json_.object([&] {
@@ -57,18 +66,38 @@ class FirefoxWriter {
   }
 
  private:
+  static constexpr int64_t kMillisecond = 1'000'000;
+
+  bool is_untimed(ThreadId thread) const { return thread && !untimed_[thread].empty(); }
+
+  using Rows = std::span<const Timeline::Row>;
+
+  // Those of the main event. A thread without times gets a weighted one for each of its stacks.
+  void read_samples(ThreadId thread, const std::function<void(Rows)>& visit) const {
+    std::vector<Timeline::Row> chosen;
+    if (is_untimed(thread)) {
+      for (const SampleGroupId group : untimed_[thread])
+        chosen.push_back({.time = std::ssize(chosen) * kMillisecond, .group = group});
+      return visit(chosen);
+    }
+    if (event_ && profile_.events[event_].samples == sample_count_)
+      return timeline_.read(thread, visit);
+    timeline_.read(thread, [&](Rows rows) {
+      chosen.clear();
+      std::ranges::copy_if(rows, std::back_inserter(chosen), [&](const Timeline::Row& row) {
+        return profile_.groups[row.group].event == event_;
+      });
+      visit(chosen);
+    });
+  }
+
   template <class Visit>
   void for_each_sample(ThreadId thread, const Visit& visit) const {
-    timeline_.read(thread, [&](std::span<const Timeline::Row> rows) {
-      for (const Timeline::Row& row : rows) {
-        if (row.event == event_) visit(row);
-      }
-    });
+    read_samples(thread, [&](Rows rows) { std::ranges::for_each(rows, visit); });
   }
 
   // In nanoseconds. For events other than clocks, the usual gap between a thread's samples.
   int64_t interval() const {
-    constexpr int64_t kMillisecond = 1'000'000;
     constexpr size_t kEnoughGaps = 10'000;
     if (!event_ || profile_.events[event_].samples == 0) return kMillisecond;
     const Event& event = profile_.events[event_];
@@ -160,58 +189,57 @@ class FirefoxWriter {
       json_.member("unregisterTime", std::nullopt);
       json_.key("pausedRanges").array([] {});
       json_.key("samples").object([&] { write_samples(id, details); });
-      json_.key("markers").object([&] { firefox::write_markers(json_, details.markers, tables_); });
+      json_.key("markers").object(
+          [&] { firefox::write_markers(json_, details.markers, plain_marker_types_, tables_); });
     });
   }
 
   void write_samples(ThreadId thread, const ThreadDetails& details) {
     uint64_t count = 0;
     json_.key("stack").array([&] {
-      for_each_sample(thread, [&](const Timeline::Row& row) {
-        json_.value(tables_.stack_row(row.stack));
-        ++count;
+      read_samples(thread, [&](Rows rows) {
+        json_.numbers(rows, [this](const Timeline::Row& row) { return stack_rows_[row.group]; });
+        count += rows.size();
       });
     });
     json_.key("time").array([&] {
-      for_each_sample(thread, [&](const Timeline::Row& row) { json_.fixed_point(row.time); });
+      read_samples(thread, [&](Rows rows) {
+        json_.fixed_points(rows, [](const Timeline::Row& row) { return row.time; });
+      });
     });
     if (count > 0 && details.cpu_times.size() == count) {
       json_.list("threadCPUDelta", details.cpu_times, [&](const auto& time) { json_.value(time); });
-    } else if (count > 0 && details.weights.empty() &&
-               (counts_cpu_time() || !details.sleeps.empty())) {
+    } else if (count > 0 && !is_untimed(thread) && (counts_cpu_time() || !details.sleeps.empty())) {
       json_.key("threadCPUDelta").array([&] { write_cpu_times(thread, details); });
     }
     json_.member("length", count);
-    if (details.weights.empty()) {
-      json_.member("weight", std::nullopt);
+    if (is_untimed(thread)) {
+      json_.list("weight", untimed_[thread],
+                 [&](SampleGroupId group) { json_.value(profile_.totals[group].samples); });
     } else {
-      json_.list("weight", details.weights, [&](const auto& weight) {
-        if (weight.first == event_) json_.value(weight.second);
-      });
+      json_.member("weight", std::nullopt);
     }
     json_.member("weightType", "samples");
   }
 
-  bool counts_cpu_time() const {
-    return event_ && profile_.events[event_].is_clock && !profile_.events[event_].is_wall_clock;
-  }
+  bool counts_cpu_time() const { return event_ && profile_.events[event_].is_cpu_clock(); }
 
   // How long the thread ran before each sample: the gap less its sleeps, or else one period.
   void write_cpu_times(ThreadId thread, const ThreadDetails& details) {
     const int64_t most = details.sleeps.empty() ? interval() : INT64_MAX;
     auto sleep = details.sleeps.begin();
     std::optional<int64_t> last;
-    for_each_sample(thread, [&](const Timeline::Row& row) {
-      const int64_t since = last.value_or(row.time);
+    const auto time_run = [&](const Timeline::Row& row) {
+      const int64_t since = std::exchange(last, row.time).value_or(row.time);
       int64_t ran = time_between(since, row.time);
       for (; sleep != details.sleeps.end() && sleep->first < row.time; ++sleep) {
         ran -= std::clamp<int64_t>(
             time_between(std::max(sleep->first, since), std::min(sleep->second, row.time)), 0, ran);
         if (sleep->second > row.time) break;
       }
-      json_.value(std::min(ran, most));
-      last = row.time;
-    });
+      return std::optional(std::min(ran, most));
+    };
+    read_samples(thread, [&](Rows rows) { json_.numbers(rows, time_run); });
   }
 
   const Profile& profile_;
@@ -219,6 +247,10 @@ class FirefoxWriter {
   EventId event_;
   firefox::SharedTables tables_;
   JsonWriter json_;
+  std::set<std::string_view> plain_marker_types_;
+  Column<Thread, std::vector<SampleGroupId>> untimed_;
+  Column<SampleGroup, std::optional<uint32_t>> stack_rows_;
+  uint64_t sample_count_ = profile_.sample_count();
   Column<Thread, std::string> pids_;
 };
 

@@ -73,7 +73,7 @@ uint32_t SharedTables::category_of(BinaryId binary) const {
   if (binary && profile_.binaries[binary].in_kernel()) return Details::kKernel;
   if (profile_.details.code_inherits_category) return PseudoFrame::kNoCategory;
   if (!binary) return Details::kOther;
-  return profile_.binaries[binary].kind == BinaryKind::anonymous ? Details::kJit : Details::kUser;
+  return profile_.binaries[binary].kind() == BinaryKind::anonymous ? Details::kJit : Details::kUser;
 }
 
 void SharedTables::add_pseudo_frame(const PseudoFrame& pseudo) {
@@ -92,10 +92,11 @@ void SharedTables::add_frames(LocationId location) {
   if (const PseudoFrameId pseudo = profile_.locations[location].pseudo)
     return add_pseudo_frame(profile_.pseudo_frames[pseudo]);
   const BinaryId binary = profile_.locations[location].binary;
-  const LocationSymbols symbols =
-      location.index < profile_.symbols.size() ? profile_.symbols[location] : LocationSymbols{};
-  const bool has_address = binary && symbols.relative_address <= INT32_MAX;
-  FrameRow row{.address = has_address ? static_cast<int32_t>(symbols.relative_address) : -1,
+  const std::optional<CodeRange> known = profile_.locations.range_of(location);
+  const uint64_t address = known ? known->address : profile_.locations[location].offset;
+  const CodeRange range = known.value_or(CodeRange{});
+  const bool has_address = binary && address <= INT32_MAX;
+  FrameRow row{.address = has_address ? static_cast<int32_t>(address) : -1,
                .inline_depth = 0,
                .category = category_of(binary),
                .subcategory = 0,
@@ -110,8 +111,8 @@ void SharedTables::add_frames(LocationId location) {
     frames_.push_back(row);
     return;
   }
-  if (has_address && symbols.function_size != 0) {
-    row.symbol = symbols_.intern({binary, symbols.function_address, symbols.function_size,
+  if (has_address && range.function_size != 0) {
+    row.symbol = symbols_.intern({binary, range.function_address, range.function_size,
                                   function_names_[chain.front().function].first});
   }
   for (const Frame& frame : chain) {

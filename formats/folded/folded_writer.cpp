@@ -54,7 +54,7 @@ class FoldedWriter {
     if (pseudo && profile_.pseudo_frames[pseudo].category == Details::kJit) return "_[j]";
     if (!binary) return "";
     if (profile_.binaries[binary].in_kernel()) return "_[k]";
-    return profile_.binaries[binary].kind == BinaryKind::anonymous ? "_[j]" : "";
+    return profile_.binaries[binary].kind() == BinaryKind::anonymous ? "_[j]" : "";
   }
 
   std::string frame_text(const Frame& frame) const {

@@ -10,7 +10,6 @@
 #include <functional>
 
 #include "base/error.h"
-#include "base/json_writer.h"
 #include "base/text_lines.h"
 
 namespace tconv::gecko {
@@ -80,27 +79,24 @@ std::vector<Row> read_table(Value value, const ReadCell& read_cell) {
   return rows;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestNesting.
-void copy(Value value, JsonWriter& json, int depth) {
-  switch (depth < kDeepestNesting ? json_type(value.type()) : json_type::null) {
-    case json_type::string: return json.value(text(value));
-    case json_type::number: return json.value(double(value.get_double()));
-    case json_type::boolean: return json.value(bool(value.get_bool()));
-    case json_type::null: return json.value(std::nullopt);
+// NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestField.
+Field::Value value_of(Value value, int depth = 1) {
+  Fields parts;
+  switch (depth < kDeepestField ? json_type(value.type()) : json_type::null) {
+    case json_type::string: return text(value);
+    case json_type::number: return double(value.get_double());
+    case json_type::boolean: return bool(value.get_bool());
+    case json_type::null: break;
     case json_type::array:
-      return json.array(
-          [&] { for_each_item(value, [&](Value item) { copy(item, json, depth + 1); }); });
+      for_each_item(value, [&](Value item) { parts.push_back({"", value_of(item, depth + 1)}); });
+      return Field::List{std::move(parts)};
     case json_type::object:
-      return json.object([&] {
-        for_each_member(value, [&](std::string_view key, Value member) {
-          copy(member, json.key(key), depth + 1);
-        });
+      for_each_member(value, [&](std::string_view key, Value member) {
+        parts.push_back({std::string(key), value_of(member, depth + 1)});
       });
+      return Field::Record{std::move(parts)};
   }
-}
-
-std::string as_json(Value value) {
-  return json_text([&](JsonWriter& json) { copy(value, json, 0); });
+  return {};
 }
 
 std::vector<JsonSample> read_samples(Value table) {
@@ -123,7 +119,7 @@ void read_payload(Value payload, JsonMarker& marker) {
         for (const JsonSample& sample : read_samples(table)) marker.cause = sample;
       });
     } else {
-      marker.fields.emplace_back(key, as_json(value));
+      marker.fields.push_back({std::string(key), value_of(value)});
     }
   });
 }
@@ -209,7 +205,7 @@ Category read_category(Value object) {
 }
 
 void read_schema_field(Value object, JsonSchema& result) {
-  JsonFields field;
+  Fields hints;
   std::string name;
   bool is_indexed = false;
   for_each_member(object, [&](std::string_view key, Value value) {
@@ -217,17 +213,16 @@ void read_schema_field(Value object, JsonSchema& result) {
       name = text(value);
       return;
     }
-    std::string json = as_json(value);
-    if (key == "format" && (json == R"("unique-string")" || json.ends_with(R"(flow-id")"))) {
+    Field& hint = hints.emplace_back(Field{std::string(key), value_of(value)});
+    auto* format = key == "format" ? std::get_if<std::string>(&hint.value) : nullptr;
+    if (format != nullptr && (*format == "unique-string" || format->ends_with("flow-id"))) {
       is_indexed = true;
-      json = R"("string")";
+      *format = "string";
     }
-    field.emplace_back(key, std::move(json));
   });
   if (name.empty()) return;  // A fixed line of text.
   if (is_indexed) result.indexed_keys.push_back(name);
-  field.emplace_back("key", json_string(name));
-  result.schema.fields.push_back(std::move(field));
+  result.schema.entries.push_back({name, std::move(hints)});
 }
 
 JsonSchema read_schema(Value object) {
@@ -238,7 +233,7 @@ JsonSchema read_schema(Value object) {
     } else if (key == "data") {
       for_each_item(value, [&](Value field) { read_schema_field(field, result); });
     } else {
-      result.schema.settings.emplace_back(key, as_json(value));
+      result.schema.hints.push_back({std::string(key), value_of(value)});
     }
   });
   return result;

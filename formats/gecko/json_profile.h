@@ -47,7 +47,7 @@ struct JsonMarker {
   uint32_t phase = 0;
   uint32_t category = kNoRow;
   std::string type;
-  JsonFields fields;
+  Fields fields;
   std::optional<JsonSample> cause;
 };
 

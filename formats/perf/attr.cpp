@@ -60,7 +60,8 @@ Attr Attr::parse(Bytes bytes, ByteOrder order) {
   attr.branch_sample_type = cursor.u64();
   attr.user_register_mask = cursor.u64();
   attr.user_stack_size = cursor.u32();
-  if (flag(25)) attr.clock = cursor.u32();
+  if (const uint32_t clock = cursor.u32(); flag(25)) attr.clock = clock;
+  attr.interrupt_register_mask = cursor.u64();
   attr.name = generic_name(attr);
   return attr;
 }

@@ -8,8 +8,8 @@
 
 namespace tconv::perf {
 
-// The bits of perf_event_attr.sample_type that come no later in a sample than the user stack.
-// Later fields are never needed, and the record's size steps over them.
+// The bits of perf_event_attr.sample_type that come no later in a sample than the cgroup. Later
+// fields are never needed, and the record's size steps over them.
 namespace field {
 inline constexpr uint64_t kIp = 1 << 0;
 inline constexpr uint64_t kTid = 1 << 1;
@@ -25,7 +25,13 @@ inline constexpr uint64_t kRaw = 1 << 10;
 inline constexpr uint64_t kBranchStack = 1 << 11;
 inline constexpr uint64_t kUserRegisters = 1 << 12;
 inline constexpr uint64_t kUserStack = 1 << 13;
+inline constexpr uint64_t kWeight = 1 << 14 | 1 << 24;  // Either of two forms.
+inline constexpr uint64_t kDataSource = 1 << 15;
 inline constexpr uint64_t kIdentifier = 1 << 16;
+inline constexpr uint64_t kTransaction = 1 << 17;
+inline constexpr uint64_t kInterruptRegisters = 1 << 18;
+inline constexpr uint64_t kPhysicalAddress = 1 << 19;
+inline constexpr uint64_t kCgroup = 1 << 21;
 inline constexpr uint64_t kAllKnown = (1 << 25) - 1;
 inline constexpr uint64_t kAfterUserStack = kAllKnown & ~(2 * kUserStack - 1) & ~kIdentifier;
 }  // namespace field
@@ -45,6 +51,7 @@ struct Attr {
   uint64_t branch_sample_type = 0;
   uint64_t user_register_mask = 0;
   uint32_t user_stack_size = 0;
+  uint64_t interrupt_register_mask = 0;
   std::optional<uint32_t> clock;  // Of its times, unless that is perf's own.
   bool is_inherited = false;
   bool excludes_user = false;

@@ -16,7 +16,9 @@ enum class RecordType : uint32_t {  // NOLINT(performance-enum-size): holds any 
   lost_samples = 13,
   context_switch = 14,
   context_switch_on_cpu = 15,
+  namespaces = 16,
   ksymbol = 17,
+  cgroup = 19,
   deferred_callchain = 22,
   // The rest are written by the perf tool, not the kernel, and carry no time.
   header_attr = 64,

@@ -78,6 +78,18 @@ bool Sample::read(const Record& record, const Attr& attr) {
   return cursor.ok() && (raw.empty() || !attr.is_off_cpu() || read_sleep(record.order, *this));
 }
 
+std::optional<uint64_t> cgroup_of(const Record& record, const Attr& attr) {
+  Sample sample;
+  if (!attr.has(kCgroup) || !sample.read(record, attr)) return std::nullopt;
+  Cursor cursor(record.body.last(sample.unread_bytes), record.order);
+  cursor.skip((attr.has(kWeight) ? 8 : 0) + attr.size_of(kDataSource | kTransaction));
+  if (attr.has(kInterruptRegisters) && cursor.u64() != 0)
+    cursor.take_array(static_cast<uint64_t>(std::popcount(attr.interrupt_register_mask)), 8);
+  cursor.skip(attr.size_of(kPhysicalAddress));
+  const uint64_t id = cursor.u64();
+  return cursor.ok() ? std::optional(id) : std::nullopt;
+}
+
 std::optional<uint64_t> Sample::deferred_cookie() const {
   const size_t size = callchain.size();
   if (size < 2 || callchain[size - 2] != kDeferredContext) return std::nullopt;

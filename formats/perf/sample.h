@@ -54,6 +54,9 @@ struct Sample : SampleHead {
   size_t unread_bytes = 0;  // Those of the fields after it.
 };
 
+// The id of a sample's cgroup, if it has one.
+std::optional<uint64_t> cgroup_of(const Record& record, const Attr& attr);
+
 // The entry after this one is a cookie, not an address, and ends the chain.
 inline constexpr auto kDeferredContext = static_cast<uint64_t>(-640);
 

@@ -92,6 +92,22 @@ std::optional<KernelSymbol> KernelSymbol::parse(const Record& record) {
   return if_whole(cursor, symbol);
 }
 
+std::optional<Cgroup> Cgroup::parse(const Record& record) {
+  Cursor cursor = record.cursor();
+  const Cgroup cgroup{cursor.u64(), cursor.string()};
+  return if_whole(cursor, cgroup);
+}
+
+std::optional<Namespaces> Namespaces::parse(const Record& record) {
+  constexpr uint64_t kPidIndex = 3;
+  Cursor cursor = record.cursor();
+  Namespaces namespaces{read_id(cursor), read_id(cursor)};
+  Cursor links(cursor.take_array(cursor.u64(), 16), record.order);  // Each a device and an inode.
+  links.skip(16 * kPidIndex + 8);
+  namespaces.pid_namespace = links.u64();
+  return if_whole(cursor, namespaces);
+}
+
 std::optional<Lost> Lost::parse(const Record& record) {
   Cursor cursor = record.cursor();
   if (record.type == RecordType::lost) cursor.skip(8);  // The event's id.

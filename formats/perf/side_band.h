@@ -78,6 +78,22 @@ struct KernelSymbol {
   std::string_view name;
 };
 
+struct Cgroup {
+  static std::optional<Cgroup> parse(const Record& record);
+
+  uint64_t id = 0;
+  std::string_view path;
+};
+
+// Follows a thread's fork, and any change of its namespaces.
+struct Namespaces {
+  static std::optional<Namespaces> parse(const Record& record);
+
+  int32_t pid = 0;
+  int32_t tid = 0;
+  uint64_t pid_namespace = 0;  // Its inode. Zero if the kernel has none.
+};
+
 struct Lost {
   // Takes LOST and LOST_SAMPLES.
   static std::optional<Lost> parse(const Record& record);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/input.h"
+#include "pprof/own_tables.h"
 
 namespace tconv::pprof {
 
@@ -24,6 +25,7 @@ class Reader {
     std::string_view build_id;
     bool is_named = false;
     bool is_main = false;
+    std::optional<Binary> binary;  // If tconv wrote it.
   };
   struct Call {
     std::string_view name;
@@ -31,19 +33,42 @@ class Reader {
     std::string_view file;
     uint32_t start_line = 0;
     uint32_t line = 0;
+    uint32_t discriminator = 0;
+  };
+  struct Pseudo {
+    PseudoFrame frame;  // Lacks its texts and lines.
+    std::optional<std::string> function;
   };
   struct Place {
     const Range* range = nullptr;
     uint64_t address = 0;
     std::vector<Call> calls;  // Outermost first.
+    // If tconv wrote it.
+    std::optional<CodeRange> code_range;
+    std::optional<Pseudo> pseudo;  // Then it has one call.
   };
-  struct Tag {
+  struct RowLabel {
     std::string_view key;
     std::string_view text;
     int64_t number = 0;
+    std::string_view unit;
   };
-  using Visit = std::function<void(std::span<const uint64_t> leaf_first,
-                                   std::span<const int64_t> values, std::span<const Tag>)>;
+  // One of its samples.
+  struct Row {
+    std::span<const uint64_t> leaf_first;
+    std::span<const int64_t> values;
+    std::span<const RowLabel> labels;
+    // If tconv wrote it.
+    StackEnd end = StackEnd::recorded_chain;
+    std::optional<uint32_t> thread;  // A position among its own tables' threads.
+    bool may_be_function = false;
+    uint32_t cpu = SampleGroup::kNoCpu;
+    std::string_view cgroup;
+    std::optional<int64_t> time;
+    std::optional<__uint128_t> period_squares;
+    std::optional<uint64_t> cpu_time;
+  };
+  using Visit = std::function<void(const Row&)>;
 
   static bool recognises(Bytes bytes);
   // This and the others throw Error if the file is damaged.
@@ -57,6 +82,12 @@ class Reader {
   int64_t start_time() const { return start_time_; }
   int64_t duration() const { return duration_; }
 
+  const std::vector<std::string_view>& comments() const { return comments_; }
+
+  // Null unless tconv wrote it, and in a version that this release knows.
+  const OwnTables* own_tables() const { return own_ ? &*own_ : nullptr; }
+  bool is_too_new() const { return is_too_new_; }
+
   const std::map<uint64_t, Range>& ranges() const { return ranges_; }
   Place place(uint64_t id) const;
   void for_each_sample(const Visit& visit) const;
@@ -67,6 +98,7 @@ class Reader {
   Message parse(Bytes bytes) const;
   void add_table_row(int field, Bytes bytes);
   void read_header(const std::string& bytes);
+  void read_own_tables(Bytes bytes);
   [[noreturn]] void fail(std::string_view cause) const;
 
   const Input& input_;
@@ -77,6 +109,9 @@ class Reader {
   int64_t period_ = 0;
   int64_t start_time_ = 0;
   int64_t duration_ = 0;
+  std::vector<std::string_view> comments_;
+  std::optional<OwnTables> own_;
+  bool is_too_new_ = false;
   std::map<uint64_t, Range> ranges_;
   std::map<uint64_t, Call> functions_;
   std::map<uint64_t, Bytes> locations_;

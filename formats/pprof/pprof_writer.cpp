@@ -5,8 +5,11 @@
 #include <algorithm>
 
 #include "base/parallel_write.h"
+#include "base/text.h"
 #include "pprof/field_writer.h"
 #include "pprof/sample_writer.h"
+#include "pprof/stored_binary.h"
+#include "pprof/stored_tables.h"
 #include "profile.pb.h"
 
 namespace tconv {
@@ -15,31 +18,32 @@ namespace {
 class PprofWriter {
  public:
   PprofWriter(const Profile& profile, const WriteOptions& options, Sink& sink, ThreadPool& pool)
-      : profile_(profile), options_(options), sink_(sink), fields_(sink), pool_(pool) {}
+      : profile_(profile), sink_(sink), fields_(sink), pool_(pool), text_(profile.strings) {
+    const auto shows_time = [&](const Task& task) { return (options.labels | task.shown).time; };
+    layout_.labels = options.labels;
+    layout_.has_times = profile.timeline && std::ranges::any_of(profile.tasks, shows_time);
+    layout_.has_threads = profile.is_raw || layout_.has_times;
+  }
 
   void write() {
     write_header();
-    write_samples();
+    fields_.message(pprof::Profile::kTablesFieldNumber, pprof::store_tables(profile_, layout_));
+    pprof::write_samples(profile_, layout_, text_, sink_, pool_);
     write_mappings();
+    number_functions();
     write_locations();
     write_functions();
     write_strings();
   }
 
  private:
-  // The profile's strings keep their numbers, and those that only pprof needs follow them.
-  int64_t text(std::string_view value) {
-    if (value.empty()) return 0;
-    return int64_t{profile_.strings.size()} + own_strings_.intern(value).index - 1;
-  }
-
   static std::string_view unit_of(const Event& event, std::string_view usual) {
     return event.unit.empty() ? usual : event.unit;
   }
 
   void set_type(pprof::ValueType& type, std::string_view name, std::string_view unit) {
-    type.set_type(text(name));
-    type.set_unit(text(unit));
+    type.set_type(text_(name));
+    type.set_unit(text_(unit));
   }
 
   // Each event has a column of sample counts and one of periods. The main event's come first.
@@ -48,9 +52,10 @@ class PprofWriter {
     const EventId main_id = profile_.main_event();
     const Event main = main_id ? profile_.events[main_id] : Event{.name = "cpu", .is_clock = true};
     set_type(*header.add_sample_type(), "samples", "count");
-    set_type(*header.add_sample_type(), main.is_clock && !main.is_wall_clock ? "cpu" : main.name,
+    set_type(*header.add_sample_type(), main.is_cpu_clock() ? "cpu" : main.name,
              unit_of(main, main.is_clock ? "nanoseconds" : "count"));
     layout_.first_column.resize(profile_.events.size());
+    if (main_id) layout_.first_column[main_id] = 0;
     for (const EventId id : profile_.events.ids()) {
       const Event& event = profile_.events[id];
       if (id == main_id || event.samples == 0) continue;
@@ -64,17 +69,16 @@ class PprofWriter {
     header.set_period(main.samples > 0 ? static_cast<int64_t>(main.period_sum / main.samples) : 1);
     header.set_time_nanos(profile_.start_time);
     header.set_duration_nanos(profile_.duration);
+    for (const std::string& comment : profile_.comments) header.add_comment(text_(comment));
     sink_.write(header.SerializeAsString());
   }
 
-  void write_samples() {
-    const BuiltInLabels& labels = options_.labels;
-    layout_.comm = text("comm");
-    layout_.thread_comm = text("thread_comm");
-    if (labels.pid) layout_.pid = text("pid");
-    if (labels.tid) layout_.tid = text("tid");
-    if (labels.cpu) layout_.cpu = text("cpu");
-    pprof::write_samples(profile_, layout_, sink_, pool_);
+  // Nobody will look for its files again, so where they were is left out.
+  static Binary as_named(const Binary& binary) {
+    Binary named{{binary.path, binary.build_id,
+                  origin::NamedByInput{binary.kind(), std::string(binary.base_symbol())}}};
+    named.is_program = binary.is_program;
+    return named;
   }
 
   // pprof names a profile after its first mapping: the program with the most locations.
@@ -99,64 +103,97 @@ class PprofWriter {
       mapping.set_memory_start(binary.first_offset + binary.bias);
       mapping.set_memory_limit(binary.end_offset + binary.bias);
       mapping.set_file_offset(binary.first_offset);
-      mapping.set_filename(text(binary.path + binary.base_symbol));
-      mapping.set_build_id(text(binary.build_id.hex()));
+      const std::string path = valid_utf8(binary.path + std::string(binary.base_symbol()));
+      mapping.set_filename(text_(path));
+      mapping.set_build_id(text_(binary.build_id.hex()));
       mapping.set_has_functions(named[id] > 0);
       mapping.set_has_filenames(binary.has_source_lines);
       mapping.set_has_line_numbers(binary.has_source_lines);
       mapping.set_has_inline_frames(binary.has_source_lines);
+      pprof::store_binary(named[id] > 0 && !profile_.is_raw ? as_named(binary) : binary, path,
+                          *mapping.mutable_binary());
       fields_.message(pprof::Profile::kMappingFieldNumber, mapping);
     }
   }
 
-  void write_locations() {
-    const auto encode = [this](size_t begin, size_t end, Sink& piece) {
-      pprof::FieldWriter fields(piece);
-      pprof::Location message;
-      for (LocationId id{static_cast<uint32_t>(begin)}; id.index < end; ++id.index) {
-        const auto [offset, binary, pseudo] = profile_.locations[id];
-        message.Clear();
-        message.set_id(id.index + 1);
-        message.set_mapping_id(binary ? binary.index + 1 : 0);
-        message.set_address(binary ? offset + profile_.binaries[binary].bias : offset);
-        const std::span<const Frame> frames = profile_.frames_of(id);
-        for (size_t depth = frames.size(); depth-- > 0;) {
-          pprof::Line& line = *message.add_line();
-          line.set_function_id(frames[depth].function.index + 1);
-          line.set_line(frames[depth].line);
-        }
-        fields.message(pprof::Profile::kLocationFieldNumber, message);
+  // By first use, which leaves out those whose locations got better names.
+  void number_functions() {
+    function_numbers_.resize(profile_.functions.size());
+    for (const LocationId id : profile_.locations.ids()) {
+      for (const Frame& frame : profile_.frames_of(id)) {
+        if (function_numbers_[frame.function] != 0) continue;
+        functions_.push_back(frame.function);
+        function_numbers_[frame.function] = static_cast<uint32_t>(functions_.size());
       }
-    };
-    write_in_parallel(profile_.locations.size(), sink_, pool_, encode);
+    }
+  }
+
+  void encode(const PseudoFrame& pseudo, pprof::stored::PseudoFrame& message) const {
+    if (pseudo.category != PseudoFrame::kNoCategory) message.set_category(pseudo.category);
+    message.set_subcategory(pseudo.subcategory);
+    message.set_relevant_for_js(pseudo.relevant_for_js);
+    if (pseudo.script) message.set_function(std::string(profile_.strings[pseudo.function]));
+  }
+
+  void encode(LocationId id, pprof::Location& message) const {
+    const auto [offset, binary, pseudo] = profile_.locations[id];
+    message.set_id(id.index + 1);
+    message.set_mapping_id(binary ? binary.index + 1 : 0);
+    message.set_address(binary ? offset + profile_.binaries[binary].bias : offset);
+    const std::span<const Frame> frames = profile_.frames_of(id);
+    for (size_t depth = frames.size(); depth-- > 0;) {
+      pprof::Line& line = *message.add_line();
+      line.set_function_id(function_numbers_[frames[depth].function]);
+      line.set_line(frames[depth].line);
+      line.set_discriminator(frames[depth].discriminator);
+    }
+    if (pseudo) encode(profile_.pseudo_frames[pseudo], *message.mutable_pseudo_frame());
+    // Only the Firefox Profiler shows these, so a file without threads and times goes without.
+    const std::optional<CodeRange> range = profile_.locations.range_of(id);
+    if (!range || !layout_.has_threads) return;
+    for (const uint32_t number : {range->address, range->function_address, range->function_size})
+      message.add_range(number);
+  }
+
+  void write_locations() {
+    write_in_parallel(
+        profile_.locations.size(), sink_, pool_, [this](size_t begin, size_t end, Sink& piece) {
+          pprof::FieldWriter fields(piece);
+          pprof::Location message;
+          for (LocationId id{static_cast<uint32_t>(begin)}; id.index < end; ++id.index) {
+            message.Clear();
+            encode(id, message);
+            fields.message(pprof::Profile::kLocationFieldNumber, message);
+          }
+        });
   }
 
   void write_functions() {
     pprof::Function message;
-    for (const Function& function : profile_.functions) {
-      message.set_id(message.id() + 1);
-      message.set_name(function.name.index);
-      message.set_system_name(function.system_name.index);
-      message.set_filename(function.file.index);
+    for (const FunctionId id : functions_) {
+      const Function& function = profile_.functions[id];
+      message.set_id(function_numbers_[id]);
+      message.set_name(text_(function.name));
+      message.set_system_name(text_(function.system_name));
+      message.set_filename(text_(function.file));
       message.set_start_line(function.start_line);
       fields_.message(pprof::Profile::kFunctionFieldNumber, message);
     }
   }
 
   void write_strings() {
-    const auto write_string = [this](std::string_view value) {
-      fields_.bytes(pprof::Profile::kStringTableFieldNumber, value);
-    };
-    std::ranges::for_each(profile_.strings, write_string);
-    std::for_each(own_strings_.begin() + 1, own_strings_.end(), write_string);
+    for (const std::string_view text : text_.texts())
+      fields_.bytes(pprof::Profile::kStringTableFieldNumber, text);
   }
 
   const Profile& profile_;
-  const WriteOptions& options_;
+
   Sink& sink_;
   pprof::FieldWriter fields_;
   ThreadPool& pool_;
-  StringTable own_strings_;
+  pprof::StringNumbers text_;
+  std::vector<FunctionId> functions_;
+  Column<Function, uint32_t> function_numbers_;
   pprof::SampleLayout layout_;
 };
 

@@ -1,82 +1,103 @@
 #include "pprof/sample_writer.h"
 
+#include <algorithm>
+
 #include "base/parallel_write.h"
 #include "pprof/field_writer.h"
+#include "pprof/sample_labels.h"
 #include "profile.pb.h"
 
 namespace tconv::pprof {
 namespace {
 
-// Samples are most of a profile. Their labels are encoded once for each task, and their arrays
-// straight from the tables.
+// Samples are most of a profile, so their arrays are encoded straight from the tables.
 class SampleWriter {
  public:
-  SampleWriter(const tconv::Profile& profile, const SampleLayout& layout)
-      : profile_(profile), layout_(layout) {
-    boost::unordered_flat_map<std::string, TaskId> first_with_labels;
-    Column<Task, TaskId> stand_ins;
-    for (const TaskId id : profile.tasks.ids()) {
-      labels_.add(labels_of(profile.tasks[id]));
-      stand_ins.add(first_with_labels.try_emplace(labels_[id], id).first->second);
-    }
-    if (first_with_labels.size() < profile.tasks.size()) merge_groups(stand_ins);
-  }
+  SampleWriter(const tconv::Profile& profile, const SampleLayout& layout, StringNumbers& text)
+      : profile_(profile), layout_(layout), labels_(profile, layout, text) {}
 
-  size_t size() const { return groups_->size(); }
-
-  void write(size_t begin, size_t end, Sink& sink) const {
-    FieldWriter fields(sink);
-    std::string sample;
-    std::vector<uint8_t> numbers;
-    for (SampleGroupId id{static_cast<uint32_t>(begin)}; id.index < end; ++id.index) {
-      if (id.index + kAhead < end) prefetch_stack((*groups_)[{id.index + kAhead}].stack);
-      const SampleGroup& group = (*groups_)[id];
-      sample.clear();
-      add_array(Sample::kLocationIdFieldNumber, locations_of(group.stack, numbers), sample);
-      add_array(Sample::kValueFieldNumber, values_of(group.event, (*totals_)[id], numbers), sample);
-      sample += labels_[group.task];
-      if (layout_.cpu != 0 && group.cpu != SampleGroup::kNoCpu) {
-        sample += number_label(layout_.cpu, group.cpu);
-      }
-      fields.bytes(Profile::kSampleFieldNumber, sample);
-    }
+  void write(Sink& sink, ThreadPool& pool) {
+    if (layout_.has_times && profile_.timeline) write_timed(*profile_.timeline, sink);
+    merge_what_reads_the_same();
+    write_in_parallel(groups_->size(), sink, pool,
+                      [this](size_t begin, size_t end, Sink& piece) { write(begin, end, piece); });
   }
 
  private:
   static constexpr uint32_t kAhead = 8;
 
-  static std::string text_label(int64_t key, StringId value) {
-    Sample sample;
-    Label& label = *sample.add_label();
-    label.set_key(key);
-    label.set_str(value.index);
-    return sample.SerializeAsString();
+  // One thread's room for the sample that it is encoding.
+  struct Scratch {
+    std::string sample;
+    std::vector<uint8_t> numbers;
+  };
+
+  void encode(const SampleGroup& group, const SampleTotals& totals, Scratch& scratch) const {
+    auto& [sample, numbers] = scratch;
+    sample.clear();
+    add_array(Sample::kLocationIdFieldNumber, locations_of(group.stack, numbers), sample);
+    add_array(Sample::kValueFieldNumber, values_of(group.event, totals, numbers), sample);
+    labels_.add(group, totals, sample);
   }
 
-  static std::string number_label(int64_t key, int64_t value) {
-    Sample sample;
-    Label& label = *sample.add_label();
-    label.set_key(key);
-    label.set_num(value);
-    label.set_num_unit(key);  // pprof drops a zero that has no unit.
-    return sample.SerializeAsString();
+  void write(size_t begin, size_t end, Sink& sink) const {
+    FieldWriter fields(sink);
+    Scratch scratch;
+    for (SampleGroupId id{static_cast<uint32_t>(begin)}; id.index < end; ++id.index) {
+      if (id.index + kAhead < end) prefetch_stack((*groups_)[{id.index + kAhead}].stack);
+      encode((*groups_)[id], (*totals_)[id], scratch);
+      fields.bytes(Profile::kSampleFieldNumber, scratch.sample);
+    }
   }
 
-  std::string labels_of(const Task& task) const {
-    std::string labels =
-        text_label(layout_.comm, task.process_name) + text_label(layout_.thread_comm, task.name);
-    if (layout_.pid != 0) labels += number_label(layout_.pid, profile_.threads[task.thread].pid);
-    if (layout_.tid != 0) labels += number_label(layout_.tid, profile_.threads[task.thread].tid);
-    return labels;
+  void write_timed(const Timeline& timeline, Sink& sink) {
+    FieldWriter fields(sink);
+    Scratch scratch;
+    timed_.resize(profile_.groups.size());
+    const auto& details = profile_.details.threads;
+    for (const ThreadId thread : profile_.threads.ids()) {
+      std::span<const std::optional<uint64_t>> cpu_times;
+      if (thread.index < details.size()) cpu_times = details[thread].cpu_times;
+      size_t count = 0;
+      timeline.read(thread, [&](std::span<const Timeline::Row> rows) {
+        for (const Timeline::Row& row : rows) {
+          const std::optional<uint64_t> cpu_time =
+              count < cpu_times.size() ? cpu_times[count++] : std::nullopt;
+          SampleGroup group = profile_.groups[row.group];
+          if (!labels_.keeps_time(group.task)) continue;
+          group.cpu = labels_.keeps_cpu(group.task) ? row.cpu : SampleGroup::kNoCpu;
+          timed_[row.group] += SampleTotals::of_one(row.period);
+          encode(group, SampleTotals::of_one(row.period), scratch);
+          labels_.add_time(group.task, row.time, cpu_time, scratch.sample);
+          fields.bytes(Profile::kSampleFieldNumber, scratch.sample);
+        }
+      });
+    }
   }
 
-  void merge_groups(const Column<Task, TaskId>& stand_ins) {
+  // Leaves out what has been written with its time.
+  void merge_what_reads_the_same() {
+    boost::unordered_flat_map<std::pair<std::string_view, bool>, TaskId> first_with_labels;
+    Column<Task, TaskId> stand_ins;
+    for (const TaskId id : profile_.tasks.ids())
+      stand_ins.add(first_with_labels.try_emplace(labels_.of(id), id).first->second);
+    const auto hides_cpu = [this](const SampleGroup& group) {
+      return group.cpu != SampleGroup::kNoCpu && !labels_.keeps_cpu(group.task);
+    };
+    if (first_with_labels.size() == profile_.tasks.size() && timed_.empty() &&
+        std::ranges::none_of(profile_.groups, hides_cpu))
+      return;
+
     for (const SampleGroupId id : profile_.groups.ids()) {
+      SampleTotals rest = profile_.totals[id];
+      if (!timed_.empty()) rest -= timed_[id];
+      if (rest.samples == 0) continue;
       SampleGroup group = profile_.groups[id];
+      if (hides_cpu(group)) group.cpu = SampleGroup::kNoCpu;
       group.task = stand_ins[group.task];
       const SampleGroupId merged = merged_groups_.intern(group);
       if (merged.index == merged_totals_.size()) merged_totals_.add({});
-      merged_totals_[merged] += profile_.totals[id];
+      merged_totals_[merged] += rest;
     }
     groups_ = &merged_groups_;
     totals_ = &merged_totals_;
@@ -99,7 +120,7 @@ class SampleWriter {
   Bytes values_of(EventId event, const SampleTotals& totals, std::vector<uint8_t>& room) const {
     const size_t most = static_cast<size_t>(layout_.column_count) + 2 * kLongestVarint;
     if (room.size() < most) room.resize(most);
-    const int first = layout_.first_column[event];
+    const int first = layout_.first_column[event].value_or(0);
     uint8_t* at = std::fill_n(room.data(), first, 0);
     at = put_varint(totals.period_sum, put_varint(totals.samples, at));
     return {room.data(), std::fill_n(at, layout_.column_count - first - 2, 0)};
@@ -114,7 +135,8 @@ class SampleWriter {
 
   const tconv::Profile& profile_;
   const SampleLayout& layout_;
-  Column<Task, std::string> labels_;
+  const SampleLabels labels_;
+  Column<SampleGroup, SampleTotals> timed_;
   const InternTable<SampleGroup>* groups_ = &profile_.groups;
   const Column<SampleGroup, SampleTotals>* totals_ = &profile_.totals;
   InternTable<SampleGroup> merged_groups_;
@@ -123,12 +145,9 @@ class SampleWriter {
 
 }  // namespace
 
-void write_samples(const tconv::Profile& profile, const SampleLayout& layout, Sink& sink,
-                   ThreadPool& pool) {
-  const SampleWriter writer(profile, layout);
-  write_in_parallel(writer.size(), sink, pool, [&](size_t begin, size_t end, Sink& piece) {
-    writer.write(begin, end, piece);
-  });
+void write_samples(const tconv::Profile& profile, const SampleLayout& layout, StringNumbers& text,
+                   Sink& sink, ThreadPool& pool) {
+  SampleWriter(profile, layout, text).write(sink, pool);
 }
 
 }  // namespace tconv::pprof

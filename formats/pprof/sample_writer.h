@@ -2,23 +2,22 @@
 
 #include "base/sink.h"
 #include "base/thread_pool.h"
+#include "pprof/string_numbers.h"
 #include "profile/profile.h"
 
 namespace tconv::pprof {
 
 struct SampleLayout {
-  Column<Event, int> first_column;  // That of an event's samples. Its periods come next.
+  // That of an event's samples. Its periods come next. An event without samples may have none.
+  Column<Event, std::optional<int>> first_column;
   int column_count = 0;
-  // The labels' keys, as positions in the string table. Zero leaves a number out.
-  int64_t comm = 0;
-  int64_t thread_comm = 0;
-  int64_t pid = 0;
-  int64_t tid = 0;
-  int64_t cpu = 0;
+  BuiltInLabels labels;      // Those that were asked for.
+  bool has_times = false;    // Some samples are written one by one.
+  bool has_threads = false;  // Threads stay apart, though no label may show it.
 };
 
 // Writes a sample for each distinct stack, event and set of labels.
-void write_samples(const tconv::Profile& profile, const SampleLayout& layout, Sink& sink,
-                   ThreadPool& pool);
+void write_samples(const tconv::Profile& profile, const SampleLayout& layout, StringNumbers& text,
+                   Sink& sink, ThreadPool& pool);
 
 }  // namespace tconv::pprof

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/cursor.h"
-#include "base/json_writer.h"
 #include "base/text_lines.h"
 
 namespace tconv::tracing {
@@ -70,27 +69,26 @@ uint64_t number_in(Bytes bytes, ByteOrder order) {
 
 }  // namespace
 
-std::string Field::json(Bytes raw, ByteOrder order) const {
+tconv::Field::Value Field::value(Bytes raw, ByteOrder order) const {
   // An array without a size takes the rest.
   const Bytes own = size == 0 ? tail(raw, offset) : slice(raw, offset, size).value_or(Bytes{});
-  if (own.empty()) return "null";
+  if (own.empty()) return {};
   const uint64_t value = number_in(own, order);
   switch (kind) {
-    case Kind::signed_number:
-      return std::to_string(sign_extend(value, 8 * static_cast<unsigned>(size)));
+    case Kind::signed_number: return sign_extend(value, 8 * static_cast<unsigned>(size));
     case Kind::number:
-      if (value >> 53 == 0) return std::to_string(value);
+      if (value >> 53 == 0) return static_cast<int64_t>(value);
       [[fallthrough]];  // JavaScript would round it.
-    case Kind::address: return fmt::format("\"{:#x}\"", value);
-    case Kind::text: return json_string(c_string(own));
+    case Kind::address: return fmt::format("{:#x}", value);
+    case Kind::text: return std::string(c_string(own));
     case Kind::text_elsewhere:
     case Kind::text_after: {
       const uint64_t start = (value & UINT16_MAX) + (kind == Kind::text_after ? offset + size : 0);
-      return json_string(c_string(slice(raw, start, value >> 16).value_or(Bytes{})));
+      return std::string(c_string(slice(raw, start, value >> 16).value_or(Bytes{})));
     }
     case Kind::bytes: break;
   }
-  return fmt::format("\"{:02x}\"", fmt::join(own, ""));
+  return fmt::format("{:02x}", fmt::join(own, ""));
 }
 
 bool read_tracepoints(Bytes data, Tracepoints& tracepoints) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/bytes.h"
+#include "profile/fields.h"
 
 namespace tconv::tracing {
 
@@ -24,8 +25,8 @@ struct Field {
   uint64_t offset = 0;
   uint64_t size = 0;
 
-  // Its value in a sample's raw data, as JSON.
-  std::string json(Bytes raw, ByteOrder order) const;
+  // Its value in a sample's raw data.
+  tconv::Field::Value value(Bytes raw, ByteOrder order) const;
 };
 
 struct Tracepoint {

@@ -92,6 +92,14 @@ struct Architecture {
   // Reads a frame's layout from its code.
   std::optional<FrameRule> (*infer_rule)(const UndescribedFrame& frame) = nullptr;
 
+  // Nothing without infer_rule, or without the code.
+  std::optional<FrameRule> rule_from_code(const UndescribedFrame& frame) const {
+    if (infer_rule == nullptr || frame.code.bytes.empty()) return std::nullopt;
+    std::optional<FrameRule> rule = infer_rule(frame);
+    if (rule) rule->is_inferred = true;
+    return rule;
+  }
+
   uint64_t without_mode_bit(uint64_t address) const {
     return has_mode_bit ? address & ~uint64_t{1} : address;
   }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "elf/elf_file.h"
+
 namespace tconv {
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include "arch/architecture.h"
 #include "base/cursor.h"
-#include "elf/elf_file.h"
+#include "elf/elf_layout.h"
 
 namespace tconv {
 

@@ -4,6 +4,7 @@
 
 #include "arch/architecture.h"
 #include "base/cursor.h"
+#include "elf/elf_file.h"
 
 namespace tconv {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "arch/frame_rule.h"
-#include "elf/elf_file.h"
+#include "elf/elf_layout.h"
 
 namespace tconv {
 

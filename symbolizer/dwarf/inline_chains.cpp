@@ -8,6 +8,7 @@
 #include <set>
 
 #include "dwarf/unit_reader.h"
+#include "elf/elf_file.h"
 
 namespace tconv {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/thread_pool.h"
-#include "elf/elf_file.h"
+#include "elf/elf_layout.h"
 
 namespace tconv {
 
@@ -27,6 +27,7 @@ struct SourceFrame {
   const SourceFunction* function = nullptr;  // Null if only the line is known.
   std::string_view file;
   uint32_t line = 0;
+  uint32_t discriminator = 0;
 };
 
 // What frames point to, besides the debug file itself.

@@ -64,6 +64,8 @@ class LineMachine {
   void run_extended(Cursor instruction) {
     const uint8_t code = instruction.u8();
     if (code == DW_LNE_set_address) address_ = relocated(instruction.rest());
+    if (code == DW_LNE_set_discriminator)
+      row_.discriminator = static_cast<uint32_t>(instruction.uleb());
     if (code == DW_LNE_end_sequence) end_sequence();
   }
 
@@ -78,6 +80,7 @@ class LineMachine {
       found_.emplace_back(next_, last_row_);
     }
     last_row_ = row_;
+    row_.discriminator = 0;
   }
 
   // Only now is it known whether the sequence is of real code. Of several, the shortest wins.

@@ -13,6 +13,7 @@ namespace tconv::dwarf {
 struct LineRow {
   uint64_t file = 1;
   uint32_t line = 1;
+  uint32_t discriminator = 0;
 };
 
 // Runs the line program in [begin, end) of `data`, and gives the row of each sorted address.

@@ -83,7 +83,7 @@ UnitLines::UnitLines(Context& context, llvm::DWARFUnit& unit, std::string_view d
 std::optional<SourceFrame> UnitLines::line_of(size_t position) {
   const std::optional<LineRow>& row = rows_[position];
   if (!row) return std::nullopt;
-  return SourceFrame{nullptr, file(row->file), row->line};
+  return SourceFrame{nullptr, file(row->file), row->line, row->discriminator};
 }
 
 std::string_view UnitLines::file(uint64_t number) {

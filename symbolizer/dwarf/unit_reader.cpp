@@ -77,7 +77,8 @@ std::vector<std::vector<SourceFrame>> UnitReader::read(uint64_t unit_offset,
       const llvm::DWARFDie die = scopes.die(index);
       const std::optional<uint64_t> file = toUnsigned(die.find(DW_AT_call_file));
       entry->second = {&names_.function_of(die), file ? lines.file(*file) : "",
-                       static_cast<uint32_t>(toUnsigned(die.find(DW_AT_call_line), 0))};
+                       static_cast<uint32_t>(toUnsigned(die.find(DW_AT_call_line), 0)),
+                       static_cast<uint32_t>(toUnsigned(die.find(DW_AT_GNU_discriminator), 0))};
     }
     return entry->second;
   };
@@ -91,7 +92,7 @@ std::vector<std::vector<SourceFrame>> UnitReader::read(uint64_t unit_offset,
     for (uint32_t index = innermost[at]; index != UnitScopes::kNone; index = scopes.parent(index)) {
       if (!scopes.die(index).isSubroutineDIE()) continue;
       const SourceFrame call = call_of(index);
-      chain.push_back({call.function, place.file, place.line});
+      chain.push_back({call.function, place.file, place.line, place.discriminator});
       if (scopes.die(index).isSubprogramDIE()) break;
       place = call;
     }

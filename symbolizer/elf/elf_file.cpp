@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 
+#include "base/elf_notes.h"
 #include "base/text.h"
 #include "base/unpacking.h"
 #include "elf/module_layout.h"
@@ -183,7 +184,7 @@ ElfFile::ElfFile(std::string path, MappedFile file, Bytes part, std::string memo
       file_(std::move(file)),
       memory_(std::move(memory)),
       bytes_(memory_.empty() ? part : as_bytes(memory_)) {
-  if (!recognises(bytes_) || bytes_.size() < elf::EI_NIDENT) {
+  if (!is_elf(bytes_) || bytes_.size() < elf::EI_NIDENT) {
     throw Error(path_, "is not an ELF file");
   }
   target_.word_size = bytes_[elf::EI_CLASS] == elf::ELFCLASS64 ? 8 : 4;

@@ -7,44 +7,9 @@
 #include "base/build_id.h"
 #include "base/lazy.h"
 #include "base/mapped_file.h"
+#include "elf/elf_layout.h"
 
 namespace tconv {
-
-struct ElfTarget {
-  uint16_t machine = 0;
-  uint8_t word_size = 0;
-  ByteOrder order = ByteOrder::little;
-};
-
-struct ElfSection {
-  std::string_view name;
-  uint32_t type = 0;
-  uint64_t flags = 0;
-  uint64_t address = 0;
-  uint64_t size = 0;
-  uint64_t alignment = 0;
-  Bytes stored;  // As in the file: perhaps compressed, and empty if the file leaves it out.
-
-  bool is_code() const;
-};
-
-struct ElfSegment {
-  uint32_t type = 0;
-  bool executable = false;
-  uint64_t offset = 0;
-  uint64_t address = 0;
-  uint64_t file_size = 0;
-  uint64_t memory_size = 0;
-  uint64_t alignment = 0;
-
-  bool is_loaded() const;
-};
-
-// The part of a file that a process mapped.
-struct FileRange {
-  uint64_t offset = 0;
-  uint64_t size = 0;
-};
 
 struct ElfSymbol {
   enum class Table : uint8_t { full, dynamic };
@@ -77,8 +42,6 @@ class ElfFile {
                                                         std::string_view name, uint64_t offset);
   // Null where open() would throw.
   static std::shared_ptr<const ElfFile> try_open(const std::string& path);
-
-  static bool recognises(Bytes bytes) { return as_text(bytes).starts_with("\177ELF"); }
 
   // It is `memory`, or if that is empty `part` of `file`.
   ElfFile(std::string path, MappedFile file, Bytes part, std::string memory);
@@ -147,7 +110,5 @@ class ElfFile {
   std::vector<ElfSection> sections_;
   std::vector<Unpacked> unpacked_;  // One for each section.
 };
-
-using ElfFilePtr = std::shared_ptr<const ElfFile>;
 
 }  // namespace tconv

@@ -33,7 +33,7 @@ JitCode::JitCode(std::string path, MappedFile file)
   }
 }
 
-std::optional<size_t> JitCode::function_at(uint64_t offset) const {
+std::optional<size_t> JitCode::index_at(uint64_t offset) const {
   const auto index =
       static_cast<size_t>(std::ranges::upper_bound(offsets_, offset) - offsets_.begin());
   if (index == 0 || offset - offsets_[index - 1] >= log_.functions[index - 1].size)
@@ -44,7 +44,7 @@ std::optional<size_t> JitCode::function_at(uint64_t offset) const {
 SymbolTable JitCode::table_for(std::span<const uint64_t> sorted_offsets) const {
   std::vector<SymbolTable::Symbol> symbols;
   for (const uint64_t offset : sorted_offsets) {
-    const std::optional<size_t> index = function_at(offset);
+    const std::optional<size_t> index = index_at(offset);
     if (!index || (!symbols.empty() && symbols.back().address == offsets_[*index])) continue;
     symbols.push_back({offsets_[*index], log_.functions[*index].size, log_.functions[*index].name});
   }
@@ -52,7 +52,7 @@ SymbolTable JitCode::table_for(std::span<const uint64_t> sorted_offsets) const {
 }
 
 const jit::Line* JitCode::line_at(uint64_t offset) const {
-  const std::optional<size_t> index = function_at(offset);
+  const std::optional<size_t> index = index_at(offset);
   if (!index) return nullptr;
   const std::vector<jit::Line>& lines = log_.functions[*index].lines;
   const auto after =
@@ -60,19 +60,24 @@ const jit::Line* JitCode::line_at(uint64_t offset) const {
   return after == lines.begin() ? nullptr : &after[-1];
 }
 
-CodeView JitCode::code_around(uint64_t offset) const {
-  const std::optional<size_t> index = function_at(offset);
+CodeView JitCode::code_around(LinkAddress address) const {
+  const std::optional<size_t> index = index_at(address.value);
   return index ? CodeView{log_.functions[*index].code, offsets_[*index], log_.order} : CodeView{};
 }
 
-std::optional<FrameRule> JitCode::exact_rule_at(uint64_t offset) const {
-  const std::optional<size_t> index = function_at(offset);
-  if (!index || architecture_ == nullptr) return std::nullopt;
+std::optional<FrameRule> JitCode::rule_at(LinkAddress address, AddressKind kind) const {
+  const std::optional<size_t> index = index_at(address.value);
+  if (!index) return std::nullopt;
   const jit::Function& function = log_.functions[*index];
   const CfiTable table(CfiTable::Kind::eh_frame,
                        {function.eh_frame, offsets_[*index] + (function.size + 7) / 8 * 8}, {},
                        {architecture_->elf_machine, architecture_->word_size, log_.order}, nullptr);
-  return cfi_rule_at(table, offset, *architecture_);
+  if (auto rule = cfi_rule_at(table, address.value, *architecture_)) return rule;
+  const bool is_caller = kind != AddressKind::interrupted;
+  return architecture_->rule_from_code({.code = code_around(address),
+                                        .pc = address.value + (is_caller ? 1 : 0),
+                                        .is_caller = is_caller,
+                                        .function_start = offsets_[*index]});
 }
 
 }  // namespace tconv

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/memo.h"
 #include "kallsyms/kallsyms.h"
 #include "kernel/kernel_functions.h"
 #include "locate/file_finder.h"
@@ -8,24 +9,31 @@ namespace tconv {
 
 inline constexpr std::string_view kKallsymsPath = "/proc/kallsyms";
 
-struct KernelQuery {
-  RecordingMachine machine;
-  BuildId build_id;
-  std::string base_symbol;    // _text or _stext.
-  uint64_t base_address = 0;  // Where that was during the recording. Zero if unknown.
-  uint64_t size = 0;          // Of its mapping, which ends at _etext or _edata if perf knew those.
-};
-
 struct KernelSymbols {
   std::string path;  // Empty if no list was found.
-  std::optional<Kallsyms> kallsyms;
+  std::shared_ptr<const Kallsyms> kallsyms;
+  bool is_captures_own = false;
   KernelFunctions functions;
   std::vector<SearchAttempt> attempts;
-  std::vector<std::string> warnings;
+  Diagnostics diagnostics;
 };
 
-// Finds the recorded kernel's kallsyms. Throws Error if the file that the options name is no such
-// list.
-KernelSymbols find_kernel_symbols(const KernelQuery& query, const FileFinder& finder);
+// Finds recorded kernels' kallsyms, and reads each file once. Any thread may ask.
+class KernelFinder {
+ public:
+  explicit KernelFinder(const FileFinder& finder) : finder_(finder) {}
+
+  // Throws Error if the file that the options name is no such list.
+  KernelSymbols find(const RunningKernel& kernel) const;
+
+  // Takes only the list that the capture has brought.
+  static KernelSymbols own_list_of(const RunningKernel& kernel);
+
+ private:
+  std::shared_ptr<const Kallsyms> read(const std::string& path) const;
+
+  const FileFinder& finder_;
+  Memo<std::string, std::shared_ptr<const Kallsyms>> lists_;
+};
 
 }  // namespace tconv

@@ -1,6 +1,8 @@
 #include "kernel/kernel_functions.h"
 
+#include <fmt/core.h>
 #include <algorithm>
+#include <map>
 
 namespace tconv {
 namespace {
@@ -44,6 +46,27 @@ std::optional<uint64_t> KernelFunctions::start_of(uint64_t address) const {
   std::vector<SymbolTable::Symbol> names;
   add_names(address, names);
   return names.empty() ? std::nullopt : std::optional(names.front().address);
+}
+
+std::string KernelFunctions::excerpt_for(std::span<const uint64_t> addresses) const {
+  std::map<const Kallsyms::Symbol*, char> types;
+  const auto add_bound = [&](const Kallsyms::Symbol& symbol) { types.try_emplace(&symbol, 'r'); };
+  for (const Kallsyms::Symbol& symbol : listed_) {
+    if (symbol.name() == "_text" || symbol.name() == "_stext") add_bound(symbol);
+  }
+  for (const uint64_t address : addresses) {
+    const auto next =
+        std::ranges::upper_bound(listed_, address - slide_, {}, &Kallsyms::Symbol::address);
+    if (next != listed_.end()) add_bound(*next);
+    for (auto at = next; at != listed_.begin() && at[-1].address == next[-1].address; --at)
+      types[&at[-1]] = at[-1].type;
+  }
+  std::string text;
+  for (const auto& [symbol, type] : types) {
+    text += fmt::format("{:x} {} {}", symbol->address, type, symbol->name());
+    text += symbol->module().empty() ? "\n" : fmt::format("\t[{}]\n", symbol->module());
+  }
+  return text;
 }
 
 SymbolTable KernelFunctions::table_for(std::span<const uint64_t> addresses) const {

@@ -23,6 +23,10 @@ class KernelFunctions {
   // Has the functions that hold those sorted addresses.
   SymbolTable table_for(std::span<const uint64_t> addresses) const;
 
+  // A kallsyms that names those sorted addresses as this one does, and no other function. It has
+  // the symbols that say where the kernel lies, too.
+  std::string excerpt_for(std::span<const uint64_t> addresses) const;
+
  private:
   // Adds every name of the function that holds `address`.
   void add_names(uint64_t address, std::vector<SymbolTable::Symbol>& names) const;

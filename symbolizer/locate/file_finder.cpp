@@ -9,6 +9,8 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
+#include "base/text.h"
+#include "elf/elf_file.h"
 #include "locate/file_search.h"
 #include "locate/sysroot.h"
 #include "locate/this_machine.h"
@@ -61,28 +63,26 @@ std::vector<std::string> local_paths(const SearchOptions& options, const std::st
 }
 
 // What speaks against this machine's file at the path, where no build id can vouch for it.
-std::string_view objection_to_own_file(const FileQuery& query) {
-  if (!may_be_this_machine(query.machine))
-    return "the capture is from another machine, and has no build id to check it by";
+std::optional<Diagnostic::Code> objection_to_own_file(const FileQuery& query) {
+  if (!may_be_this_machine(query.machine)) return Diagnostic::other_machine;
   const std::optional<FileIdentity> present = FileIdentity::of(query.path);
-  if (!present) return "";
+  if (!present) return std::nullopt;
   const bool is_this_machine =
       query.machine.hostname.empty() || query.machine.hostname == this_machine::hostname();
   if (query.is_deleted || (is_this_machine && query.identity.is_other_than(*present))) {
-    return "it has replaced the file that ran, and the capture has no build id to check it by";
+    return Diagnostic::other_inode;
   }
   const ElfFilePtr file =
       query.machine.kernel_release.empty() ? ElfFile::try_open(query.path) : nullptr;
-  return file && !fits_mapping(*file, query.mapped) ? "its code does not fit the recorded mapping"
-                                                    : "";
+  if (file && !fits_mapping(*file, query.mapped)) return Diagnostic::other_layout;
+  return std::nullopt;
 }
 
 void search_by_path(const SearchOptions& options, const FileQuery& query, FileSearch& search) {
   if (!query.path.starts_with('/')) return;
   if (options.sysroots.empty() && query.build_id.empty()) {
-    const std::string_view objection = objection_to_own_file(query);
-    if (!objection.empty())
-      return search.skip_path(query.path, fmt::format("is not used: {}", objection));
+    if (const auto objection = objection_to_own_file(query))
+      return search.skip({*objection, query.path});
   }
   for (const std::string& path : local_paths(options, query.path)) {
     if (search.binary() != nullptr) break;
@@ -187,8 +187,7 @@ void FileFinder::search_far(FileSearch& search, bool wants_binary) const {
     const DebuginfodClient::Result result = debuginfod_->fetch(search.build_id(), part);
     if (!result.path.empty()) search.try_path(result.path);
     if (!result.failure.empty()) {
-      search.warn(fmt::format("{}: could not be asked for debug files: {}", debuginfod_->urls(),
-                              result.failure));
+      search.warn({Diagnostic::debuginfod_failed, debuginfod_->urls(), {result.failure}});
     }
   }
 }
@@ -210,34 +209,62 @@ void FileFinder::add_supplement(FoundFiles& found) const {
     found.supplement = search.finish().debug;
   }
   if (!found.supplement && (link.ok() || found.debug->section(".debug_sup") != nullptr)) {
-    found.warnings.push_back(
-        fmt::format("{}: its shared debug file {} was not found, so inline frames are missing; "
-                    "give it with --debug-dir",
-                    found.debug->path(), name));
+    found.diagnostics.push_back({Diagnostic::shared_dwarf_missing, found.debug->path(), {name}});
   }
 }
 
-FoundFiles FileFinder::find(const FileQuery& query) const {
+FoundFiles FileFinder::find_binary(const FileQuery& query) const {
   FileSearch search(query);
   if (query.vdso_word_size != 0) {
     search_vdso(options_, vdsos_, query, search);
-  } else if (query.given) {
-    search.try_file(query.given);
+  } else if (!query.given.empty()) {
+    search.try_file(ElfFile::open(query.given));
   } else if (query.is_kernel && vmlinux_) {
     search.try_file(vmlinux_);
   } else {
     search_by_path(options_, query, search);
   }
-  search_stores(search);
-  search_by_debug_link(options_, query, search);
-  search_far(search, !query.is_kernel);
-  FoundFiles found = search.finish();
+  FoundFiles found = search.binary() != nullptr ? search.finish() : search_elsewhere(query, search);
   if (found.binary && is_package(query.path) && !found.binary->container().empty()) {
     found.offset_in_zip =
         static_cast<uint64_t>(found.binary->bytes().data() - found.binary->container().data());
   }
-  if (found.debug && options_.wants_dwarf) add_supplement(found);
   return found;
+}
+
+FoundFiles FileFinder::search_elsewhere(const FileQuery& query, FileSearch& search) const {
+  search_stores(search);
+  search_by_debug_link(options_, query, search);
+  search_far(search, !query.is_kernel);
+  FoundFiles found = search.finish();
+  found.is_final = true;
+  return found;
+}
+
+FoundFiles FileFinder::find_all(const FileQuery& query, FoundFiles so_far) const {
+  if (!so_far.is_final) {
+    FileSearch search(query, std::move(so_far));
+    so_far = search_elsewhere(query, search);
+  }
+  if (so_far.debug && options_.wants_dwarf) add_supplement(so_far);
+  return so_far;
+}
+
+// A raw profile may have been made with another path to the file, or with none.
+std::string FileFinder::given_file(const std::string& path, const BuildId& build_id) const {
+  const std::vector<std::string>& given = options_.elfs;
+  const auto has_id = [&](const ElfFilePtr& file) {
+    return file && !build_id.empty() && file->build_id().matches(build_id);
+  };
+  if (std::ranges::count(given, path) > 0) return path;
+  for (const std::string& each : given) {
+    if (has_id(ElfFile::open(each))) return each;
+  }
+  for (const std::string& each : given) {
+    if (base_name(each) == base_name(path)) return each;
+  }
+  if (given.size() == 1 && (path == kUnnamedFirmware || !build_id.empty())) return given.front();
+  return path != kUnnamedFirmware && has_id(ElfFile::try_open(path)) ? path : "";
 }
 
 // Nothing in these files tells their run from another with the same pid, so this machine's own are

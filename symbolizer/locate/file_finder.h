@@ -1,10 +1,11 @@
 #pragma once
 
 #include "base/file_identity.h"
-#include "elf/elf_file.h"
+#include "elf/elf_layout.h"
 #include "locate/debug_store.h"
 #include "locate/debuginfod_client.h"
 #include "locate/search_options.h"
+#include "profile/binary.h"
 
 namespace tconv {
 
@@ -17,7 +18,9 @@ struct FileQuery {
   FileRange mapped;
   FileIdentity identity;
   bool is_deleted = false;
-  ElfFilePtr given;  // What the user says that it is.
+  std::string given;  // The file that the user says it is.
+
+  auto operator<=>(const FileQuery&) const = default;
 };
 
 struct FoundFiles {
@@ -25,8 +28,10 @@ struct FoundFiles {
   ElfFilePtr debug;       // The best source of DWARF, or else of symbols. It may be the binary.
   ElfFilePtr supplement;  // What dwz moved out of the debug file.
   uint64_t offset_in_zip = 0;  // Of the binary, if the capture names only the zip file.
+  BuildId build_id;            // The recorded one, or else that of what was found.
+  bool is_final = false;       // There is nowhere left to look.
   std::vector<SearchAttempt> attempts;
-  std::vector<std::string> warnings;
+  Diagnostics diagnostics;
 };
 
 // How a stripped binary names its debug file.
@@ -38,6 +43,9 @@ std::optional<DebugLink> debug_link_of(const ElfFile& binary);
 
 // Where a sysroot may keep the vdso, which has no path of its own.
 std::string vdso_home(unsigned word_size);
+// What stands for the path of firmware that no --elf has named.
+inline constexpr std::string_view kUnnamedFirmware = "firmware";
+
 // Whether a mapping of that path is of something inside it.
 bool is_package(std::string_view path);
 
@@ -52,7 +60,13 @@ class FileFinder {
 
   const SearchOptions& options() const { return options_; }
 
-  FoundFiles find(const FileQuery& query) const;
+  // Looks no further if the binary is at its own path.
+  FoundFiles find_binary(const FileQuery& query) const;
+  // Goes on from there, for the best debug file.
+  FoundFiles find_all(const FileQuery& query, FoundFiles so_far) const;
+
+  // The file of --elf that stands for one that a profile calls `path`. Empty if there is none.
+  std::string given_file(const std::string& path, const BuildId& build_id) const;
 
   // The files that may be the .dwo or .dwp at `path`. Their units carry ids of their own, which
   // the caller must check.
@@ -66,6 +80,7 @@ class FileFinder {
   const DebugStore& store() const { return store_; }
 
  private:
+  FoundFiles search_elsewhere(const FileQuery& query, FileSearch& search) const;
   void search_stores(FileSearch& search) const;
   void search_far(FileSearch& search, bool wants_binary) const;
   void add_supplement(FoundFiles& found) const;

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "arch/architecture.h"
+#include "base/diagnostic.h"
 
 namespace tconv {
 
@@ -16,24 +15,18 @@ struct SearchOptions {
   std::string kallsyms;
   std::string vmlinux;
   std::vector<std::string> debuginfod_urls;
+  std::vector<std::string> elfs;
   bool wants_dwarf = true;
 };
 
-// The machine that made a capture. What the capture does not say is empty.
-struct RecordingMachine {
-  const Architecture* architecture = nullptr;  // Of its kernel.
-  std::string hostname;
-  std::string kernel_release;
-  std::shared_ptr<const std::string> kallsyms;  // If the capture brings its own.
-};
+// One place where a file was looked for in vain. Its subject is the path.
+using SearchAttempt = Diagnostic;
 
-// One place where a file was looked for in vain.
-struct SearchAttempt {
-  enum class Outcome : uint8_t { absent, unusable, mismatched };
-
-  std::string path;
-  Outcome outcome = Outcome::absent;
-  std::string reason;  // Follows the path in a sentence. Empty if the file is absent.
-};
+// Whether a file was there, but of another build.
+inline bool is_mismatch(const SearchAttempt& attempt) {
+  using enum Diagnostic::Code;
+  return attempt.code == other_build_id || attempt.code == no_build_id ||
+         attempt.code == other_checksum || attempt.code == other_architecture;
+}
 
 }  // namespace tconv

@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/text_lines.h"
+#include "elf/elf_file.h"
 
 namespace tconv::this_machine {
 namespace {
@@ -28,6 +30,24 @@ BuildId kernel_build_id() {
   } catch (const Error&) {
     return {};
   }
+}
+
+std::optional<int32_t> inner_pid(int32_t pid, std::string_view name) {
+  std::string status;
+  try {
+    status = read_file("/proc/" + std::to_string(pid) + "/status");
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  bool has_name = false;
+  std::optional<uint64_t> innermost;
+  for_each_line(status, [&](std::string_view line) {
+    const std::string_view key = take_word(line);
+    if (key == "Name:") has_name = trimmed(line) == name;
+    if (key != "NSpid:") return;
+    for (take_word(line); !line.empty();) innermost = parse_number(take_word(line), 10);
+  });
+  return has_name && innermost ? std::optional(static_cast<int32_t>(*innermost)) : std::nullopt;
 }
 
 ElfFilePtr vdso() {

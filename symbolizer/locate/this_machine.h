@@ -1,13 +1,19 @@
 // What the machine that runs tconv can tell about itself.
 #pragma once
 
-#include "elf/elf_file.h"
+#include <optional>
+
+#include "base/build_id.h"
+#include "elf/elf_layout.h"
 
 namespace tconv::this_machine {
 
 std::string hostname();
 std::string kernel_release();
 BuildId kernel_build_id();
+
+// The pid that a running process of that name has in its container, if it is in one.
+std::optional<int32_t> inner_pid(int32_t pid, std::string_view name);
 
 // Null if there is none.
 ElfFilePtr vdso();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "elf/elf_file.h"
+
 namespace tconv {
 
 namespace {
@@ -22,9 +24,9 @@ std::optional<uint64_t> offset_in(const FileRange& mapped, const ElfSegment& seg
 
 }  // namespace
 
-Module::Module(ElfFilePtr binary, ElfFilePtr debug, FileRange mapped, uint64_t file_start)
-    : binary_(std::move(binary)), debug_(std::move(debug)) {
-  const ElfFile* file = binary_ ? binary_.get() : debug_.get();
+Module::Module(ElfFilePtr binary, DebugFileSource debug_file, FileRange mapped, uint64_t file_start)
+    : binary_(std::move(binary)), debug_file_(std::move(debug_file)) {
+  const ElfFile* file = binary_ ? binary_.get() : debug_file_();
   if (file == nullptr) return;
   is_go_ = std::ranges::count(file->sections(), ".go.buildinfo", &ElfSection::name) > 0;
   architecture_ = find_architecture(file->target().machine, file->target().word_size);
@@ -47,26 +49,34 @@ bool Module::can_place_code() const {
 
 // lld and mold put several segments in one page of the file, so only the offset itself and the
 // execute flag tell which is meant.
-std::optional<uint64_t> Module::address_of(uint64_t offset) const {
+std::optional<LinkAddress> Module::address_of(FileOffset offset) const {
   for (const ElfSegment& segment : loaded_) {
-    if (segment.executable && offset - segment.offset < segment.file_size) {
-      return offset - segment.offset + segment.address;
-    }
+    const uint64_t distance = offset.value - segment.offset;
+    if (segment.executable && distance < segment.file_size)
+      return LinkAddress{segment.address + distance};
   }
   return std::nullopt;
 }
 
-uint64_t Module::base_address() const {
-  return loaded_.empty() ? 0 : std::ranges::min(loaded_, {}, &ElfSegment::address).address;
+LinkAddress Module::lowest_address() const {
+  return {loaded_.empty() ? 0 : std::ranges::min(loaded_, {}, &ElfSegment::address).address};
 }
 
-CodeView Module::code_around(uint64_t address) const {
+const ElfSegment* Module::segment_at(LinkAddress address) const {
   for (const ElfSegment& segment : loaded_) {
-    if (binary_ && segment.executable && address - segment.address < segment.file_size) {
-      return {binary_->bytes_at(segment.address), segment.address, binary_->target().order};
-    }
+    if (segment.executable && address.value - segment.address < segment.file_size) return &segment;
   }
-  return {};
+  return nullptr;
+}
+
+CodeView Module::code_around(LinkAddress address) const {
+  const ElfSegment* segment = binary_ ? segment_at(address) : nullptr;
+  if (segment == nullptr) return {};
+  return {binary_->bytes_at(segment->address), segment->address, binary_->target().order};
+}
+
+Bytes Module::bytes_from(FileOffset offset) const {
+  return binary_ ? tail(binary_->bytes(), offset.value) : Bytes{};
 }
 
 const ModuleSymbols& Module::symbols() const {
@@ -74,7 +84,7 @@ const ModuleSymbols& Module::symbols() const {
 }
 
 const UnwindTables& Module::unwind_tables() const {
-  return unwind_tables_.get([this] { return UnwindTables(binary(), debug_file()); });
+  return unwind_tables_.get([this] { return UnwindTables(binary(), debug_file_); });
 }
 
 }  // namespace tconv

@@ -1,46 +1,56 @@
 #pragma once
 
-#include "arch/architecture.h"
+#include <functional>
+#include <optional>
+
 #include "base/lazy.h"
-#include "elf/elf_file.h"
-#include "elf/symbol_table.h"
+#include "elf/elf_layout.h"
 #include "module/module_symbols.h"
 #include "module/unwind_tables.h"
+#include "unwind/code.h"
 
 namespace tconv {
 
 // A binary together with its debug file. Either may be absent, or both may be one file. Its tables
 // are built on first use, and any thread may use it.
-class Module {
+class Module final : public Code {
  public:
-  // `mapped` is needed only without the binary, since a debug file does not keep its offsets.
-  // Offsets count from `file_start` bytes before the binary.
-  Module(ElfFilePtr binary, ElfFilePtr debug, FileRange mapped = {}, uint64_t file_start = 0);
+  // With a binary, `debug_file` is called only when something needs it. `mapped` is needed only
+  // without one, since a debug file does not keep its offsets. Offsets count from `file_start`
+  // bytes before the binary.
+  Module(ElfFilePtr binary, DebugFileSource debug_file, FileRange mapped = {},
+         uint64_t file_start = 0);
 
   const ElfFile* binary() const { return binary_.get(); }
-  const ElfFile* debug_file() const { return debug_.get(); }
-  // Null if there is no file, or the architecture is unknown.
-  const Architecture* architecture() const { return architecture_; }
+  const ElfFile* debug_file() const { return debug_file_(); }
 
-  bool is_go() const { return is_go_; }
+  std::optional<LinkAddress> address_of(FileOffset offset) const override;
+  std::optional<FrameRule> rule_at(LinkAddress address, AddressKind kind) const override;
+  CodeView code_around(LinkAddress address) const override;
+  const SymbolTable::Symbol* function_at(LinkAddress address) const override {
+    return symbols().find(address.value);
+  }
+  bool is_start_up_code(LinkAddress address) const override;
+  bool lacks_file() const override { return !binary_; }
 
-  // The link address of the code at a file offset.
-  std::optional<uint64_t> address_of(uint64_t offset) const;
   bool can_place_code() const;
+  bool has_code_at(LinkAddress address) const { return segment_at(address) != nullptr; }
   const std::vector<ElfSegment>& loaded_segments() const { return loaded_; }
-  // The lowest link address.
-  uint64_t base_address() const;
+  LinkAddress lowest_address() const;
 
-  // Empty without the binary.
-  CodeView code_around(uint64_t address) const;
+  // To the end of the binary. Empty without it.
+  Bytes bytes_from(FileOffset offset) const;
 
   const ModuleSymbols& symbols() const;
   const UnwindTables& unwind_tables() const;
 
  private:
+  const ElfSegment* segment_at(LinkAddress address) const;
+  std::optional<FrameRule> rule_from_code(LinkAddress address, AddressKind kind) const;
+  bool switches_stacks(LinkAddress address) const;
+
   ElfFilePtr binary_;
-  ElfFilePtr debug_;
-  const Architecture* architecture_ = nullptr;
+  DebugFileSource debug_file_;
   bool is_go_ = false;
   std::vector<ElfSegment> loaded_;
   Lazy<ModuleSymbols> symbols_;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/unpacking.h"
+#include "elf/elf_file.h"
 
 namespace tconv {
 namespace {

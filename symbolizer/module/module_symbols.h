@@ -4,7 +4,7 @@
 
 #include "arch/architecture.h"
 #include "base/lazy.h"
-#include "elf/elf_file.h"
+#include "elf/elf_layout.h"
 #include "elf/symbol_table.h"
 
 namespace tconv {

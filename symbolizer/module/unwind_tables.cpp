@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "cfi/cfi_program.h"
+#include "elf/elf_file.h"
 
 namespace tconv {
 namespace {
@@ -32,23 +33,28 @@ CfiTable open_debug_frame(const ElfFile& file) {
 
 }  // namespace
 
-UnwindTables::UnwindTables(const ElfFile* binary, const ElfFile* debug) {
+UnwindTables::UnwindTables(const ElfFile* binary, DebugFileSource debug_file)
+    : binary_(binary), debug_file_(std::move(debug_file)) {
   if (binary != nullptr) {
     eh_frame_ = open_eh_frame(*binary);
     ehabi_ = EhabiTable::open(*binary);
   }
-  for (const ElfFile* file : {debug, binary}) {
-    if (file != nullptr && file->section(".debug_frame") != nullptr) debug_frame_file_ = file;
-  }
+}
+
+const ElfFile* UnwindTables::debug_frame_file() const {
+  const auto has_it = [](const ElfFile* file) {
+    return file != nullptr && file->section(".debug_frame") != nullptr;
+  };
+  if (has_it(binary_)) return binary_;
+  return has_it(debug_file_()) ? debug_file_() : nullptr;
 }
 
 std::optional<FrameRule> UnwindTables::exact_rule_at(uint64_t address,
                                                      const Architecture& architecture) const {
   std::optional<FrameRule> rule;
   if (eh_frame_) rule = cfi_rule_at(*eh_frame_, address, architecture);
-  if (!rule && debug_frame_file_ != nullptr) {
-    const CfiTable& table =
-        debug_frame_.get([this] { return open_debug_frame(*debug_frame_file_); });
+  if (const ElfFile* file = rule ? nullptr : debug_frame_file()) {
+    const CfiTable& table = debug_frame_.get([file] { return open_debug_frame(*file); });
     rule = cfi_rule_at(table, address, architecture);
   }
   return rule;

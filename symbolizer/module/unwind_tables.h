@@ -1,17 +1,22 @@
 #pragma once
 
+#include <functional>
+
 #include "base/lazy.h"
 #include "cfi/cfi_table.h"
 #include "cfi/ehabi_table.h"
-#include "elf/elf_file.h"
+#include "elf/elf_layout.h"
 
 namespace tconv {
+
+// Looks for a debug file on its first call. It gives null if there is none.
+using DebugFileSource = std::function<const ElfFile*()>;
 
 // All the unwind data of a binary and its debug file.
 class UnwindTables {
  public:
-  // Either may be null.
-  UnwindTables(const ElfFile* binary, const ElfFile* debug);
+  // The binary may be null. The debug file is asked for only where the binary's .eh_frame fails.
+  UnwindTables(const ElfFile* binary, DebugFileSource debug_file);
 
   // From call frame information, which holds at every instruction.
   std::optional<FrameRule> exact_rule_at(uint64_t address, const Architecture& architecture) const;
@@ -21,12 +26,16 @@ class UnwindTables {
     return ehabi_ ? ehabi_->rule_at(address) : std::nullopt;
   }
 
-  bool empty() const { return !eh_frame_ && !ehabi_ && debug_frame_file_ == nullptr; }
+  bool empty() const { return !eh_frame_ && !ehabi_ && debug_frame_file() == nullptr; }
 
  private:
+  const ElfFile* debug_frame_file() const;
+
+  const ElfFile* binary_;
+  DebugFileSource debug_file_;
   std::optional<CfiTable> eh_frame_;
   std::optional<EhabiTable> ehabi_;
-  const ElfFile* debug_frame_file_ = nullptr;
+
   Lazy<CfiTable> debug_frame_;  // It may need unpacking, and has no index of its own.
 };
 

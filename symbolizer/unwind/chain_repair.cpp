@@ -10,14 +10,15 @@ class Repair {
       : architecture_(architecture),
         code_(code),
         chain_(chain),
-        leaf_(code.place_of(chain.front())),
+        leaf_(code.place_of_frame(leaf())),
         rule_(rules.rule_at(architecture, leaf_, AddressKind::interrupted)) {}
 
   // A leaf that has not saved the register has no frame record, so the chain skips its caller.
-  void add_link(uint64_t link) {
+  void add_link(uint64_t value) {
     if (!link_is_live()) return;
-    link = code_.without_signature(architecture_, link);
-    if (code_.place_of(link - 1).ends_call()) chain_.insert(chain_.begin() + 1, link);
+    value = code_.without_signature(architecture_, value);
+    if (code_.place_of_frame(FrameAddress::returning_to(value)).ends_call())
+      chain_.insert(chain_.begin() + 1, value);
   }
 
   // The third entry is from the slot in which the leaf would save the register, if it has a frame.
@@ -35,13 +36,16 @@ class Repair {
   // The register has pushed one real return address out of the chain.
   void restore_replaced_caller() {
     if (!link_is_live() && link_is_in_leaf()) {
-      chain_[1] = missing_between(chain_[0], chain_.size() > 2 ? chain_[2] : 0);
+      chain_[1] = missing_between(leaf(), chain_.size() > 2 ? chain_[2] : 0);
     } else if (link_is_live() && !has_frame() && chain_.size() > 2) {
-      chain_.insert(chain_.begin() + 2, missing_between(chain_[1] - 1, chain_[2]));
+      chain_.insert(chain_.begin() + 2, missing_between(link(), chain_[2]));
     }
   }
 
  private:
+  FrameAddress leaf() const { return FrameAddress::interrupted_at(chain_[0]); }
+  FrameAddress link() const { return FrameAddress::returning_to(chain_[1]); }
+
   bool link_is_live() const {
     return rule_ != nullptr && rule_->return_register == architecture_.return_register &&
            rule_->kind_of(rule_->return_register) == RegisterRule::Kind::unchanged;
@@ -54,9 +58,9 @@ class Repair {
   // Then it was left by a call that the leaf itself made, unless that call was to the leaf again.
   bool link_is_in_leaf() {
     const SymbolTable::Symbol* function = leaf_.function();
-    const CodePlace link = code_.place_of(chain_[1] - 1);
-    return function != nullptr && link.function() == function &&
-           target_of(link) != function->address;
+    const CodePlace caller = code_.place_of_frame(link());
+    return function != nullptr && caller.function() == function &&
+           target_of(caller) != function->address;
   }
 
   void drop(size_t index) {
@@ -65,25 +69,25 @@ class Repair {
 
   // The link address that the call ending at `place` goes to.
   std::optional<uint64_t> target_of(const CodePlace& place) const {
-    const std::optional<uint64_t> address = place.link_address();
+    const std::optional<LinkAddress> address = place.link_address();
     if (!address || architecture_.call_target == nullptr) return std::nullopt;
-    return architecture_.call_target(place.module->code_around(*address), *address + 1);
+    return architecture_.call_target(place.code->code_around(*address), address->value + 1);
   }
 
   // The return address between the function at `inner` and `outer_return`. The code tells it if the
   // outer call is a direct one, to a function with exactly one direct call to the inner one.
-  uint64_t missing_between(uint64_t inner, uint64_t outer_return) {
+  uint64_t missing_between(FrameAddress inner, uint64_t outer_return) {
     constexpr uint64_t kLargestScanned = 16384;
-    const CodePlace callee = code_.place_of(inner);
-    const CodePlace outer = code_.place_of(outer_return - 1);
+    const CodePlace callee = code_.place_of_frame(inner);
+    const RuntimeAddress outer_call = FrameAddress::returning_to(outer_return).instruction();
+    const CodePlace outer = code_.place_of(outer_call);
     const std::optional<uint64_t> target = target_of(outer);
-    if (!target || callee.module != outer.module || callee.function() == nullptr)
-      return kMissingCaller;
-    const SymbolTable::Symbol* between = outer.module->symbols().find(*target);
+    if (!target || callee.code != outer.code || callee.function() == nullptr) return kMissingCaller;
+    const SymbolTable::Symbol* between = outer.code->function_at({*target});
     if (between == nullptr || between->size > kLargestScanned) return kMissingCaller;
     const uint64_t wanted = callee.function()->address;
-    const uint64_t bias = outer_return - 1 - outer.link_address().value_or(0);
-    const CodeView code = outer.module->code_around(*target);
+    const uint64_t bias = outer_call.value - outer.link_address().value_or(LinkAddress{}).value;
+    const CodeView code = outer.code->code_around({*target});
     uint64_t found = kMissingCaller;
     for (uint64_t end = between->address + 4; end <= between->address + between->size; end += 2) {
       if (architecture_.call_target(code, end) != wanted) continue;

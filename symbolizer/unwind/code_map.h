@@ -1,26 +1,24 @@
 #pragma once
 
-#include "jit/jit_code.h"
-#include "module/module.h"
+#include "unwind/code.h"
 
 namespace tconv {
 
 // What a process had at an address.
 struct CodePlace {
   bool is_mapped = false;
-  const Module* module = nullptr;  // Null for code without a file.
-  uint64_t offset = 0;
-  const JitCode* jit = nullptr;
+  const Code* code = nullptr;  // Null if nothing describes it.
+  FileOffset offset;
 
-  std::optional<uint64_t> link_address() const {
-    return module != nullptr ? module->address_of(offset) : std::nullopt;
+  std::optional<LinkAddress> link_address() const {
+    return code != nullptr ? code->address_of(offset) : std::nullopt;
   }
 
   // Null if it is not known.
   const Architecture* architecture() const {
-    if (module != nullptr) return module->architecture();
-    return jit != nullptr ? jit->architecture() : nullptr;
+    return code != nullptr ? code->architecture() : nullptr;
   }
+
   // Whether a call ends just after this place. `mode_bit` is that of the return address.
   bool ends_call(bool mode_bit = false) const;
 
@@ -30,7 +28,8 @@ struct CodePlace {
 
 class CodeMap {
  public:
-  virtual CodePlace place_of(uint64_t address) = 0;
+  virtual CodePlace place_of(RuntimeAddress address) = 0;
+  CodePlace place_of_frame(FrameAddress frame) { return place_of(frame.instruction()); }
 
   // Without an operating system, an exception handler returns to a special value, and the processor
   // itself has saved the interrupted code's registers. The rule for that frame, if it is one.

@@ -8,14 +8,7 @@
 
 namespace tconv {
 
-// How a frame's address was come by.
-enum class AddressKind : uint8_t {
-  interrupted,           // The next instruction to run.
-  return_address,        // The place looked up is one before it.
-  return_with_mode_bit,  // Likewise, into Thumb code.
-};
-
-// Chooses the best source of a rule for each address, and remembers the result.
+// Remembers the rule for each address.
 class RuleCache {
  public:
   // Null if there is none. It lasts until the next call.
@@ -24,14 +17,14 @@ class RuleCache {
 
  private:
   struct Site {
-    const void* code;
-    uint64_t offset;
+    const Code* code;
+    FileOffset offset;
     AddressKind kind;
 
     bool operator==(const Site&) const = default;
     uint64_t hash() const {
       return hash_mix((reinterpret_cast<uintptr_t>(code) + static_cast<uint64_t>(kind)) << 24,
-                      offset);
+                      offset.value);
     }
   };
 

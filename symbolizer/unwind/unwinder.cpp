@@ -10,23 +10,17 @@ constexpr size_t kDeepestStack = 20'000;
 
 StackEnd why_no_rule(const CodePlace& place) {
   if (!place.is_mapped) return StackEnd::unmapped_address;
-  const bool missing = place.module != nullptr && place.module->binary() == nullptr;
+  const bool missing = place.code != nullptr && place.code->lacks_file();
   return missing ? StackEnd::file_missing : StackEnd::no_unwind_rule;
 }
 
-// A program's or a loader's first few instructions often lack unwind data that says "no caller".
 bool is_start_up_code(const CodePlace& place) {
-  constexpr uint64_t kStartUpSize = 160;
-  const std::optional<uint64_t> address = place.link_address();
-  if (!address || place.module->binary() == nullptr) return false;
-  const uint64_t entry = place.module->binary()->entry_point();
-  const SymbolTable::Symbol* function = place.function();
-  return entry != 0 && *address - entry < kStartUpSize &&
-         (function == nullptr || function->address <= entry);
+  const std::optional<LinkAddress> address = place.link_address();
+  return address && place.code->is_start_up_code(*address);
 }
 
 StackEnd walk(const Architecture& architecture, const Registers& registers, const StackCopy& stack,
-              CodeMap& code, RuleCache& rules, std::vector<uint64_t>& addresses) {
+              CodeMap& code, RuleCache& rules, std::vector<RuntimeAddress>& addresses) {
   FrameStepper stepper(architecture, registers, stack);
   bool is_caller = false;
   bool needs_check = false;
@@ -35,7 +29,9 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
     const uint64_t marked =
         may_be_signed ? code.without_signature(architecture, stepper.pc()) : stepper.pc();
     const uint64_t pc = architecture.without_mode_bit(marked);
-    const uint64_t address = pc - (is_caller ? 1 : 0);
+    const RuntimeAddress address =
+        (is_caller ? FrameAddress::returning_to(pc) : FrameAddress::interrupted_at(pc))
+            .instruction();
     const CodePlace place = code.place_of(address);
     if (depth > 0 && !place.is_mapped) {
       if (const auto frame = code.exception_frame(marked, stepper.stack_pointer())) {
@@ -52,7 +48,7 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
     // A signal handler returns to the start of a trampoline that nothing called.
     const bool is_trampoline = rule != nullptr && rule->is_signal_frame;
     if (needs_check && !is_trampoline && !place.ends_call(pc != marked)) return why_no_rule(place);
-    addresses.push_back(is_trampoline ? pc : address);
+    addresses.push_back(is_trampoline ? RuntimeAddress{pc} : address);
     if (rule == nullptr) return why_no_rule(place);
     if (const std::optional<StackEnd> end = stepper.step(*rule)) return *end;
     is_caller = !rule->is_signal_frame;
@@ -65,7 +61,7 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
 
 StackEnd unwind(const Architecture& architecture, const Registers& registers,
                 const StackCopy& stack, CodeMap& code, RuleCache& rules,
-                std::vector<uint64_t>& addresses) {
+                std::vector<RuntimeAddress>& addresses) {
   const StackEnd end = walk(architecture, registers, stack, code, rules, addresses);
   return end != StackEnd::whole && is_start_up_code(code.place_of(addresses.back()))
              ? StackEnd::whole

@@ -10,6 +10,6 @@ namespace tconv {
 // interrupted instruction itself, or a return address less one. It stops rather than guess.
 StackEnd unwind(const Architecture& architecture, const Registers& registers,
                 const StackCopy& stack, CodeMap& code, RuleCache& rules,
-                std::vector<uint64_t>& addresses);
+                std::vector<RuntimeAddress>& addresses);
 
 }  // namespace tconv

@@ -43,7 +43,8 @@ void repeat(benchmark::State& state, uint64_t items, const Body& body) {
   state.SetItemsProcessed(state.iterations() * static_cast<int64_t>(items));
 }
 
-void load(benchmark::State& state, uint64_t items, const Input& input, const LoadOptions& options) {
+void load(benchmark::State& state, uint64_t items, const InputSource& input,
+          const LoadOptions& options) {
   ThreadPool pool(1);
   repeat(state, items, [&] { benchmark::DoNotOptimize(load_profile({&input, 1}, options, pool)); });
 }
@@ -99,7 +100,7 @@ void parse_kallsyms(benchmark::State& state) {
 
 void write_as(benchmark::State& state, const char* path) {
   LoadOptions options;
-  options.keeps_timeline = true;
+  options.reading.keeps_timeline = true;
   const LoadedProfile loaded = load_bytes(recorded_chains(3), options);
   repeat(state, kSamples, [&] { benchmark::DoNotOptimize(written(loaded.profile, path)); });
 }

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "analysis/comparison.h"
+#include "base/diagnostic_text.h"
 #include "support/convert.h"
 
 namespace tconv::test {
@@ -82,7 +83,7 @@ Comparison compare_texts(const std::string& before, const std::string& after,
                          const ComparisonOptions& options = {}) {
   const LoadedProfile earlier = load_bytes(before);
   const LoadedProfile later = load_bytes(after);
-  return {{earlier.profile, earlier.captures}, {later.profile, later.captures}, options};
+  return {earlier.profile, later.profile, options};
 }
 
 TEST(Diff, RanksAPlantedSlowdownFirst) {
@@ -129,7 +130,7 @@ TEST(Diff, DoesNotTakeThePeriodsOfFoldedStacksForSamples) {
                   "a;f 99000001\na;g 9500000\na;h 8000000\n")}) {
     const Comparison comparison = compare_texts(before, after);
     EXPECT_FALSE(comparison.rows[0].change.stands_out());
-    EXPECT_THAT(comparison.before.warnings,
+    EXPECT_THAT(warnings_in(comparison.before.diagnostics),
                 testing::ElementsAre(testing::HasSubstr("seem to be periods")));
   }
 }

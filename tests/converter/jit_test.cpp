@@ -75,7 +75,52 @@ TEST_F(Jit, APerfMapNamesOnlyAnonymousCodeAndItsLaterLinesWin) {
            "0x1000 0X40 add; (a@b.cold)\r\n\nnonsense\n2000 40 old\n2000 40 new\n20000 40 no\n");
   EXPECT_EQ(folded(loaded.profile, {.annotate = true}),
             "vm;[a] 1\nvm;[anon]_[j] 1\nvm;add: (a@b.cold)_[j] 1\nvm;new_[j] 1\n");
-  EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("more than once"), HasSubstr("skipped 1")));
+  EXPECT_THAT(loaded.warnings(), ElementsAre(HasSubstr("more than once"), HasSubstr("skipped 1")));
+}
+
+TEST_F(Jit, NamesTravelInARawProfile) {
+  start({}, false);
+  sample(1, 0x1010);
+  root_.write("tmp/perf-1.map", "1000 40 _ZN2vm3addEii\n");
+  const LoadOptions raw{.search = {.sysroots = {root_.path()}}, .stays_raw = true};
+  const std::string pprof = written(load_bytes(capture_.pipe(), raw).profile, "a.pb");
+  EXPECT_EQ(folded(load_bytes(pprof).profile, {.annotate = true}), "vm;vm::add_[j] 1\n");
+  EXPECT_EQ(folded(load_bytes(pprof, {.naming = {NameStyle::full}}).profile),
+            "vm;vm::add(int, int) 1\n");
+}
+
+TEST_F(Jit, AContainersMapIsFoundByThePidInItsDumpsName) {
+  start({}, false);
+  capture_.map({.start = 0x90000, .path = "/run/jit-7.dump"});
+  sample(1, 0x1010);
+  EXPECT_EQ(folded(load("tmp/perf-7.map", "1000 40 inner\n").profile), "vm;inner 1\n");
+}
+
+TEST_F(Jit, AContainersMapIsFoundByCountingTheForksInItsNamespace) {
+  const auto names_with = [&](bool loses_records) {
+    start({}, false);
+    uint64_t time = 1;
+    const auto enter = [&](uint64_t pid, uint64_t tid, uint64_t inode) {
+      Packer body;
+      body.u32(pid).u32(tid).u64(7).words({0, 1, 0, 2, 0, 3, 0, inode, 0, 5, 0, 6, 0, 7});
+      capture_.side_band(16, 0, body.bytes(), ++time);
+    };
+    enter(1, 1, 100);
+    capture_.fork(50, 50, 1, 1, ++time);  // It is 1 in there.
+    enter(50, 50, 200);
+    capture_.fork(51, 51, 1, 1, ++time);  // On the host.
+    enter(51, 51, 100);
+    capture_.fork(50, 52, 50, 50, ++time);  // A thread takes 2.
+    enter(50, 52, 200);
+    if (loses_records) capture_.side_band(2, 0, Packer().words({0, 1}).bytes(), ++time);
+    capture_.fork(53, 53, 50, 50, ++time);
+    enter(53, 53, 200);
+    capture_.sample({.pid = 53, .tid = 53, .time = ++time, .ip = 0x1010});
+    root_.write("tmp/perf-2.map", "1000 40 second\n");
+    return folded(load("tmp/perf-3.map", "1000 40 third\n").profile);
+  };
+  EXPECT_EQ(names_with(false), "vm;third 1\n");
+  EXPECT_EQ(names_with(true), "vm;[anon] 1\n");
 }
 
 TEST_F(Jit, ADumpNamesByTimeThroughMovesAndLaterMappings) {
@@ -95,7 +140,7 @@ TEST_F(Jit, ADumpNamesByTimeThroughMovesAndLaterMappings) {
                                  .bytes();
     const LoadedProfile loaded = load("run/jit-1.dump", dump.substr(0, dump.size() - 9));
     EXPECT_EQ(folded(loaded.profile), "vm;[anon] 1\nvm;first 2\nvm;second 2\n");
-    EXPECT_THAT(loaded.warnings, IsEmpty());
+    EXPECT_THAT(loaded.warnings(), IsEmpty());
   }
 }
 
@@ -105,7 +150,7 @@ TEST_F(Jit, TimesOfAnotherClockAreIgnoredWithAWarning) {
   const LoadedProfile loaded = load(
       "run/jit-1.dump", Jitdump().load(10, 0x1000, "first").load(30, 0x1000, "second").bytes());
   EXPECT_EQ(folded(loaded.profile), "vm;second 1\n");
-  EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("-k mono")));
+  EXPECT_THAT(loaded.warnings(), ElementsAre(HasSubstr("-k mono")));
 }
 
 TEST_F(Jit, AProcessorsCounterIsTurnedIntoPerfsTime) {
@@ -163,7 +208,8 @@ TEST_F(Jit, AMissingDumpIsNamedAndAnExecEndsItsCode) {
   sample(5, 0x1010);
   capture_.comm(1, 1, 6, "next", true).map({.time = 7, .start = 0x1000, .path = "//anon"});
   sample(8, 0x1010);
-  EXPECT_THAT(load("other", "").warnings, ElementsAre(HasSubstr("/run/jit-1.dump was not found")));
+  EXPECT_THAT(load("other", "").warnings(),
+              ElementsAre(HasSubstr("/run/jit-1.dump was not found")));
   EXPECT_EQ(folded(load("run/jit-1.dump", Jitdump().load(1, 0x1000, "f").bytes()).profile),
             "next;[anon] 1\nvm;f 1\n");
 }

@@ -17,16 +17,6 @@ using testing::IsEmpty;
 constexpr WriteOptions kAllDetail{
     .labels = {.pid = true, .tid = true}, .lines = true, .annotate = true};
 
-LoadedProfile load_all(const std::vector<std::string>& captures, const LoadOptions& options = {}) {
-  std::vector<Input> inputs;
-  for (const std::string& capture : captures) {
-    inputs.push_back(input_of(capture));
-    inputs.back().name = fmt::format("input{}", inputs.size());
-  }
-  ThreadPool pool(2);
-  return load_profile(inputs, options, pool);
-}
-
 std::string merged(const std::vector<std::string>& captures) {
   return written(load_all(captures).profile, "a.pb", kAllDetail);
 }
@@ -92,8 +82,8 @@ TEST(Merging, SkipsABadInputWithAllThatItHadAdded) {
   const std::string too_long = "b;early 1\nb;" + std::string(2 << 20, 'f') + " 1\n";
   const LoadedProfile loaded = load_all({"a;f 1\n", "Dear reader\n", too_long, "a;g 2\n"});
   EXPECT_EQ(folded(loaded.profile), "a;f 1\na;g 2\n");
-  EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("skipped input2: is not a capture"),
-                                           HasSubstr("skipped input3: has a name")));
+  EXPECT_THAT(loaded.warnings(), ElementsAre(HasSubstr("skipped input2: is not a capture"),
+                                             HasSubstr("skipped input3: has a name")));
   EXPECT_THROW(load_all({"Dear reader\n", "Dear writer\n"}), Error);
 }
 
@@ -113,6 +103,26 @@ TEST(Merging, SharesOneBuildWhereverItLay) {
   EXPECT_THAT(raw_stacks(profile), ElementsAre(":1;/one/waves+1010 1", ":1;/one/waves+1010 1"));
 }
 
+TEST(Merging, GivesTheSameBytesForAnyNumberOfJobs) {
+  std::mt19937 random(1);
+  std::vector<std::string> inputs(60, "Dear reader\n");
+  for (size_t index = 0; index < inputs.size(); index += 1 + random() % 2)
+    inputs[index] = random_script(random);
+  const LoadedProfile alone = load_all(inputs, {.stays_raw = true}, 1);
+  const LoadedProfile shared = load_all(inputs, {.stays_raw = true}, 5);
+  EXPECT_EQ(written(shared.profile, "a.pb"), written(alone.profile, "a.pb"));
+  EXPECT_EQ(shared.warnings(), alone.warnings());
+}
+
+TEST(Merging, TakesPprofsCpuForTheClockOfTheOtherInputs) {
+  const std::string user = "a 1 1.0: 5 cpu-clock:u:\n 10 f (/a)\n";
+  const std::string task = "a 1 1.0: 7 task-clock:\n 10 f (/a)\n";
+  EXPECT_EQ(folded(load_all({merged({user}), merged({task})}).profile), "a;f 12\n");
+  EXPECT_EQ(load_all({merged({task}), user}).profile.events.size(), 1U);
+  // One recording with two clocks has measured the same time twice.
+  EXPECT_EQ(load_all({merged({user + task})}).profile.events.size(), 2U);
+}
+
 class Filters : public testing::Test {
  protected:
   static LoadedProfile load(const FilterOptions& filter) {
@@ -121,11 +131,11 @@ class Filters : public testing::Test {
     capture.sample({.time = 100, .ip = 1}).sample({.tid = 2, .time = 200, .ip = 2, .cpu = 1});
     capture.sample({.pid = 3, .tid = 3, .time = 300, .ip = 3})
         .sample({.time = 400, .ip = 4, .event = 1});
-    return load_bytes(capture.file(), {.filter = filter});
+    return load_bytes(capture.file(), {.reading = {.filter = filter}});
   }
   static std::string kept(const FilterOptions& filter) {
     const LoadedProfile loaded = load(filter);
-    EXPECT_THAT(loaded.warnings, IsEmpty());
+    EXPECT_THAT(loaded.warnings(), IsEmpty());
     std::string addresses;
     for (const Location& location : loaded.profile.locations)
       addresses += std::to_string(location.offset);
@@ -146,11 +156,11 @@ TEST_F(Filters, KeepSamplesBeforeTheirStacksAreMade) {
 }
 
 TEST_F(Filters, ThatMatchNothingSayWhatThereIs) {
-  EXPECT_THAT(load({.names = {"ap"}}).warnings,
+  EXPECT_THAT(load({.names = {"ap"}}).warnings(),
               ElementsAre(HasSubstr("--comm could be app, other, worker")));
-  EXPECT_THAT(load({.events = {"cycles"}}).warnings,
+  EXPECT_THAT(load({.events = {"cycles"}}).warnings(),
               ElementsAre(HasSubstr("--event could be cpu-clock, page-faults")));
-  EXPECT_THAT(load_bytes("a;f 1", {.filter = {.to = 1}}).warnings,
+  EXPECT_THAT(load_bytes("a;f 1", {.reading = {.filter = {.to = 1}}}).warnings(),
               ElementsAre(HasSubstr("--time cannot match")));
 }
 

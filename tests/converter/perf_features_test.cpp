@@ -41,7 +41,7 @@ TEST(DeferredChains, FinishEverySampleWithTheirCookieAndNoOther) {
   EXPECT_THAT(raw_stacks(loaded.profile), ElementsAre("app;[kernel.kallsyms]+f010 1",
                                                       "app;/a+1f;/a+10;[kernel.kallsyms]+f020 1",
                                                       "app;/a+1f;/a+10;[kernel.kallsyms]+f030 1"));
-  EXPECT_THAT(loaded.captures[0].notes, ElementsAre(HasSubstr("1 sample never got")));
+  EXPECT_THAT(notes_of(loaded), ElementsAre(HasSubstr("1 sample never got")));
 }
 
 TEST(BranchStacks, GiveCallersOnlyInCallStackMode) {
@@ -90,18 +90,18 @@ TEST(Directories, MergeTheirPartsByTime) {
                second.map({.time = 2, .start = 0x1000, .path = "/b"}).compress(81, 40).records());
   folder.write("data.2", "");
 
-  const Input input = open_input(folder.path());
+  const InputSource input = open_input(folder.path());
   ThreadPool pool(1);
   const LoadedProfile loaded = load_profile({&input, 1}, {}, pool);
   EXPECT_THAT(raw_stacks(loaded.profile), ElementsAre("app;/a+10 1", "app;/b+10 1"));
-  EXPECT_THAT(loaded.warnings, IsEmpty());
+  EXPECT_THAT(loaded.warnings(), IsEmpty());
 }
 
 TEST(Directories, SayWhenTheirPartsAreMissing) {
   PerfBuilder header = running_app({{}});
   header.feature(11, header.packer().u32(1).u32(16).text("--threads").bytes());
   header.feature(24, header.packer().u64(1).bytes()).sample({});
-  EXPECT_THAT(load_bytes(header.file()).warnings,
+  EXPECT_THAT(load_bytes(header.file()).warnings(),
               ElementsAre(HasSubstr("give the whole directory")));
 }
 
@@ -111,7 +111,7 @@ TEST(Directories, OfKcoreBringTheirOwnKallsyms) {
   capture.sample({.ip = 0xf110, .mode = kKernelMode}).feature(24, capture.packer().u64(0).bytes());
   folder.write("data", capture.file());
   folder.write("kcore_dir/kallsyms", "f000 T _text\nf100 T sys_read\nf200 T _etext\n");
-  const Input input = open_input(folder.path());
+  const InputSource input = open_input(folder.path());
   ThreadPool pool(1);
   EXPECT_EQ(folded(load_profile({&input, 1}, {}, pool).profile), "app;sys_read 1\n");
 }
@@ -129,7 +129,7 @@ PerfBuilder sleeping_app() {
 }
 
 TEST(OffCpu, IsAnEventWithTheStackOfTheSwitch) {
-  Profile profile = load_bytes(sleeping_app().file(), {.adds_off_cpu = true}).profile;
+  Profile profile = load_bytes(sleeping_app().file(), {.reading = {.adds_off_cpu = true}}).profile;
   ASSERT_EQ(profile.events[{2}].name, "off-cpu");
   profile.preferred_event = {2};
   EXPECT_EQ(folded(profile), "app 300\napp;[a] 4000\n");
@@ -137,12 +137,14 @@ TEST(OffCpu, IsAnEventWithTheStackOfTheSwitch) {
 }
 
 TEST(OffCpu, ShowsInAThreadsCpuUse) {
-  const Profile profile = load_bytes(sleeping_app().file(), {.keeps_timeline = true}).profile;
+  const Profile profile =
+      load_bytes(sleeping_app().file(), {.reading = {.keeps_timeline = true}}).profile;
   EXPECT_THAT(written(profile, "a.json"), HasSubstr(R"("threadCPUDelta":[0,100])"));
 }
 
 TEST(OffCpu, WarnsIfNothingTellsOfSleep) {
-  EXPECT_THAT(load_bytes(running_app({{}}).sample({}).file(), {.adds_off_cpu = true}).warnings,
+  EXPECT_THAT(load_bytes(running_app({{}}).sample({}).file(), {.reading = {.adds_off_cpu = true}})
+                  .warnings(),
               ElementsAre(HasSubstr("--switch-events")));
 }
 
@@ -162,7 +164,7 @@ TEST(OffCpu, FromPerfsOwnEventKeepsItsMadeUpTimesOffTheTimeline) {
           capture.packer().u32(1).u32(1).words({700, 2, kUserContext, 0x1020, 0}).u32(0).bytes();
     }
     const Profile profile =
-        load_bytes(capture.sample(sleep).pipe(), {.keeps_timeline = true}).profile;
+        load_bytes(capture.sample(sleep).pipe(), {.reading = {.keeps_timeline = true}}).profile;
     EXPECT_EQ(profile.duration, 20);
     EXPECT_EQ(profile.events[{1}].name, "off-cpu");
     EXPECT_EQ(profile.events[{1}].period_sum, 700U);
@@ -201,12 +203,12 @@ TEST(Tracepoints, AreMarkersWithTheirFieldsAndStack) {
                               .bytes();
   capture.sample({.time = 1, .ip = 0x1010})
       .sample({.time = 1'000'001, .ip = 0x1020, .event = 1, .raw = raw});
-  const LoadedProfile loaded = load_bytes(capture.pipe(), {.keeps_timeline = true});
+  const LoadedProfile loaded = load_bytes(capture.pipe(), {.reading = {.keeps_timeline = true}});
   EXPECT_THAT(
       written(loaded.profile, "a.json"),
       HasSubstr(
           R"({"type":"fs:open","type_":-2,"comm":"a\"b","path":"/x","cause":{"stack":1,"time":1}})"));
-  EXPECT_THAT(loaded.warnings, IsEmpty());
+  EXPECT_THAT(loaded.warnings(), IsEmpty());
 }
 
 TEST(Notes, TellOfHardwareTraceAndOfTextAfterAStream) {
@@ -216,8 +218,8 @@ TEST(Notes, TellOfHardwareTraceAndOfTextAfterAStream) {
   const LoadedProfile loaded =
       load_bytes(capture.sample({}).pipe() + "[ perf record: Woken up ]\n");
   EXPECT_EQ(loaded.profile.sample_count(), 1U);
-  EXPECT_THAT(loaded.warnings, IsEmpty());
-  EXPECT_THAT(loaded.captures[0].notes,
+  EXPECT_THAT(loaded.warnings(), IsEmpty());
+  EXPECT_THAT(notes_of(loaded),
               ElementsAre(HasSubstr("16 bytes of hardware trace"), HasSubstr("Woken up")));
 }
 

@@ -98,7 +98,8 @@ TEST_F(Processes, OfOneNameGiveOnePprofSampleWhetherOrNotTheyAreKeptApart) {
   sample(1, 1, 2, 0x1010);
   sample(2, 2, 3, 0x1010);
   const auto pprof = [this](bool keeps_threads) {
-    const LoadedProfile loaded = load_bytes(capture_.file(), {.keeps_threads = keeps_threads});
+    const LoadedProfile loaded =
+        load_bytes(capture_.file(), {.reading = {.keeps_threads = keeps_threads}});
     EXPECT_EQ(loaded.profile.groups.size(), keeps_threads ? 2U : 1U);
     return written(loaded.profile, "a.pb");
   };

@@ -78,7 +78,7 @@ TEST(Kernel, IsNamedFromTheGivenList) {
       scratch.write("k", "f000 T _text\nf100 T sys_read\nf200 T _etext\n20000 t pack\t[zip]\n"));
   const LoadedProfile loaded = load_bytes(machine().sample(in_module()).file(), options);
   EXPECT_EQ(folded(loaded.profile), "app;[a];[a];sys_read;pack 1\n");
-  EXPECT_THAT(loaded.warnings, IsEmpty());
+  EXPECT_THAT(loaded.warnings(), IsEmpty());
 }
 
 TEST(Kernel, OfAnotherMachineIsNeverNamedFromThisOne) {
@@ -89,9 +89,9 @@ TEST(Kernel, OfAnotherMachineIsNeverNamedFromThisOne) {
 TEST(Kernel, WarnsOfAListWithoutAddressesOrFromAnotherBoot) {
   const ScratchDirectory scratch;
   const std::string capture = machine().sample(in_module()).file();
-  EXPECT_THAT(load_bytes(capture, with_kallsyms(scratch.write("k", "0000 T _text\n"))).warnings,
+  EXPECT_THAT(load_bytes(capture, with_kallsyms(scratch.write("k", "0000 T _text\n"))).warnings(),
               ElementsAre(HasSubstr("every address is zero")));
-  EXPECT_THAT(load_bytes(capture, with_kallsyms(scratch.write("k", "7000 T _text\n"))).warnings,
+  EXPECT_THAT(load_bytes(capture, with_kallsyms(scratch.write("k", "7000 T _text\n"))).warnings(),
               ElementsAre(HasSubstr("another boot")));
   EXPECT_THROW(load_bytes(capture, with_kallsyms(scratch.write("k", "Dear reader\n"))), Error);
 }
@@ -144,7 +144,7 @@ TEST(Losses, AreAllReported) {
   capture.sample({}).sample({.event = 7}).record(9, kUserMode, capture.packer().u64(100).bytes());
   capture.side_band(2, 0, capture.packer().words({100, 42}).bytes(), 2);
   capture.side_band(5, 0, capture.packer().words({3, 100, 100}).bytes(), 3);
-  EXPECT_THAT(load_bytes(capture.file()).warnings,
+  EXPECT_THAT(load_bytes(capture.file()).warnings(),
               ElementsAre(HasSubstr("skipped 2 samples"), HasSubstr("lost 42 records"),
                           HasSubstr("throttled sampling 1 time")));
 }
@@ -155,11 +155,11 @@ TEST(Losses, AKilledRecordingConvertsWithAWarning) {
   bytes.replace(48, 8, 8, '\0');
   const LoadedProfile loaded = load_bytes(bytes);
   EXPECT_EQ(loaded.profile.sample_count(), 2U);
-  EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr("did not finish")));
+  EXPECT_THAT(loaded.warnings(), ElementsAre(HasSubstr("did not finish")));
 }
 
 TEST(Losses, ACaptureWithoutSamplesConvertsWithAWarning) {
-  EXPECT_THAT(load_bytes(machine().file()).warnings, Contains(HasSubstr("no samples")));
+  EXPECT_THAT(load_bytes(machine().file()).warnings(), Contains(HasSubstr("no samples")));
 }
 
 TEST(Jobs, DoNotChangeAnyOutput) {
@@ -169,8 +169,10 @@ TEST(Jobs, DoNotChangeAnyOutput) {
     if (time % 500 == 0) capture.map({.time = time, .start = 0x1000, .path = std::to_string(time)});
     capture.sample({.time = time, .ip = 0x1000, .chain = {0x1000, 0x1001 + random() % 500}});
   }
-  const Profile alone = load_bytes(capture.file(), {.keeps_timeline = true}, 1).profile;
-  const Profile shared = load_bytes(capture.file(), {.keeps_timeline = true}, 5).profile;
+  const Profile alone =
+      load_bytes(capture.file(), {.reading = {.keeps_timeline = true}}, 1).profile;
+  const Profile shared =
+      load_bytes(capture.file(), {.reading = {.keeps_timeline = true}}, 5).profile;
   EXPECT_EQ(shared.sample_count(), 19'999U);
   for (const char* path : {"a.pb.gz", "a.json.gz", "a.folded"}) {
     EXPECT_TRUE(written(alone, path, {}, 1) == written(shared, path, {}, 5)) << path;

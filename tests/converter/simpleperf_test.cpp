@@ -61,7 +61,7 @@ TEST(Simpleperf, NamesNativeJavaAndKernelFramesFromItsOwnSymbols) {
   const LoadedProfile loaded = load_bytes(capture.file());
   EXPECT_EQ(folded(loaded.profile, {.annotate = true}),
             "app;start;java.lang.Thread.run;Main.step_[j];draw;poll_[k] 1\n");
-  EXPECT_THAT(loaded.warnings, IsEmpty());
+  EXPECT_THAT(loaded.warnings(), IsEmpty());
   for (const BinaryReport& report : loaded.binaries) EXPECT_FALSE(report.is_lacking());
 }
 
@@ -92,7 +92,7 @@ TEST(Simpleperf, TakesItsOwnRecords) {
   const LoadedProfile loaded = load_bytes(capture.file());
   EXPECT_EQ(folded(loaded.profile), "app;schedule 1\n");
   EXPECT_EQ(loaded.profile.events[loaded.profile.main_event()].name, "sched:sched_switch");
-  EXPECT_THAT(loaded.warnings, IsEmpty());
+  EXPECT_THAT(loaded.warnings(), IsEmpty());
 }
 
 TEST(Simpleperf, CountsTracingDataInItsRecordsSize) {

@@ -14,7 +14,7 @@ using testing::ThrowsMessage;
 
 std::string from_text(std::string_view text, const WriteOptions& options = {}) {
   const LoadedProfile loaded = load_bytes(text);
-  EXPECT_THAT(loaded.warnings, IsEmpty()) << text;
+  EXPECT_THAT(loaded.warnings(), IsEmpty()) << text;
   return folded(loaded.profile, options);
 }
 
@@ -74,13 +74,13 @@ TEST(PerfScript, TellsPeriodsAndDataAddressesFromTheFrame) {
 
 TEST(PerfScript, TellsOfLossesAndOfMissingPids) {
   EXPECT_THAT(load_bytes("a 1 1.0: cycles: 10 f (/a)\na 1 2.0: PERF_RECORD_LOST lost 5000\n",
-                         {.filter = {.pids = {1}}})
-                  .warnings,
+                         {.reading = {.filter = {.pids = {1}}}})
+                  .warnings(),
               ElementsAre(HasSubstr("lost 5000 records"), HasSubstr("-F +pid")));
 }
 
 TEST(PerfScript, CountsLinesThatItCannotRead) {
-  EXPECT_THAT(load_bytes("a 1 1.0: cycles:\n 10 f (/a)\n 20 g (/a)\nwho is this\n").warnings,
+  EXPECT_THAT(load_bytes("a 1 1.0: cycles:\n 10 f (/a)\n 20 g (/a)\nwho is this\n").warnings(),
               ElementsAre(HasSubstr("skipped 1 line")));
 }
 
@@ -92,7 +92,7 @@ TEST(FoldedInput, ComesBackAsItWas) {
 }
 
 TEST(FoldedInput, TellsOfFractionsThatRoundToNothing) {
-  EXPECT_THAT(load_bytes("a;b 0.4\na;c 1\n").warnings, ElementsAre(HasSubstr("skipped 1 line")));
+  EXPECT_THAT(load_bytes("a;b 0.4\na;c 1\n").warnings(), ElementsAre(HasSubstr("skipped 1 line")));
 }
 
 TEST(FoldedInput, IsNeitherProseNorAComparison) {
@@ -119,7 +119,7 @@ TEST(PprofInput, KeepsStacksEventsAndThreads) {
       "b 1/3 2.0: 9 page-faults:\n 10 h (/a)\n";
   const WriteOptions options{.labels = {.pid = true, .tid = true}, .annotate = true};
   const std::string pprof = written(load_bytes(text).profile, "a.pb", options);
-  Profile profile = load_bytes(pprof, {.keeps_timeline = true}).profile;
+  Profile profile = load_bytes(pprof, {.reading = {.keeps_timeline = true}}).profile;
   EXPECT_EQ(folded(profile, options), "a-1/2;[kernel.kallsyms]_[k];g;f_[i] 5\n");
   EXPECT_THAT(written(profile, "a.json"), HasSubstr(R"("weight":[1])"));
   profile.preferred_event = {1};

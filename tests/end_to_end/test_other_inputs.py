@@ -1,4 +1,5 @@
 """pprof files, Android's packages, and input that is hostile or goes away."""
+import lzma
 import os
 import resource
 import subprocess
@@ -95,13 +96,15 @@ class Hostile(Case):
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_an_input_that_shrinks_leaves_nothing(self):
-        capture, pipe = self.folder / "perf.data", self.folder / "pipe"
-        capture.write_bytes(DEMO[0].read_bytes())
+        capture, pipe = self.folder / "cpu.ring", self.folder / "pipe"
+        ring = SAMPLES / "rings/armv7-forward-drained"
+        capture.write_bytes(lzma.decompress(ring.with_suffix(".ring.xz").read_bytes()))
         os.mkfifo(pipe)
-        child = subprocess.Popen([TCONV, capture, pipe, "-o", self.folder / "a.json"], stderr=subprocess.PIPE)
-        with pipe.open("wb") as later:  # It opens once the first input is mapped.
+        child = subprocess.Popen([TCONV, capture, "--attr", ring.with_suffix(".attr"), "--maps", pipe,
+                                  "-o", self.folder / "a.json"], stderr=subprocess.PIPE)
+        with pipe.open("wb") as maps:  # It opens once the input is mapped.
             os.truncate(capture, 0)
-            later.write(b"a;b 1\n")
+            maps.write(ring.with_suffix(".maps").read_bytes())
         self.assertIn(b"shrank", child.communicate(timeout=60)[1])
         self.assertEqual(child.returncode, 1)
         self.assertEqual(sorted(self.folder.iterdir()), [capture, pipe])

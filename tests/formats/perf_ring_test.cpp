@@ -124,8 +124,9 @@ TEST(Rings, MergeInTimeOrderAndTakeSavedMapsOnlyAfterTheLastExec) {
   scratch.write("run.maps",
                 "\xef\xbb\xbf"
                 "1000-2000 r-xp 5000 00:00 0   /my app\r\n\r\n");
-  const std::array inputs = {open_input(scratch.write("run.cpu0.ring", first.dump())),
-                             open_input(scratch.write("run.cpu1.ring", second.dump()))};
+  const std::vector<InputSource> inputs = {
+      open_input(scratch.write("run.cpu0.ring", first.dump())),
+      open_input(scratch.write("run.cpu1.ring", second.dump()))};
   ThreadPool pool(1);
   EXPECT_THAT(test::raw_stacks(load_profile(inputs, {}, pool).profile),
               testing::ElementsAre(":1;?+1010 1", "new;/my app+5010 1"));

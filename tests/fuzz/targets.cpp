@@ -4,15 +4,16 @@
 
 #include "base/error.h"
 #include "dwarf/inline_chains.h"
+#include "elf/core_file.h"
+#include "elf/elf_file.h"
 #include "firmware/firmware_ring.h"
 #include "folded/folded_reader.h"
 #include "gecko/chunks.h"
 #include "gecko/json_profile.h"
-#include "import/core_file.h"
 #include "jit/jit_code.h"
 #include "kernel/kernel_functions.h"
-#include "module/code_names.h"
 #include "module/module.h"
+#include "names/code_names.h"
 #include "perf/perf_file.h"
 #include "perf_ring/ring_dump.h"
 #include "perf_script/script_reader.h"
@@ -20,6 +21,7 @@
 #include "pipeline/outputs.h"
 #include "pprof/pprof_reader.h"
 #include "proc_maps/proc_maps.h"
+#include "support/convert.h"
 #include "unwind/unwinder.h"
 #include "zephyr/perf_log.h"
 #include "zip/zip_directory.h"
@@ -31,14 +33,15 @@ namespace {
 void convert(Bytes bytes, LoadOptions options = {}) {
   if (options.search.sysroots.empty()) options.search.sysroots = {TCONV_SAMPLES "/demo/sysroot"};
   options.naming.inline_frames = false;
-  options.keeps_timeline = options.adds_off_cpu = true;
-  const Input input{"input", MappedFile::of_memory(bytes)};
+  options.reading.keeps_timeline = options.reading.adds_off_cpu = true;
+  const InputSource input = Input{"input", MappedFile::of_memory(bytes)};
   ThreadPool pool(1);
   try {
     const LoadedProfile loaded = load_profile({&input, 1}, options, pool);
+    require_valid(loaded.profile);
     for (const OutputFormat& format : output_formats()) {
       StringSink sink;
-      format.write(loaded.profile, {}, sink, pool);
+      format.write(loaded.profile, {.labels = {.time = true}}, sink, pool);
     }
   } catch (const Error&) {
     return;
@@ -61,17 +64,17 @@ bool is_text_capture(Bytes bytes) {
 
 void perf_ring(Bytes bytes) {
   LoadOptions options;
-  options.dumps.attr = TCONV_SAMPLES "/rings/armv7-backward-overwrite.attr";
+  options.reading.dumps.attr = TCONV_SAMPLES "/rings/armv7-backward-overwrite.attr";
   if (perf::RingDump::recognises(bytes)) convert(bytes, options);
 }
 
 // Unwinds from `offset`, with the file's own last bytes as the stack.
 class OneFile final : public CodeMap {
  public:
-  OneFile(const Module* module, const JitCode* jit) : place_{true, module, 0, jit} {}
+  explicit OneFile(const Code& code) : place_{true, &code} {}
 
-  CodePlace place_of(uint64_t address) override {
-    place_.offset = address;
+  CodePlace place_of(RuntimeAddress address) override {
+    place_.offset = {address.value};
     return place_;
   }
 
@@ -80,7 +83,7 @@ class OneFile final : public CodeMap {
     Registers registers;
     for (Register each = 0; each < kRegisterCount; ++each) registers.set(each, 0x1000);
     registers.set(kProgramCounter, offset);
-    std::vector<uint64_t> addresses;
+    std::vector<RuntimeAddress> addresses;
     unwind(*place_.architecture(), registers,
            {0x1000, bytes.last(std::min<size_t>(bytes.size(), 256))}, *this, rules_, addresses);
   }
@@ -108,7 +111,7 @@ void with_module(Bytes bytes, const Use& use) {
     }
   }
   std::ranges::sort(addresses);
-  use(Module(file, file), addresses);
+  use(Module(file, [&] { return file.get(); }), addresses);
 }
 
 void debug_file(Bytes bytes) {
@@ -124,7 +127,7 @@ void debug_file(Bytes bytes) {
 
 void unwind_data(Bytes bytes) {
   with_module(bytes, [bytes](const Module& module, const std::vector<uint64_t>& addresses) {
-    OneFile code(&module, nullptr);
+    OneFile code(module);
     for (const ElfSegment& segment : module.loaded_segments()) {
       if (!segment.executable) continue;
       for (const uint64_t address : addresses)
@@ -136,7 +139,7 @@ void unwind_data(Bytes bytes) {
 
 void jit_file(Bytes bytes) {
   const JitCode jit("input", MappedFile::of_memory(bytes));
-  OneFile code(nullptr, &jit);
+  OneFile code(jit);
   for (size_t index = 0; index < std::min<size_t>(jit.log().functions.size(), 64); ++index) {
     const uint64_t offset = jit.offset_of(index) + jit.log().functions[index].size / 2;
     jit.line_at(offset);
@@ -155,7 +158,7 @@ void side_file(Bytes bytes) {
   tracing::Tracepoints tracepoints;
   tracing::read_tracepoints(bytes, tracepoints);
   for (const auto& [id, tracepoint] : tracepoints) {
-    for (const tracing::Field& field : tracepoint.fields) field.json(bytes, ByteOrder::little);
+    for (const tracing::Field& field : tracepoint.fields) field.value(bytes, ByteOrder::little);
   }
 }
 

@@ -18,7 +18,7 @@ TEST(Timeline, GivesRowsBackInTimeOrderWhateverItsBudget) {
     for (int64_t time = 0; time < 500; ++time) {
       const auto thread = static_cast<uint32_t>(random() % 3);
       const int64_t stamp = thread == 2 && time % 9 == 0 ? time - 40 : time;  // Some come late.
-      timeline.add({thread}, {stamp, {}, {}});
+      timeline.add({thread}, {stamp});
       expected[thread].push_back(stamp);
     }
     for (uint32_t thread = 0; thread < 3; ++thread) {
@@ -60,21 +60,20 @@ class Folded : public testing::Test {
           {profile_.functions.intern({text, text, profile_.strings.intern("/s/a.c"), 1}),
            location.index + 1});
     }
-    profile_.set_frames(location, chain);
+    profile_.locations.rename(location, chain);
     return location;
   }
 
   void sample(const std::vector<LocationId>& root_first, uint64_t period) {
     StackId stack;
     for (const LocationId location : root_first) stack = profile_.stacks.intern({stack, location});
-    profile_.add_sample({stack, task_, {0}}, period, 0);
+    profile_.add_sample({stack, task_, {0}}, {.period = period});
   }
 
   Profile profile_;
   TaskId task_;
-  BinaryId app_ = profile_.binaries.add({.path = "/bin/app"});
-  BinaryId kernel_ =
-      profile_.binaries.add({.path = "[kernel.kallsyms]", .kind = BinaryKind::kernel});
+  BinaryId app_ = profile_.binaries.add({{"/bin/app"}});
+  BinaryId kernel_ = profile_.binaries.add({{"[kernel.kallsyms]", {}, origin::Kernel{}}});
 };
 
 TEST_F(Folded, AddsUpStacksThatReadTheSame) {

@@ -1,18 +1,55 @@
 #include "support/convert.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "base/diagnostic_text.h"
 #include "pipeline/outputs.h"
+#include "profile/validate.h"
 #include "support/scratch.h"
 
 namespace tconv::test {
 
-LoadedProfile load_bytes(std::string_view capture, LoadOptions options, unsigned jobs) {
+namespace {
+
+LoadedProfile load_checked(std::span<const InputSource> inputs, LoadOptions options,
+                           unsigned jobs) {
   const ScratchDirectory empty;
   if (options.search.sysroots.empty()) options.search.sysroots = {empty.path()};
-  const Input input = input_of(capture);
   ThreadPool pool(jobs);
-  return load_profile({&input, 1}, options, pool);
+  LoadedProfile loaded = load_profile(inputs, options, pool);
+  require_valid(loaded.profile);
+  return loaded;
+}
+
+}  // namespace
+
+void require_valid(const Profile& profile) {
+  const std::vector<std::string> broken = validate(profile);
+  if (!broken.empty()) throw std::logic_error(fmt::format("not so: {}", fmt::join(broken, "; ")));
+}
+
+LoadedProfile load_bytes(std::string_view capture, LoadOptions options, unsigned jobs) {
+  const InputSource input = input_of(capture);
+  return load_checked({&input, 1}, std::move(options), jobs);
+}
+
+LoadedProfile load_all(const std::vector<std::string>& captures, LoadOptions options,
+                       unsigned jobs) {
+  std::vector<InputSource> inputs;
+  for (const std::string& capture : captures) {
+    Input input = input_of(capture);
+    input.name = fmt::format("input{}", inputs.size() + 1);
+    inputs.emplace_back(input);
+  }
+  return load_checked(inputs, std::move(options), jobs);
+}
+
+std::vector<std::string> notes_of(const LoadedProfile& loaded) {
+  std::vector<std::string> notes;
+  for (const Diagnostic& each : loaded.diagnostics) {
+    if (!is_warning(each)) notes.push_back(text_of(each));
+  }
+  return notes;
 }
 
 std::vector<std::string> raw_stacks(const Profile& profile) {

@@ -71,7 +71,7 @@ PerfBuilder& PerfBuilder::sample(const SampleSpec& spec) {
     body.u64(spec.register_abi).words(spec.registers).u64(spec.stack.size());
     if (!spec.stack.empty()) body.raw(spec.stack).u64(spec.stack.size());
   }
-  return record(PERF_RECORD_SAMPLE, spec.mode, body.bytes());
+  return record(PERF_RECORD_SAMPLE, spec.mode, body.words(spec.later_fields).bytes());
 }
 
 PerfBuilder& PerfBuilder::map(const MapSpec& spec) {
@@ -129,7 +129,7 @@ PerfBuilder& PerfBuilder::compress(uint32_t type, size_t piece) {
 
 std::string PerfBuilder::attr(const EventSpec& event) const {
   uint64_t fields = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-                    PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD;
+                    PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | event.later_fields;
   if (event.has_callchain) fields |= PERF_SAMPLE_CALLCHAIN;
   if (event.register_mask != 0) fields |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   if (event.read_format != 0) fields |= PERF_SAMPLE_READ;

@@ -48,6 +48,7 @@ struct EventSpec {
   bool has_raw = false;
   uint64_t branch_type = 0;  // Not zero: samples have branches.
   uint32_t clock = 0;
+  uint64_t later_fields = 0;  // Bits of the fields that come after the user stack.
 };
 
 struct SampleSpec {
@@ -65,7 +66,8 @@ struct SampleSpec {
   std::string stack;
   std::vector<uint64_t> counters;  // All the words.
   std::string raw;
-  std::vector<uint64_t> branches;  // From, to and flags.
+  std::vector<uint64_t> branches;      // From, to and flags.
+  std::vector<uint64_t> later_fields;  // All the words.
 };
 
 struct MapSpec {

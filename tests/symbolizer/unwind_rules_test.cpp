@@ -9,6 +9,7 @@
 #include <map>
 
 #include "cfi/ehabi_table.h"
+#include "elf/elf_file.h"
 #include "module/module.h"
 
 namespace tconv {
@@ -60,7 +61,8 @@ void for_each_row(const fs::path& folder, const Visit& visit) {
     if (!file->has_code()) debug_files[file->build_id().hex()] = file;
   }
   for (const ElfFilePtr& binary : binaries) {
-    visit_module(Module(binary, debug_files[binary->build_id().hex()]), visit);
+    const ElfFile* debug = debug_files[binary->build_id().hex()].get();
+    visit_module(Module(binary, [debug] { return debug; }), visit);
   }
 }
 
@@ -109,7 +111,7 @@ TEST(CallFrameInformation, GivesLlvmsTables) {
     expect_same_rule(module, address, row);
   };
   for_each_row(compare);
-  visit_module(Module(ElfFile::open(TCONV_LIBC), nullptr), compare);
+  visit_module(Module(ElfFile::open(TCONV_LIBC), [] { return nullptr; }), compare);
   EXPECT_EQ(rows.size(), 8U);
   for (const auto& [name, count] : rows) EXPECT_GT(count, 20) << name;
 }
@@ -130,7 +132,8 @@ TEST(RulesReadFromCode, AgreeWithCallFrameInformation) {
       return;
     Tally& tally = tallies[architecture.name];
     ++tally.rows;
-    const auto rule = architecture.infer_rule({.code = module.code_around(address), .pc = address});
+    const auto rule =
+        architecture.infer_rule({.code = module.code_around({address}), .pc = address});
     if (!rule || rule->cfa_register != architecture.stack_pointer) return;
     const std::optional<int64_t> slot = saved_offset(*rule, kProgramCounter);
     const bool is_right = rule->cfa_offset == cfa.getOffset() &&

@@ -2,9 +2,10 @@
 
 #include <map>
 
-#include "import/capture_facts.h"
-#include "import/perf_mappings.h"
+#include "import/perf/pid_namespaces.h"
+#include "perf/metadata.h"
 #include "process/process_table.h"
+#include "profile/capture_facts.h"
 
 namespace tconv {
 
@@ -15,7 +16,10 @@ class JitTracker {
   JitTracker(const perf::Metadata& metadata, const RecordingMachine& machine, std::string folder,
              ImageTable& images, CaptureFacts& facts);
 
-  // A compiler maps its jitdump to make it known. Returns false for any other mapping.
+  PidNamespaces& namespaces() { return namespaces_; }
+
+  // A compiler maps its jitdump to make it known. Returns false for any other mapping, but learns
+  // from those too.
   bool take_dump(const perf::Mmap& mmap, const ProcessTable::Process& process);
   // Where the body of that record will be once it is read.
   void set_time_conversion(const std::string* record) { time_conversion_ = record; }
@@ -26,6 +30,7 @@ class JitTracker {
   struct Feed {
     std::string dump_path;
     FileIdentity dump_identity;
+    std::optional<int32_t> own_pid;  // As the names of its files tell.
     bool is_open = false;
     std::vector<std::pair<uint64_t, Mapping>> to_come;  // By time, the next one last.
   };
@@ -33,7 +38,12 @@ class JitTracker {
   Feed& feed_of(const ProcessTable::Process& process) {
     return feeds_[{process.serial, process.execs}];
   }
-  void open(Feed& feed, int32_t pid);
+  std::shared_ptr<const JitCode> find(const std::string& path, const FileIdentity& identity,
+                                      const std::string& live_root) const;
+  std::shared_ptr<const JitCode> find_map(const Feed& feed, int32_t pid,
+                                          std::optional<int32_t> live_pid,
+                                          const std::string& live_root);
+  void open(Feed& feed, const ProcessTable::Process& process);
   void set_times(const jit::Log& log, Feed& feed);
 
   const perf::Metadata& metadata_;
@@ -42,6 +52,8 @@ class JitTracker {
   ImageTable& images_;
   CaptureFacts& facts_;
   const std::string* time_conversion_ = nullptr;
+  PidNamespaces namespaces_;
+  std::map<std::string, int32_t> map_owners_;  // Of those found by an inner pid.
   std::map<std::pair<uint32_t, uint32_t>, Feed> feeds_;
 };
 

@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "import/perf/exec_count.h"
 #include "import/perf/perf_importer.h"
 #include "import/perf/perf_records.h"
@@ -45,14 +44,10 @@ void add_facts(const perf::RecordReader& reader, CaptureFacts& facts) {
   facts.unreadable_bytes += reader.unreadable_bytes();
   facts.damaged_records += reader.unknown_records();
   facts.late_records += reader.late_records();
-  if (reader.trace_bytes() > 0) {
-    facts.notes.push_back(
-        count_of(reader.trace_bytes(), "byte") +
-        " of hardware trace were skipped; `perf inject --itrace` turns those into samples");
-  }
+  if (reader.trace_bytes() > 0) facts.report(Diagnostic::hardware_trace, {}, reader.trace_bytes());
   if (const std::string_view text = reader.stray_text(); !text.empty()) {
-    facts.notes.push_back("text follows its records: " +
-                          std::string(text.substr(0, std::min<size_t>(text.find('\n'), 200))));
+    facts.report(Diagnostic::stray_text,
+                 {std::string(text.substr(0, std::min<size_t>(text.find('\n'), 200)))});
   }
 }
 
@@ -76,9 +71,7 @@ CaptureFacts import_perf_data(const Input& input, const ImportContext& context) 
   facts.unfinished = file.unfinished;
   facts.missing_bytes = file.missing_bytes;
   facts.damaged_features = file.damaged_features;
-  if (file.lacks_parts)
-    facts.lacks.emplace_back(
-        "lacks some of its data.N files, and their samples; give the whole directory");
+  if (file.lacks_parts) facts.report(Diagnostic::missing_parts);
   for (const perf::RecordReader& part : reader.readers()) add_facts(part, facts);
   return facts;
 }

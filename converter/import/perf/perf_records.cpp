@@ -9,18 +9,12 @@ using perf::CpuMode;
 using perf::Record;
 using perf::RecordType;
 
-RecordingMachine& add_machine(const perf::Metadata& metadata, const ImportContext& context) {
-  RecordingMachine& machine = context.images.add_machine();
-  machine.hostname = metadata.hostname;
-  machine.kernel_release = metadata.kernel_release;
-  if (!metadata.kallsyms.empty())
-    machine.kallsyms = std::make_shared<std::string>(metadata.kallsyms);
+const Architecture* architecture_of(const perf::Metadata& metadata, const DumpOptions& options) {
   const Architecture* by_name = find_architecture(metadata.architecture);
   const Architecture* by_number =
       find_architecture(metadata.elf_machine, by_name != nullptr ? by_name->word_size : 8);
-  machine.architecture = by_number != nullptr ? by_number : by_name;
-  if (machine.architecture == nullptr) machine.architecture = context.options.dumps.architecture;
-  return machine;
+  if (by_number != nullptr) return by_number;
+  return by_name != nullptr ? by_name : options.architecture;
 }
 
 }  // namespace
@@ -29,10 +23,11 @@ PerfRecords::PerfRecords(const perf::Metadata& metadata, const std::string& fold
                          const ImportContext& context)
     : metadata_(metadata),
       attrs_(metadata.attrs),
-      machine_(add_machine(metadata, context)),
-      architecture_(machine_.architecture),
+      architecture_(architecture_of(metadata, context.options.dumps)),
+      machine_{architecture_ != nullptr ? std::string(architecture_->name) : "", metadata.hostname,
+               metadata.kernel_release},
       mappings_(metadata, machine_, context.images),
-      processes_(context.profile, context.options.keeps_threads),
+      processes_(context.tasks, context.images),
       jit_(metadata, machine_, folder, context.images, facts_),
       samples_(metadata, attrs_, processes_, jit_, context) {
   for (const perf::Attr& attr : metadata.attrs) {
@@ -41,7 +36,11 @@ PerfRecords::PerfRecords(const perf::Metadata& metadata, const std::string& fold
   if (architecture_ == nullptr && metadata.architecture.empty()) {
     samples_.examine_process = [this](const AddressSpace& space) { learn_architecture(space); };
   }
-  samples_.queue().set_kernel(architecture_, mappings_.kernel_space());
+  update_kernel();
+}
+
+void PerfRecords::update_kernel() {
+  samples_.queue().set_kernel(architecture_, mappings_.tracker().kernel_space());
 }
 
 void PerfRecords::add(const Record& record, const perf::BytesOwner& owner) {
@@ -67,12 +66,25 @@ bool PerfRecords::apply(const Record& record, const perf::BytesOwner& owner) {
       if (!fork) return false;
       processes_.fork(fork->pid, fork->tid, fork->parent_pid, fork->parent_tid, !fork->was_running);
       samples_.add_fork(fork->tid);
+      jit_.namespaces().add_fork(*fork);
       return true;
     }
     case RecordType::exit: {
       const auto exit = perf::Fork::parse(record);
-      if (exit) samples_.add_exit(exit->tid);
-      return exit.has_value();
+      if (!exit) return false;
+      samples_.add_exit(exit->tid);
+      jit_.namespaces().add_exit(*exit);
+      return true;
+    }
+    case RecordType::namespaces: {
+      const auto namespaces = perf::Namespaces::parse(record);
+      if (namespaces) jit_.namespaces().add(*namespaces);
+      return namespaces.has_value();
+    }
+    case RecordType::cgroup: {
+      const auto cgroup = perf::Cgroup::parse(record);
+      if (cgroup) samples_.add_cgroup(*cgroup);
+      return cgroup.has_value();
     }
     case RecordType::context_switch:
     case RecordType::context_switch_on_cpu: return samples_.add_switch(record);
@@ -80,7 +92,7 @@ bool PerfRecords::apply(const Record& record, const perf::BytesOwner& owner) {
       const auto symbol = perf::KernelSymbol::parse(record);
       if (!symbol) return false;
       mappings_.add_kernel_symbol(*symbol);
-      samples_.queue().set_kernel(architecture_, mappings_.kernel_space());
+      update_kernel();
       return true;
     }
     case RecordType::lost:
@@ -88,6 +100,7 @@ bool PerfRecords::apply(const Record& record, const perf::BytesOwner& owner) {
       const auto lost = perf::Lost::parse(record);
       if (!lost) return false;
       (record.type == RecordType::lost ? facts_.lost_records : facts_.lost_samples) += lost->count;
+      if (record.type == RecordType::lost) jit_.namespaces().note_lost_records();
       return true;
     }
     case RecordType::deferred_callchain: return samples_.add_deferred_chain(record, owner);
@@ -102,7 +115,7 @@ bool PerfRecords::add_mapping(const Record& record) {
   const CpuMode mode = record.cpu_mode();
   if (mode == CpuMode::kernel) {
     mappings_.add_kernel_mapping(*mmap);
-    samples_.queue().set_kernel(architecture_, mappings_.kernel_space());
+    update_kernel();
   } else if (mode != CpuMode::guest_kernel && mode != CpuMode::guest_user &&
              !jit_.take_dump(*mmap, processes_.process(mmap->pid))) {
     processes_.map(mmap->pid, mappings_.user_mapping(*mmap));
@@ -116,19 +129,19 @@ void PerfRecords::learn_architecture(const AddressSpace& space) {
   if (examinations_left_ == 0) return;
   --examinations_left_;
   last_examined_ = space;
-  for (const Mapping* mapping = space.first_from(0); mapping != nullptr;
+  for (const Mapping* mapping = space.first_from({0}); mapping != nullptr;
        mapping = space.first_from(mapping->end)) {
-    if (!mapping->image->has_user_file()) continue;
-    architecture_ = mapping->image->located().module.architecture();
+    const Module* module = mapping->image->module();
+    if (module != nullptr) architecture_ = module->architecture();
     if (architecture_ == nullptr) continue;
-    samples_.queue().set_kernel(architecture_, mappings_.kernel_space());
+    update_kernel();
     return;
   }
 }
 
 CaptureFacts PerfRecords::finish() {
   samples_.finish(facts_);
-  mappings_.settle_shared_paths();
+  mappings_.tracker().settle_shared_paths();
   facts_.architecture = metadata_.architecture;
   if (facts_.architecture.empty() && architecture_ != nullptr)
     facts_.architecture = architecture_->name;

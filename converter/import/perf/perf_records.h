@@ -1,9 +1,10 @@
 #pragma once
 
-#include "import/capture_facts.h"
+#include "import/perf/perf_mappings.h"
 #include "import/perf/perf_samples.h"
 #include "perf/attr_table.h"
 #include "process/process_table.h"
+#include "profile/capture_facts.h"
 
 namespace tconv {
 
@@ -28,13 +29,14 @@ class PerfRecords {
   // Each returns false for a damaged record.
   bool apply(const perf::Record& record, const perf::BytesOwner& owner);
   bool add_mapping(const perf::Record& record);
+  void update_kernel();
 
   void learn_architecture(const AddressSpace& space);
 
   const perf::Metadata& metadata_;
   const perf::AttrTable attrs_;
-  const RecordingMachine& machine_;
   const Architecture* architecture_;
+  const RecordingMachine machine_;
   AddressSpace last_examined_;
   unsigned examinations_left_ = 64;
   PerfMappings mappings_;

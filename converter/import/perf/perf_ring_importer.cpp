@@ -63,21 +63,23 @@ void replay(const std::vector<Record>& records, const DumpMaps& maps, PerfRecord
 
 }  // namespace
 
+void check_perf_ring(const Input& input, const Input& first, const DumpOptions& options) {
+  const perf::RingEvent event = event_of(input, options);
+  if (!same_layout(event.attr, event_of(first, options).attr))
+    throw Error(input.name, "is of another event than " + first.name + "; convert them apart");
+  [[maybe_unused]] const perf::RingDump readable(input, event);
+}
+
 CaptureFacts import_perf_rings(std::span<const Input> inputs, const ImportContext& context) {
   std::deque<perf::RingEvent> events;
   std::deque<perf::RingDump> rings;
-  for (const Input& input : inputs) {
-    const perf::RingEvent& event = events.emplace_back(event_of(input, context.options.dumps));
-    if (!same_layout(event.attr, events.front().attr)) {
-      throw Error(input.name,
-                  "is of another event than " + inputs.front().name + "; convert them apart");
-    }
-    rings.emplace_back(input, event);
-  }
+  for (const Input& input : inputs)
+    rings.emplace_back(input, events.emplace_back(event_of(input, context.options.dumps)));
+
   perf::Metadata metadata;
   metadata.attrs = {events.front().attr};
   PerfRecords interpreter(metadata, inputs.front().folder, context);
-  const DumpMaps maps(inputs.front().name, context.options.dumps, interpreter.mappings());
+  const DumpMaps maps(inputs.front().name, context.options.dumps, interpreter.mappings().tracker());
   replay(in_time_order(rings, interpreter.attrs()), maps, interpreter);
   CaptureFacts facts = interpreter.finish();
   facts.recorder = Recorder::perf_ring;
@@ -85,10 +87,8 @@ CaptureFacts import_perf_rings(std::span<const Input> inputs, const ImportContex
     if (ring.is_torn()) ++facts.torn_records;
     facts.unreadable_bytes += ring.damaged_bytes();
   }
-  if (maps.only() == nullptr && facts.torn_records > 0) {
-    facts.lacks.emplace_back(
-        "has wrapped, so mappings may be lost; give a copy of /proc/PID/maps with --maps");
-  }
+  if (maps.only() == nullptr && facts.torn_records > 0)
+    facts.report(Diagnostic::wrapped_without_maps);
   return facts;
 }
 

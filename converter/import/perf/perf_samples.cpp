@@ -1,8 +1,8 @@
 #include "import/perf/perf_samples.h"
 
+#include <fmt/core.h>
 #include <algorithm>
 
-#include "base/text.h"
 #include "import/event_names.h"
 
 namespace tconv {
@@ -27,9 +27,12 @@ PerfSamples::PerfSamples(const perf::Metadata& metadata, const perf::AttrTable& 
       processes_(processes),
       jit_(jit),
       context_(context),
+      keeps_timeline_(context.profile.timeline.has_value()),
+      reads_cgroups_(context.options.keeps_cgroups ||
+                     context.options.filter.where.contains(label_key::kCgroup)),
       groups_(metadata.attrs, attrs),
       markers_(context.profile),
-      queue_(context,
+      queue_(context.binaries, context.profile, context.pool,
              [this](const QueuedSample& sample, StackId stack) { markers_.add(sample, stack); }),
       deferred_(queue_) {
   add_events();
@@ -41,15 +44,16 @@ void PerfSamples::add_events() {
     needs_whole_sample_.push_back(attr.reads_group() || attr.is_off_cpu());
     if (!attr.is_tracepoint()) continue;
     const auto format = metadata_.tracepoints.find(attr.config);
-    markers_.mark_tracepoint(events_.back(),
+    markers_.mark_tracepoint(events_.back(), context_.profile.strings,
                              format != metadata_.tracepoints.end() ? &format->second : nullptr);
   }
-  if (context_.options.adds_off_cpu &&
+  if (context_.options.wants_off_cpu() &&
       std::ranges::any_of(metadata_.attrs, &perf::Attr::records_switches) &&
       std::ranges::none_of(metadata_.attrs, &perf::Attr::is_off_cpu)) {
     sleep_event_ = context_.profile.intern_event(off_cpu_event());
-    markers_.mark_sleeps(sleep_event_);
+    markers_.mark_sleeps(sleep_event_, context_.profile.strings);
   }
+  event_rows_ = context_.profile.events;
 }
 
 int64_t PerfSamples::since_start(uint64_t time) {
@@ -88,10 +92,11 @@ void PerfSamples::place(const perf::SampleHead& head, const perf::Attr& attr, Ev
                         const perf::Record& record, const perf::BytesOwner& owner) {
   const int64_t time = since_start(head.time);
   const bool is_cause = sleep_event_ && attr.is_switch();
+  if (reads_cgroups_) note_cgroup(head, record, attr);
   bool is_kept = true;
   if (context_.filter.is_active()) {
-    if (!keeps_thread(head.pid, head.tid)) return;
-    is_kept = context_.filter.keeps_sample(context_.profile.events[event], head.cpu, time);
+    if (!keeps_owner(head.pid, head.tid, head.cpu)) return;
+    is_kept = context_.filter.keeps_sample(event_rows_[event], head.cpu, time);
     if (!is_kept && !is_cause) return;
   }
 
@@ -100,14 +105,27 @@ void PerfSamples::place(const perf::SampleHead& head, const perf::Attr& attr, Ev
   if (process.has_anonymous_code) jit_.advance(process, head.time);
   const SampleGroup group{
       {}, task, event, context_.options.keeps_cpu ? head.cpu : SampleGroup::kNoCpu};
-  const QueuedSample sample{record, &attr, group, thread, time, head.period};
+  const QueuedSample sample{record, &attr, group, {thread, head.period, time, head.cpu}};
   if (is_cause) sleeps_.note_cause(head.tid, {sample, owner, process.code});
   if (is_kept) deferred_.add(sample, head.tid, owner, process.code);
 }
 
-bool PerfSamples::keeps_thread(int32_t pid, int32_t tid) {
-  const auto [name, process_name] = processes_.names_of(pid, tid);
-  return context_.filter.keeps_thread(pid, tid, name, process_name);
+void PerfSamples::add_cgroup(const perf::Cgroup& cgroup) {
+  if (reads_cgroups_) cgroups_[cgroup.id] = context_.tasks.tables().strings.intern(cgroup.path);
+}
+
+void PerfSamples::note_cgroup(const perf::SampleHead& head, const perf::Record& record,
+                              const perf::Attr& attr) {
+  const std::optional<uint64_t> id = perf::cgroup_of(record, attr);
+  if (!id) return;
+  StringId& path = cgroups_[*id];
+  if (!path) path = context_.tasks.tables().strings.intern(fmt::format("[cgroup {}]", *id));
+  processes_.set_cgroup(head.pid, head.tid, path);
+}
+
+bool PerfSamples::keeps_owner(int32_t pid, int32_t tid, uint32_t cpu) {
+  const auto [name, process_name, cgroup] = processes_.names_of(pid, tid);
+  return context_.filter.keeps_owner({pid, tid, name, process_name, cgroup, cpu});
 }
 
 bool PerfSamples::add_deferred_chain(const perf::Record& record, const perf::BytesOwner& owner) {
@@ -117,7 +135,7 @@ bool PerfSamples::add_deferred_chain(const perf::Record& record, const perf::Byt
 }
 
 bool PerfSamples::add_switch(const perf::Record& record) {
-  if (!sleep_event_ && !context_.profile.timeline) return true;
+  if (!sleep_event_ && !keeps_timeline_) return true;
   const auto [pid, tid] = attrs_.ids_of(record);
   const uint64_t time = attrs_.time_of(record, 0);
   if (tid <= 0 || time == 0) return true;  // An idle CPU is no sleeping thread.
@@ -135,25 +153,23 @@ void PerfSamples::wake(int32_t tid, Sleeps::Sleep sleep, uint64_t time) {
   if (time <= sleep.start || time >= kFirstMadeUpTime ||
       (!sleep_event_ && !processes_.was_sampled(tid)))
     return;
-  if (!keeps_thread(sleep.pid, tid)) return;
+  if (!keeps_owner(sleep.pid, tid, SampleGroup::kNoCpu)) return;
   const auto [task, thread, process] = processes_.sample(sleep.pid, tid);
   const int64_t start = since_start(sleep.start);
   const int64_t end = since_start(time);
-  if (context_.profile.timeline) {
+  if (keeps_timeline_) {
     if (thread.index >= sleep_times_.size()) sleep_times_.resize(thread.index + 1);
     sleep_times_[thread].emplace_back(start, end);
   }
   // A sleeping thread is on no CPU.
-  if (!sleep_event_ || !context_.filter.keeps_sample(context_.profile.events[sleep_event_],
-                                                     SampleGroup::kNoCpu, start))
+  if (!sleep_event_ ||
+      !context_.filter.keeps_sample(event_rows_[sleep_event_], SampleGroup::kNoCpu, start))
     return;
 
   // Without a sample of the switch, nothing is known of its stack.
   HeldSample held = std::move(sleep.cause).value_or(HeldSample{});
   held.sample.group = {{}, task, sleep_event_, held.sample.group.cpu};
-  held.sample.thread = thread;
-  held.sample.time = start;
-  held.sample.period = time - sleep.start;
+  held.sample.own = {thread, time - sleep.start, start, held.sample.own.cpu};
   deferred_.add(held.sample, tid, held.owner, held.code);
 }
 
@@ -162,23 +178,16 @@ void PerfSamples::finish(CaptureFacts& facts) {
   for (const int32_t tid : sleeps_.sleepers()) {
     if (std::optional<Sleeps::Sleep> sleep = sleeps_.end(tid)) wake(tid, std::move(*sleep), end);
   }
-  if (const uint64_t count = deferred_.finish()) {
-    facts.notes.push_back(count_of(count, "sample") +
-                          " never got the deferred user part of the stack");
-  }
-  facts.damaged_samples += queue_.finish();
-  if (markers_.left_out() > 0) {
-    facts.lacks.push_back(
-        "has more than the limit of 500,000 markers, so Firefox output lacks the last " +
-        std::to_string(markers_.left_out()));
-  }
-
+  if (const uint64_t count = deferred_.finish())
+    facts.report_samples(Diagnostic::deferred_stack_missing, count);
+  facts.damaged_samples += queue_.finish(context_.profile);
+  if (markers_.left_out() > 0) facts.report(Diagnostic::too_many_markers, {}, markers_.left_out());
   Profile& profile = context_.profile;
   for (const ThreadId thread : sleep_times_.ids()) {
     if (!sleep_times_[thread].empty())
       profile.details.of(thread).sleeps = std::move(sleep_times_[thread]);
   }
-  if (profile.start_time == 0 && first_time_ && metadata_.wall_clock_offset) {
+  if (first_time_ && metadata_.wall_clock_offset) {
     profile.start_time = static_cast<int64_t>(*first_time_ + *metadata_.wall_clock_offset);
   }
 }

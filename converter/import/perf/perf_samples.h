@@ -1,11 +1,12 @@
 #pragma once
 
-#include "import/capture_facts.h"
+#include "import/import_context.h"
 #include "import/perf/deferred_chains.h"
 #include "import/perf/group_reads.h"
 #include "import/perf/jit_tracker.h"
 #include "import/perf/sample_markers.h"
 #include "import/perf/sleeps.h"
+#include "profile/capture_facts.h"
 
 namespace tconv {
 
@@ -21,6 +22,7 @@ class PerfSamples {
   bool add_sample(const perf::Record& record, const perf::BytesOwner& owner);
   bool add_deferred_chain(const perf::Record& record, const perf::BytesOwner& owner);
   bool add_switch(const perf::Record& record);
+  void add_cgroup(const perf::Cgroup& cgroup);
   void add_fork(int32_t tid) { sleeps_.forget(tid); }
   void add_exit(int32_t tid) {
     if (sleep_event_) sleeps_.exit(tid);
@@ -34,7 +36,9 @@ class PerfSamples {
   void add_events();
   void place(const perf::SampleHead& head, const perf::Attr& attr, EventId event,
              const perf::Record& record, const perf::BytesOwner& owner);
-  bool keeps_thread(int32_t pid, int32_t tid);
+  void note_cgroup(const perf::SampleHead& head, const perf::Record& record,
+                   const perf::Attr& attr);
+  bool keeps_owner(int32_t pid, int32_t tid, uint32_t cpu);
   void wake(int32_t tid, Sleeps::Sleep sleep, uint64_t time);
   int64_t since_start(uint64_t time);
 
@@ -43,6 +47,10 @@ class PerfSamples {
   ProcessTable& processes_;
   JitTracker& jit_;
   const ImportContext& context_;
+  bool keeps_timeline_;
+  bool reads_cgroups_;
+  boost::unordered_flat_map<uint64_t, StringId> cgroups_;
+  Table<Event> event_rows_;      // A copy, since the queue has the profile's.
   std::vector<EventId> events_;  // By attr.
   std::vector<bool> needs_whole_sample_;
   EventId sleep_event_;  // None unless switches are to become samples.

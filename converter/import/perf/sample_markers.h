@@ -10,11 +10,11 @@ namespace tconv {
 // Shows tracepoints and sleeps on the timeline, each with its stack.
 class SampleMarkers {
  public:
-  explicit SampleMarkers(Profile& profile) : profile_(profile) {}
+  explicit SampleMarkers(SampleTables& tables) : tables_(tables) {}
 
   // Call these before the first sample. `format` may be null.
-  void mark_tracepoint(EventId event, const tracing::Tracepoint* format);
-  void mark_sleeps(EventId event);
+  void mark_tracepoint(EventId event, StringTable& strings, const tracing::Tracepoint* format);
+  void mark_sleeps(EventId event, StringTable& strings);
 
   // For the thread that adds samples to the profile.
   void add(const QueuedSample& sample, StackId stack);
@@ -28,9 +28,9 @@ class SampleMarkers {
     bool is_sleep = false;
   };
 
-  void add_kind(EventId event, Kind kind);
+  void add_kind(EventId event, StringTable& strings, Kind kind);
 
-  Profile& profile_;
+  SampleTables& tables_;
   std::map<EventId, Kind> kinds_;
   uint64_t count_ = 0;
   uint64_t left_out_ = 0;

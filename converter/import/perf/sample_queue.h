@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "base/ordered_work.h"
-#include "import/import_context.h"
 #include "import/perf/stack_walker.h"
 #include "perf/record_unpacker.h"
 
@@ -16,9 +15,7 @@ struct QueuedSample {
   perf::Record record;
   const perf::Attr* attr = nullptr;  // Null for one without a record, and so without a stack.
   SampleGroup group;                 // Lacks its stack.
-  ThreadId thread;
-  int64_t time = 0;
-  uint64_t period = 0;
+  SampleTables::Sample own;
   Bytes deferred_chain;
 };
 
@@ -33,15 +30,13 @@ struct HeldSample {
 // snapshots of the address spaces. Its stacks and then its samples are added to the profile, batch
 // after batch in the order in which they came, so the profile does not depend on the number of
 // threads.
-//
-// Until finish(), the profile's binaries, locations, stacks, events, samples, markers and timeline
-// belong to the queue.
 class SampleQueue {
  public:
   // Is given the samples of events that have markers, as they are added.
   using Marking = std::function<void(const QueuedSample&, StackId)>;
 
-  SampleQueue(const ImportContext& context, Marking mark);
+  // Until finish(), nobody else may use the first two.
+  SampleQueue(BinaryPlacer& binaries, SampleTables& samples, ThreadPool& pool, Marking mark);
   SampleQueue(const SampleQueue&) = delete;
   SampleQueue& operator=(const SampleQueue&) = delete;
   ~SampleQueue();
@@ -52,21 +47,27 @@ class SampleQueue {
   void add(const QueuedSample& sample, const perf::BytesOwner& owner, const CodeSpaces& space);
   // Another owner of bytes that the next sample points to.
   void keep_for_next(const perf::BytesOwner& owner);
-  // Returns the number of samples that proved damaged.
-  uint64_t finish();
+  // Hands over the stacks. Returns the number of samples that proved damaged.
+  uint64_t finish(CodeTables& code);
 
  private:
+  struct Snapshot;  // What the reading thread hands over. No other changes it.
+  struct Walks;     // What the steps make of it. One has it at a time.
   struct Batch;
   struct Walker;
 
+  // The steps. Being static, each can touch only what it is given.
+  static void walk(const Snapshot& snapshot, Walker& walker, Walks& walks);
+  static void add_stacks(Walks& walks, StackInterner& interner);
+  static void add_samples(const Snapshot& snapshot, const Walks& walks, SampleTables& tables,
+                          const Marking& mark);
+
   void submit();
   void walk(Batch& batch);
-  static void walk(Batch& batch, Walker& walker);
-  void add_stacks(Batch& batch);
-  void add_samples(const Batch& batch);
   void retire_oldest();
 
-  const ImportContext& context_;
+  SampleTables& samples_;
+  ThreadPool& pool_;
   Marking mark_;
   StackInterner interner_;
   const Architecture* architecture_ = nullptr;

@@ -29,6 +29,7 @@ class StackWalker::Walk {
   Walk(StackWalker& walker, const StackSource& source, Surroundings& surroundings,
        FrameList& frames)
       : rules_(walker.rules_),
+        chain_(walker.chain_),
         addresses_(walker.addresses_),
         source_(source),
         sample_(source.sample),
@@ -41,7 +42,7 @@ class StackWalker::Walk {
         frames_(frames) {}
 
   StackEnd run() {
-    if (sample_.has_ip) push(sample_.mode, std::array{sample_.ip & mask_});
+    if (sample_.has_ip) push(sample_.mode, std::array{RuntimeAddress{sample_.ip & mask_}});
     leaf_is_placed_ = sample_.has_ip;
     if (source_.attr.has_lbr_call_stacks()) {
       add_recorded_chain(sample_.branches.empty());
@@ -81,9 +82,9 @@ class StackWalker::Walk {
     return mode == sample_.mode;
   }
 
-  void push(CpuMode mode, std::span<const uint64_t> addresses) {
+  void push(CpuMode mode, std::span<const RuntimeAddress> addresses) {
     MappedFrame* frame = frames_.room_for(addresses.size());
-    for (const uint64_t address : addresses) {
+    for (const RuntimeAddress address : addresses) {
       frame->address = address;
       frame++->mapping = surroundings_.in_mode(mode, address);
     }
@@ -111,8 +112,9 @@ class StackWalker::Walk {
     const perf::Words branches = sample_.branches;
     if (branches.empty()) return;
     addresses_.clear();
-    if (!sample_.has_ip || sample_.mode != CpuMode::user) addresses_.push_back(branches[1] & mask_);
-    for (size_t at = 0; at < branches.size(); at += 3) addresses_.push_back(branches[at] & mask_);
+    if (!sample_.has_ip || sample_.mode != CpuMode::user)
+      addresses_.push_back({branches[1] & mask_});
+    for (size_t at = 0; at < branches.size(); at += 3) addresses_.push_back({branches[at] & mask_});
     push(CpuMode::user, addresses_);
   }
 
@@ -122,25 +124,28 @@ class StackWalker::Walk {
         source_.attr.has_finished_chains) {
       return add_entries(mode, architecture, entries);
     }
-    addresses_.clear();
+    chain_.clear();
     for (size_t index = 0; index < entries.size(); ++index)
-      addresses_.push_back(entries[index] & mask_);
+      chain_.push_back(entries[index] & mask_);
     repair(mode, *architecture);
-    add_entries(mode, architecture, std::span<const uint64_t>(addresses_));
+    add_entries(mode, architecture, std::span<const uint64_t>(chain_));
   }
 
   // A context starts with an interrupted instruction, and goes on with return addresses.
   template <class Entries>
   void add_entries(CpuMode mode, const Architecture* architecture, const Entries& entries) {
     const uint64_t mask = architecture != nullptr ? architecture->without_mode_bit(mask_) : mask_;
-    const uint64_t step_back = source_.attr.has_finished_chains ? 0 : 1;
+    const bool has_stepped_back = source_.attr.has_finished_chains;
     MappedFrame* frame = frames_.room_for(entries.size());
     for (size_t index = 0, count = entries.size(); index < count; ++index) {
       const uint64_t entry = entries[index];
       if (entry == kMissingCaller) {
         *frame++ = {};
       } else if ((entry & mask_) != 0 && !repeats_leaf(mode)) {
-        frame->address = (entry & mask) - (index == 0 ? 0 : step_back);
+        frame->address =
+            (index == 0 || has_stepped_back ? FrameAddress::interrupted_at(entry & mask)
+                                            : FrameAddress::returning_to(entry & mask))
+                .instruction();
         frame->mapping = surroundings_.in_mode(mode, frame->address);
         ++frame;
       }
@@ -152,22 +157,24 @@ class StackWalker::Walk {
     if (mode == CpuMode::user) {
       repair_chain(architecture,
                    user_registers(sample_, architecture).find(architecture.return_register),
-                   surroundings_, rules_, addresses_);
+                   surroundings_, rules_, chain_);
     } else if (mode == CpuMode::kernel && architecture.recorded_link == RecordedLink::after_leaf &&
-               addresses_.size() > 2) {
+               chain_.size() > 2) {
       // The kernel has no unwind data, but a link into the leaf's own function is stale.
       const KernelFunctions& functions =
-          surroundings_.in_kernel(addresses_[0])->image->kernel_symbols().functions;
-      const std::optional<uint64_t> leaf = functions.start_of(addresses_[0]);
-      if (addresses_[1] == addresses_[2] ||
-          (leaf && functions.start_of(addresses_[1] - 1) == leaf)) {
-        addresses_[1] = 0;
+          surroundings_.in_kernel({chain_[0]})->image->kernel_functions();
+      const std::optional<uint64_t> leaf = functions.start_of(chain_[0]);
+      if (chain_[1] == chain_[2] ||
+          (leaf &&
+           functions.start_of(FrameAddress::returning_to(chain_[1]).instruction().value) == leaf)) {
+        chain_[1] = 0;
       }
     }
   }
 
   RuleCache& rules_;
-  std::vector<uint64_t>& addresses_;
+  std::vector<uint64_t>& chain_;  // As recorded.
+  std::vector<RuntimeAddress>& addresses_;
   const StackSource& source_;
   const perf::Sample& sample_;
   const Architecture* kernel_;

@@ -24,7 +24,8 @@ class StackWalker {
   class Walk;
 
   RuleCache rules_;
-  std::vector<uint64_t> addresses_;
+  std::vector<uint64_t> chain_;
+  std::vector<RuntimeAddress> addresses_;
 };
 
 }  // namespace tconv

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "import/perf_mappings.h"
 #include "perf/record.h"
+#include "process/mapping_tracker.h"
 #include "unwind/code_map.h"
 
 namespace tconv {
@@ -18,7 +18,7 @@ class Surroundings final : public CodeMap {
   const Architecture* architecture() const { return architecture_; }
 
   // Stacks go back and forth between a few mappings, in no order that a processor could predict.
-  const Mapping* in_user(uint64_t address) {
+  const Mapping* in_user(RuntimeAddress address) {
     // At most one range holds it. GCC turns a conditional move here into branches, but not a sum.
     size_t slot = 0;
 #pragma GCC unroll 4
@@ -28,45 +28,44 @@ class Surroundings final : public CodeMap {
     return slot != 0 ? recent_[slot - 1] : find_in_user(address);
   }
 
-  const Mapping* in_kernel(uint64_t address) const {
+  const Mapping* in_kernel(RuntimeAddress address) const {
     if (const Mapping* module = kernel_.modules.find(address)) return module;
     return kernel_.kernel.contains(address) ? &kernel_.kernel : &kernel_.elsewhere;
   }
 
   // A guest's or hypervisor's addresses mean nothing in the host's maps.
-  const Mapping* in_mode(perf::CpuMode mode, uint64_t address) {
+  const Mapping* in_mode(perf::CpuMode mode, RuntimeAddress address) {
     if (mode == perf::CpuMode::user) return in_user(address);
-    return mode == perf::CpuMode::kernel && address != UINT64_MAX ? in_kernel(address) : nullptr;
+    return mode == perf::CpuMode::kernel && address.value != UINT64_MAX ? in_kernel(address)
+                                                                        : nullptr;
   }
 
-  CodePlace place_of(uint64_t address) override {
+  CodePlace place_of(RuntimeAddress address) override {
     const Mapping* mapping = in_user(address);
     if (mapping == nullptr) return {};
-    const Image& image = *mapping->image;
-    return {true, image.has_user_file() ? &image.located().module : nullptr,
-            mapping->offset_of(address), image.key().jit.get()};
+    return {true, mapping->image->code(), mapping->offset_of(address)};
   }
 
  private:
   static constexpr size_t kRecent = 4;
 
-  [[gnu::noinline]] const Mapping* find_in_user(uint64_t address) {
+  [[gnu::noinline]] const Mapping* find_in_user(RuntimeAddress address) {
     const Mapping* found = user_.files.find(address);
     if (found == nullptr) return nullptr;
-    if (!user_.jit.empty() && found->image->key().kind == BinaryKind::anonymous) {
+    if (!user_.jit.empty() && found->image->kind() == BinaryKind::anonymous) {
       const Mapping* function = user_.jit.find(address);
       return function != nullptr ? function : found;
     }
     const size_t slot = next_++ % kRecent;
     starts_[slot] = found->start;
-    sizes_[slot] = found->end - found->start;
+    sizes_[slot] = found->size();
     return recent_[slot] = found;
   }
 
   const Architecture* architecture_;
   const KernelSpace& kernel_;
   const CodeSpaces& user_;
-  std::array<uint64_t, kRecent> starts_{};
+  std::array<RuntimeAddress, kRecent> starts_{};
   std::array<uint64_t, kRecent> sizes_{};
   std::array<const Mapping*, kRecent> recent_{};
   size_t next_ = 0;

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tconv {
+
+// Something that a user should know, as data. diagnostic_text.h puts it into words.
+struct Diagnostic {
+  enum Code : uint8_t {
+    // A capture.
+    skipped_input,
+    no_samples,
+    damaged_compression,
+    unfinished,
+    cut_short,
+    unreadable_bytes,
+    damaged_header,
+    damaged_samples,
+    damaged_records,
+    lost_records,
+    lost_samples,
+    throttled,
+    dropped_by_firmware,
+    bad_lines,
+    missing_parts,
+    wrapped_without_maps,
+    needs_maps,
+    needs_elf,
+    no_process_ids,
+    too_many_markers,
+    newer_profile,
+    hardware_trace,
+    stray_text,
+    deferred_stack_missing,
+
+    // Its JIT code.
+    jit_file_missing,
+    jit_file_damaged,
+    jit_map_reuses_addresses,
+    jitdump_reuses_addresses,
+    jit_map_ambiguous,
+
+    // The options.
+    nothing_passes_filters,
+    no_sleeps,
+    no_cgroups,
+    no_times,
+    no_path_labels,
+    no_such_label,
+    events_left_out,
+
+    // A binary.
+    binary_missing,
+    binary_mismatched,
+    binary_replaced,
+    binary_came_late,
+    debug_file_unplaced,
+    vmlinux_unplaced,
+    damaged_dwarf,
+    split_dwarf_missing,
+    shared_dwarf_missing,
+    debuginfod_failed,
+    kallsyms_hidden,
+    kallsyms_other_boot,
+    kallsyms_other_kernel,
+    kallsyms_bad_lines,
+    bundle_place_taken,
+
+    // Why a file that was looked at is not used.
+    absent,
+    unusable,
+    other_build_id,
+    no_build_id,
+    other_checksum,
+    other_architecture,
+    other_machine,
+    other_inode,
+    other_layout,
+    other_boot,
+    other_kernel,
+    zero_addresses,
+
+    // A comparison.
+    other_event,
+    run_without_samples,
+    weights_are_periods,
+    named_on_one_side,
+
+    // From a profile that a newer release wrote.
+    unknown,
+  };
+
+  Code code = unknown;
+  std::string subject;               // The input or file that it is about, if there is one.
+  std::vector<std::string> details;  // Paths, names and the like, in the order that its text takes.
+  uint64_t count = 0;                // Of whatever its text counts.
+  std::optional<uint64_t> samples;   // Those that it affects, if that is known.
+
+  auto operator<=>(const Diagnostic&) const = default;
+};
+using Diagnostics = std::vector<Diagnostic>;
+
+}  // namespace tconv

@@ -1,0 +1,57 @@
+#include "import/import_capture.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "import/input_formats.h"
+#include "import/input_labels.h"
+#include "process/finish_binaries.h"
+
+namespace tconv {
+namespace {
+
+void add_facts(std::span<const Input> capture, CaptureFacts facts, Profile& profile) {
+  std::string name = capture.front().name;
+  if (capture.size() > 1) name += " and " + count_of(capture.size() - 1, "more ring");
+  facts.packing_is_damaged = std::ranges::any_of(capture, &Input::packing_is_damaged);
+  facts.finish(std::move(name));
+  profile.architecture = facts.architecture;
+  if (profile.captures.empty()) {
+    profile.captures.push_back(std::move(facts));
+    mark_twins(profile.binaries);
+  } else {  // It is a raw profile, which has brought the captures that it stands for.
+    std::ranges::copy(facts.diagnostics, std::back_inserter(profile.diagnostics));
+  }
+}
+
+}  // namespace
+
+ImportedCapture import_capture(std::span<const Input> capture, const ImportOptions& options,
+                               BinaryStore& store, ThreadPool& pool,
+                               std::function<void(double)> on_progress) {
+  const std::vector<LabelText> labels = labels_of(capture.front(), options);
+  ImportedCapture result{{}, SampleFilter(options.filter, labels)};
+  Profile& profile = result.profile;
+  if (options.keeps_timeline) profile.timeline.emplace();
+
+  ImageTable images(store);
+  BinaryPlacer binaries(profile.binaries, [&](const BinaryIdentity& binary) {
+    const bool has_own_list = binary.in_kernel() && !images.kernels().own_list().empty();
+    if (options.preloads && !has_own_list) store.preload(binary);
+  });
+  TaskMaker tasks(profile, labels, options.keeps_threads || options.keeps_timeline,
+                  options.keeps_cgroups);
+  CaptureFacts facts = run_importer(capture, {profile, images, binaries, tasks, result.filter,
+                                              options, pool, std::move(on_progress)});
+  for (const Input& input : capture) input.file.release(0, input.file.bytes().size());
+  finish_binaries(profile, images, binaries, pool);
+  add_facts(capture, std::move(facts), profile);
+
+  profile.duration -= std::min(profile.duration, options.filter.from.value_or(0));
+  if (profile.sample_count() == 0 && result.filter.refusals() == 0 &&
+      std::ranges::count(profile.diagnostics, Diagnostic::no_samples, &Diagnostic::code) == 0)
+    profile.diagnostics.push_back({Diagnostic::no_samples, profile.captures.front().name});
+  return result;
+}
+
+}  // namespace tconv

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/input.h"
+#include "binary/binary_store.h"
+#include "import/import_options.h"
+
+namespace tconv {
+
+struct ImportedCapture {
+  Profile profile;
+  SampleFilter filter;  // With what it was offered.
+};
+
+// The first stage: reads, orders, attributes and unwinds one capture into a raw profile. It shares
+// nothing with other imports but the store, so any number can run at once. Throws Error if the
+// capture is unusable.
+ImportedCapture import_capture(std::span<const Input> capture, const ImportOptions& options,
+                               BinaryStore& store, ThreadPool& pool,
+                               std::function<void(double)> on_progress = nullptr);
+
+}  // namespace tconv

@@ -1,0 +1,79 @@
+#include "import/input_formats.h"
+
+#include <array>
+
+#include "base/elf_notes.h"
+#include "base/error.h"
+#include "elf/core_file.h"
+#include "firmware/firmware_ring.h"
+#include "folded/folded_reader.h"
+#include "gecko/chunks.h"
+#include "gecko/json_profile.h"
+#include "import/firmware_importer.h"
+#include "import/gecko_importer.h"
+#include "import/named_importers.h"
+#include "import/perf/perf_importer.h"
+#include "perf/perf_file.h"
+#include "perf_ring/ring_dump.h"
+#include "perf_script/script_reader.h"
+#include "pprof/pprof_reader.h"
+#include "zephyr/perf_log.h"
+
+namespace tconv {
+namespace {
+
+struct Importer {
+  std::string_view kind;
+  bool (*recognises)(Bytes);
+  CaptureFacts (*import)(const Input&, const ImportContext&);
+};
+
+// Those with the surest signs come first. A firmware ring can lie in any memory, a core file's too.
+constexpr std::array kImporters = {
+    Importer{"perf.data", perf::PerfFile::recognises, import_perf_data},
+    Importer{"Firefox's JSON", gecko::is_json_profile, import_gecko_json},
+    Importer{"firmware rings", firmware::holds_ring, import_firmware_image},
+    Importer{"Firefox's core files", CoreFile::recognises, import_gecko_core},
+    Importer{"Firefox's ring", [](Bytes bytes) { return !gecko::chunks_in_dump(bytes).empty(); },
+             import_gecko_chunks},
+    Importer{"pprof", pprof::Reader::recognises, import_pprof},
+    Importer{"logs of Zephyr's perf", zephyr::is_perf_log, import_zephyr_log},
+    Importer{"`perf script` text", perf_script::is_script, import_perf_script},
+    Importer{"folded stacks", is_folded, import_folded},
+};
+
+CaptureFacts import_one(const Input& input, const ImportContext& context) {
+  const Bytes bytes = input.file.bytes();
+  for (const Importer& importer : kImporters) {
+    if (importer.recognises(bytes)) return importer.import(input, context);
+  }
+  if (bytes.empty()) throw Error(input.name, "is empty");
+  if (is_elf(bytes)) {
+    throw Error(input.name,
+                "is a program, not a capture; give it with --elf beside a dump, or its folder with "
+                "--debug-dir");
+  }
+  if (!context.options.dumps.elfs.empty()) {
+    throw Error(input.name,
+                "is not a capture that tconv knows, and holds no ring; a dump must be raw bytes, "
+                "and cover a ring that was set up");
+  }
+  throw Error(input.name, "is not a capture that tconv knows. It reads " + input_kinds());
+}
+
+}  // namespace
+
+std::string input_kinds() {
+  std::string kinds;
+  for (const Importer& importer : kImporters) kinds.append(importer.kind).append(", ");
+  return kinds + "and perf rings";
+}
+
+bool is_perf_ring(const Input& input) { return perf::RingDump::recognises(input.file.bytes()); }
+
+CaptureFacts run_importer(std::span<const Input> capture, const ImportContext& context) {
+  return is_perf_ring(capture.front()) ? import_perf_rings(capture, context)
+                                       : import_one(capture.front(), context);
+}
+
+}  // namespace tconv

@@ -1,0 +1,98 @@
+#include "import/pprof/pprof_stacks.h"
+
+namespace tconv {
+
+PprofStacks::PprofStacks(const pprof::Reader& reader, const ImportContext& context)
+    : reader_(reader), context_(context), code_(context), mappings_(context.images) {
+  // Modules refer to their kernel, so that comes first.
+  for (const auto& [id, range] : reader.ranges()) {
+    if (range.path.starts_with(kKernelName)) mapping_of(range);
+  }
+}
+
+// Only its path tells what it is.
+Mapping PprofStacks::foreign_mapping(const pprof::Reader::Range& range) {
+  const MappingEvent event{range.start, range.end > range.start ? range.end - range.start : 0,
+                           range.offset, range.path, BuildId::from_hex(range.build_id)};
+  const BinaryKind kind = NamedCode::kind_of(range.path, range.start);
+  const bool can_be_found =
+      range.path.starts_with('/') || range.path.starts_with('[') || !event.build_id.empty();
+  Mapping mapping;
+  if (range.is_named || kind == BinaryKind::anonymous || !can_be_found) {
+    mapping = mappings_.range_of(event);
+    mapping.image = &code_.image(range.path, kind, event.build_id);
+  } else if (kind == BinaryKind::kernel && !range.path.starts_with(kKernelName)) {
+    mapping = mappings_.kernel_space().elsewhere;
+  } else {
+    mapping = kind >= BinaryKind::kernel ? mappings_.add_kernel_mapping(event)
+                                         : mappings_.file_mapping(event);
+  }
+  if (range.is_main && kind == BinaryKind::file) context_.images.mark_program(*mapping.image);
+  return mapping;
+}
+
+const Mapping& PprofStacks::mapping_of(const pprof::Reader::Range& range) {
+  const auto [entry, is_new] = mapped_.try_emplace(&range);
+  if (!is_new) return entry->second;
+  if (!range.binary) return entry->second = foreign_mapping(range);
+  const Image& image = context_.images.intern(
+      {range.binary->path, BuildId::from_hex(range.build_id), range.binary->origin});
+  const uint64_t size = std::min(range.end - range.start, UINT64_MAX - range.offset);
+  return entry->second = {{range.start}, {range.start + size}, {range.offset}, &image};
+}
+
+Frame PprofStacks::frame_of(const pprof::Reader::Call& call) {
+  const std::string_view symbol =
+      call.system_name.empty() && is_mangled(call.name) ? call.name : call.system_name;
+  const bool is_restyled = is_mangled(symbol) &&
+                           (call.name == symbol || context_.options.name_style != NameStyle::brief);
+  Frame frame =
+      code_.frame(is_restyled ? "" : call.name, symbol, call.file, call.line, call.start_line);
+  frame.discriminator = call.discriminator;
+  return frame;
+}
+
+LocationId PprofStacks::pseudo_frame_of(const pprof::Reader::Pseudo& stored,
+                                        const pprof::Reader::Call& call) {
+  StringTable& strings = context_.profile.strings;
+  PseudoFrame pseudo = stored.frame;
+  pseudo.text = strings.intern(call.name);
+  pseudo.line = call.line;
+  pseudo.start_line = call.start_line;
+  if (stored.function) {
+    pseudo.function = strings.intern(*stored.function);
+    pseudo.script = strings.intern(call.file);
+  }
+  return context_.profile.location_of(pseudo);
+}
+
+LocationId PprofStacks::add_location(const pprof::Reader::Place& place) {
+  if (place.pseudo) return pseudo_frame_of(*place.pseudo, place.calls.front());
+  std::vector<Frame> chain;
+  for (const pprof::Reader::Call& call : place.calls) {
+    if (!call.name.empty() || !call.system_name.empty()) chain.push_back(frame_of(call));
+  }
+  const RuntimeAddress address{place.address};
+  const Mapping* mapping = place.range != nullptr ? &mapping_of(*place.range) : nullptr;
+  if (mapping == nullptr || !mapping->contains(address))
+    return code_.location(address, nullptr, chain);
+
+  Profile& profile = context_.profile;
+  const LocationId location = code_.location(address, mapping, chain);
+  if (place.code_range) profile.locations.set_range(location, *place.code_range);
+  if (const std::optional<Binary>& stored = place.range->binary)
+    profile.binaries[profile.locations[location].binary].take_flags(*stored);
+  return location;
+}
+
+StackId PprofStacks::stack_of(std::span<const uint64_t> leaf_first) {
+  StackId stack;
+  for (size_t depth = leaf_first.size(); depth-- > 0;) {
+    LocationId& location = locations_[leaf_first[depth]];
+    if (!location) location = add_location(reader_.place(leaf_first[depth]));
+    stack = context_.profile.stacks.intern({stack, location});
+  }
+  return stack;
+}
+
+}  // namespace tconv

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+
+#include "import/import_context.h"
+#include "pprof/pprof_reader.h"
+
+namespace tconv {
+
+// Makes threads and tasks from the labels of a pprof file's samples.
+class PprofThreads {
+ public:
+  PprofThreads(const pprof::Reader& reader, const ImportContext& context);
+
+  struct Owner {
+    SampledThread sampled;
+    uint32_t cpu = SampleGroup::kNoCpu;
+    bool shows_cpu = false;
+    std::optional<int64_t> time;
+  };
+  Owner owner_of(const pprof::Reader::Row& row);
+
+  // Of a thread that tconv has stored. None if the filter has left nothing of it.
+  ThreadId stored_thread(uint32_t position) const { return stored_[position]; }
+
+ private:
+  // A row's labels, with those set apart that the model has fields for.
+  struct Sorted {
+    std::optional<std::string_view> process_name, name, cgroup;
+    std::optional<int64_t> pid, tid, cpu, time;
+    std::vector<pprof::Reader::RowLabel> others;
+  };
+
+  Sorted sort_labels(const pprof::Reader::Row& row) const;
+  SampledThread add_task(const pprof::Reader::Row& row, const Sorted& labels, const Owner& owner);
+  ThreadId add_stored_thread(uint32_t position);
+  ThreadId thread_named(const SampleOwner& owner);
+
+  const pprof::OwnTables* own_;
+  const ImportContext& context_;
+  ThreadTables& tables_;
+  std::string_view program_ = "program";
+  std::vector<ThreadId> stored_;
+  std::map<uint32_t, uint32_t> stored_processes_;
+  std::map<std::pair<std::string_view, int32_t>, uint32_t> processes_;
+  std::map<std::tuple<std::string_view, std::string_view, int32_t, int32_t>, ThreadId> threads_;
+  boost::unordered_flat_map<std::string, SampledThread> tasks_;  // By all that tells them apart.
+  std::string key_;
+};
+
+}  // namespace tconv

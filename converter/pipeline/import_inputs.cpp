@@ -1,0 +1,199 @@
+#include "pipeline/import_inputs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "base/diagnostic_text.h"
+#include "import/event_names.h"
+#include "import/import_capture.h"
+#include "import/input_formats.h"
+#include "import/input_labels.h"
+#include "import/perf/perf_importer.h"
+#include "profile/merge.h"
+
+namespace tconv {
+namespace {
+
+// Each holds a profile and up to three open files. Merging is what limits more.
+constexpr unsigned kMostImportsAtOnce = 16;
+
+// Whether the input itself is at fault, and not some other file that it needs.
+bool is_about(const Error& error, const std::string& path) {
+  return error.file() == path || (path == "-" && error.file() == kStandardInputName);
+}
+
+// What became of one input. A perf ring waits for the others of its capture.
+struct Outcome {
+  std::variant<std::monostate, ImportedCapture, Input, Error> result;
+  bool has_path_labels = false;
+};
+
+class InputsImporter {
+ public:
+  InputsImporter(const ImportOptions& options, BinaryStore& store, ThreadPool& pool)
+      : options_(options), store_(store), pool_(pool), offered_(options.filter) {}
+
+  ImportedInputs run(std::span<const InputSource> inputs) {
+    if (inputs.size() == 1) {
+      take(import_one(inputs.front(), options_.on_progress));
+    } else {
+      import_in_parallel(inputs);
+    }
+    for (const auto& [labels, rings] : rings_) take({try_import(rings, nullptr)});
+    if (!has_usable_) refuse_all();
+    ImportedInputs imported{std::move(merger_).finish()};
+    Diagnostics& diagnostics = imported.profile.diagnostics;
+    diagnostics.insert(diagnostics.begin(), skipped_.begin(), skipped_.end());
+    imported.about_options = judge_options(imported.profile);
+    return imported;
+  }
+
+ private:
+  using Progress = std::function<void(double)>;
+
+  decltype(Outcome::result) try_import(std::span<const Input> capture,
+                                       const Progress& on_progress) const {
+    try {
+      return import_capture(capture, options_, store_, pool_, on_progress);
+    } catch (const Error& error) {
+      if (!is_about(error, capture.front().name)) throw;
+      return error;
+    }
+  }
+
+  // Any thread may call it.
+  Outcome import_one(const InputSource& source, const Progress& on_progress) const {
+    if (const auto* error = std::get_if<Error>(&source)) return {*error};
+    const auto* path = std::get_if<std::string>(&source);
+    Input input;
+    try {
+      input = path != nullptr ? open_input(*path) : std::get<Input>(source);
+    } catch (const Error& error) {
+      if (!is_about(error, *path)) throw;
+      return {error};
+    }
+    const bool has_path_labels = options_.labels_from_path && !labels_in_path(input).empty();
+    if (is_perf_ring(input)) return {input, has_path_labels};
+    return {try_import({&input, 1}, on_progress), has_path_labels};
+  }
+
+  void import_in_parallel(std::span<const InputSource> inputs) {
+    struct Pending {
+      Outcome outcome;
+      ThreadPool::Task task;  // Last, so that it ends before its outcome goes.
+    };
+    const size_t at_once = pool_.jobs() == 1 ? 1 : std::min(2 * pool_.jobs(), kMostImportsAtOnce);
+    std::deque<Pending> pending;
+    for (size_t done = 0; done < inputs.size(); ++done) {
+      while (pending.size() < at_once && done + pending.size() < inputs.size()) {
+        const InputSource& source = inputs[done + pending.size()];
+        Pending& next = pending.emplace_back();
+        next.task =
+            pool_.submit([this, &source, &next] { next.outcome = import_one(source, nullptr); });
+      }
+      pending.front().task.wait();
+      take(std::move(pending.front().outcome));
+      pending.pop_front();
+      if (options_.on_progress)
+        options_.on_progress(static_cast<double>(done + 1) / static_cast<double>(inputs.size()));
+    }
+  }
+
+  void take(Outcome outcome) {
+    has_path_labels_ = has_path_labels_ || outcome.has_path_labels;
+    if (auto* capture = std::get_if<ImportedCapture>(&outcome.result)) {
+      has_usable_ = true;
+      offered_.absorb(capture->filter);
+      merger_.add(std::move(capture->profile));
+    } else if (const auto* ring = std::get_if<Input>(&outcome.result)) {
+      add_ring(*ring);
+    } else {
+      skip(std::get<Error>(outcome.result));
+    }
+  }
+
+  // Rings with other labels are of another machine or run.
+  void add_ring(const Input& ring) {
+    const std::vector<LabelText> labels = labels_of(ring, options_);
+    const auto others = rings_.find(labels);
+    try {
+      check_perf_ring(ring, others != rings_.end() ? others->second.front() : ring, options_.dumps);
+      rings_[labels].push_back(ring);
+    } catch (const Error& error) {
+      if (!is_about(error, ring.name)) throw;
+      skip(error);
+    }
+  }
+
+  void skip(const Error& error) {
+    skipped_.push_back({Diagnostic::skipped_input, error.file(), {error.cause()}});
+  }
+
+  [[noreturn]] void refuse_all() const {
+    constexpr size_t kMostNamed = 10;
+    const size_t others = skipped_.size() - 1;
+    std::string cause = text_of(skipped_.back());
+    for (const Diagnostic& each : std::span(skipped_).first(std::min(others, kMostNamed)))
+      cause += "; " + message_of(each);
+    if (others > kMostNamed) cause += fmt::format("; and {} more", others - kMostNamed);
+    throw Error(skipped_.back().subject, cause);
+  }
+
+  Diagnostics judge_options(const Profile& profile) const {
+    Diagnostics diagnostics;
+    if (options_.wants_off_cpu() &&
+        std::ranges::count(profile.events, off_cpu_event().name, &Event::name) == 0)
+      diagnostics.push_back({Diagnostic::no_sleeps});
+    if (options_.labels_from_path && !has_path_labels_)
+      diagnostics.push_back({Diagnostic::no_path_labels});
+    if (profile.sample_count() == 0) {
+      if (offered_.refusals() > 0) {
+        diagnostics.push_back({Diagnostic::nothing_passes_filters,
+                               "",
+                               {fmt::format("{}", fmt::join(offered_.alternatives(), "; "))}});
+      }
+      return diagnostics;
+    }
+    const auto lacks_cgroup = [](const Task& task) { return task.cgroup == StringTable::kEmpty; };
+    if (options_.wanted.cgroup && std::ranges::all_of(profile.tasks, lacks_cgroup))
+      diagnostics.push_back({Diagnostic::no_cgroups});
+    if (options_.wanted.time && (!profile.timeline || profile.timeline->empty()))
+      diagnostics.push_back({Diagnostic::no_times});
+    return diagnostics;
+  }
+
+  const ImportOptions& options_;
+  BinaryStore& store_;
+  ThreadPool& pool_;
+  Merger merger_;
+  SampleFilter offered_;
+  std::map<std::vector<LabelText>, std::vector<Input>> rings_;
+  Diagnostics skipped_;
+  bool has_usable_ = false;
+  bool has_path_labels_ = false;
+};
+
+}  // namespace
+
+std::vector<InputSource> drain_streams(std::span<const std::string> paths) {
+  std::vector<InputSource> inputs;
+  inputs.reserve(paths.size());
+  for (const std::string& path : paths) {
+    try {
+      inputs.push_back(is_stream(path) ? InputSource(open_input(path)) : InputSource(path));
+    } catch (const Error& error) {
+      if (!is_about(error, path)) throw;
+      inputs.emplace_back(error);
+    }
+  }
+  return inputs;
+}
+
+ImportedInputs import_inputs(std::span<const InputSource> inputs, const ImportOptions& options,
+                             BinaryStore& store, ThreadPool& pool) {
+  return InputsImporter(options, store, pool).run(inputs);
+}
+
+}  // namespace tconv

@@ -1,0 +1,82 @@
+#include "pprof/stored_capture.h"
+
+#include "base/diagnostic_text.h"
+
+namespace tconv::pprof {
+
+void store_diagnostics(const Diagnostics& diagnostics, StoredDiagnostics& messages) {
+  for (const Diagnostic& diagnostic : diagnostics) {
+    stored::Diagnostic& message = *messages.Add();
+    message.set_code(std::string(name_of(diagnostic.code)));
+    message.set_subject(diagnostic.subject);
+    for (const std::string& detail : diagnostic.details) message.add_detail(detail);
+    message.set_count(diagnostic.count);
+    if (diagnostic.samples) message.set_samples(*diagnostic.samples);
+  }
+}
+
+Diagnostics restore_diagnostics(const StoredDiagnostics& messages) {
+  Diagnostics diagnostics;
+  for (const stored::Diagnostic& message : messages) {
+    const std::optional<Diagnostic::Code> code = code_named(message.code());
+    diagnostics.push_back(
+        {code.value_or(Diagnostic::unknown), message.subject(),
+         code ? std::vector(message.detail().begin(), message.detail().end())
+              : std::vector{message.code()},
+         message.count(), message.has_samples() ? std::optional(message.samples()) : std::nullopt});
+  }
+  return diagnostics;
+}
+
+void store_capture(const CaptureFacts& capture, stored::Capture& message) {
+  message.set_recorder(static_cast<uint32_t>(capture.recorder));
+  message.set_name(capture.name);
+  message.set_architecture(capture.architecture);
+  message.set_hostname(capture.hostname);
+  message.set_kernel_release(capture.kernel_release);
+  message.set_stack_copy_size(capture.stack_copy_size);
+  message.set_lost_records(capture.lost_records);
+  message.set_lost_samples(capture.lost_samples);
+  message.set_throttlings(capture.throttlings);
+  message.set_dropped_by_firmware(capture.dropped_by_firmware);
+  message.set_torn_records(capture.torn_records);
+  message.set_packing_is_damaged(capture.packing_is_damaged);
+  message.set_unfinished(capture.unfinished);
+  message.set_missing_bytes(capture.missing_bytes);
+  message.set_unreadable_bytes(capture.unreadable_bytes);
+  message.set_damaged_features(capture.damaged_features);
+  message.set_damaged_samples(capture.damaged_samples);
+  message.set_damaged_records(capture.damaged_records);
+  message.set_late_records(capture.late_records);
+  message.set_bad_lines(capture.bad_lines);
+  store_diagnostics(capture.diagnostics, *message.mutable_diagnostic());
+}
+
+CaptureFacts restore_capture(const stored::Capture& message) {
+  CaptureFacts capture;
+  if (message.recorder() <= static_cast<uint32_t>(Recorder::firefox))
+    capture.recorder = static_cast<Recorder>(message.recorder());
+  capture.name = message.name();
+  capture.architecture = message.architecture();
+  capture.hostname = message.hostname();
+  capture.kernel_release = message.kernel_release();
+  capture.stack_copy_size = message.stack_copy_size();
+  capture.lost_records = message.lost_records();
+  capture.lost_samples = message.lost_samples();
+  capture.throttlings = message.throttlings();
+  capture.dropped_by_firmware = message.dropped_by_firmware();
+  capture.torn_records = message.torn_records();
+  capture.packing_is_damaged = message.packing_is_damaged();
+  capture.unfinished = message.unfinished();
+  capture.missing_bytes = message.missing_bytes();
+  capture.unreadable_bytes = message.unreadable_bytes();
+  capture.damaged_features = message.damaged_features();
+  capture.damaged_samples = message.damaged_samples();
+  capture.damaged_records = message.damaged_records();
+  capture.late_records = message.late_records();
+  capture.bad_lines = message.bad_lines();
+  capture.diagnostics = restore_diagnostics(message.diagnostic());
+  return capture;
+}
+
+}  // namespace tconv::pprof

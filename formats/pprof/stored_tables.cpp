@@ -1,0 +1,179 @@
+#include "pprof/stored_tables.h"
+
+#include <algorithm>
+
+#include "pprof/stored_capture.h"
+#include "pprof/stored_details.h"
+
+namespace tconv::pprof {
+namespace {
+
+void store_events(const tconv::Profile& profile, const SampleLayout& layout,
+                  stored::Tables& tables) {
+  for (const EventId id : profile.events.ids()) {
+    const Event& event = profile.events[id];
+    stored::Event& message = *tables.add_event();
+    message.set_name(event.name);
+    message.set_is_clock(event.is_clock);
+    message.set_is_wall_clock(event.is_wall_clock);
+    message.set_measures_time(event.measures_time);
+    message.set_has_markers(event.has_markers && layout.has_times);
+    message.set_unit(event.unit);
+    message.set_is_any_cpu_clock(event.is_any_cpu_clock && profile.is_raw);
+    if (layout.first_column[id])
+      message.set_column(static_cast<uint32_t>(*layout.first_column[id]));
+  }
+  if (profile.preferred_event) tables.set_preferred_event(profile.preferred_event.index);
+}
+
+// Each pair of columns must be one event's, or samples would be lost or counted twice.
+bool restore_events(const stored::Tables& tables, size_t column_count, OwnTables& own) {
+  std::vector<size_t> columns;
+  for (const stored::Event& event : tables.event()) {
+    own.events.push_back(
+        {{event.name(), event.is_clock(), event.is_wall_clock(), event.measures_time(),
+          event.has_markers(), event.unit(), event.is_any_cpu_clock()}});
+    if (event.has_column()) own.events.back().column = columns.emplace_back(event.column());
+  }
+  if (tables.has_preferred_event()) own.preferred_event = tables.preferred_event();
+  std::ranges::sort(columns);
+  for (size_t index = 0; index < columns.size(); ++index) {
+    if (columns[index] != 2 * index) return false;
+  }
+  if (own.events.empty()) return !own.preferred_event;
+  return 2 * columns.size() == column_count && own.preferred_event.value_or(0) < own.events.size();
+}
+
+// One that gets the advice that all of them would.
+CaptureFacts summary_of(std::span<const CaptureFacts> captures) {
+  CaptureFacts summary;
+  for (const CaptureFacts& capture : captures) {
+    if (&capture == captures.data() || capture.recorder == Recorder::firefox) {
+      summary.recorder = capture.recorder;
+    } else if (summary.recorder != capture.recorder && summary.recorder != Recorder::firefox) {
+      summary.recorder = Recorder::perf;
+    }
+    summary.stack_copy_size = std::max(summary.stack_copy_size, capture.stack_copy_size);
+  }
+  return summary;
+}
+
+void store_thread(const tconv::Profile& profile, ThreadId id, bool has_times,
+                  stored::Thread& message) {
+  const Thread& thread = profile.threads[id];
+  message.set_pid(thread.pid);
+  message.set_tid(thread.tid);
+  message.set_process(thread.process);
+  message.set_name(std::string(profile.strings[thread.name]));
+  message.set_process_name(std::string(profile.strings[thread.process_name]));
+  if (profile.is_raw) message.set_capture(thread.capture);
+  if (id.index >= profile.details.threads.size()) return;
+  const ThreadDetails& details = profile.details.threads[id];
+  if (details.process_type != ThreadDetails().process_type)
+    message.set_process_type(details.process_type);
+  if (!has_times) return;
+  message.set_has_cpu_times(!details.cpu_times.empty());
+  for (const auto& [start, end] : details.sleeps) {
+    message.add_sleep(start);
+    message.add_sleep(end);
+  }
+  for (const Marker& marker : details.markers) store_marker(marker, profile, *message.add_marker());
+}
+
+OwnTables::StoredThread restore_thread(const stored::Thread& message) {
+  OwnTables::StoredThread stored{{.pid = message.pid(),
+                                  .tid = message.tid(),
+                                  .process = message.process(),
+                                  .capture = message.capture()},
+                                 message.name(),
+                                 message.process_name()};
+  if (message.has_process_type()) stored.details.process_type = message.process_type();
+  stored.has_cpu_times = message.has_cpu_times();
+  for (int index = 0; index + 1 < message.sleep_size(); index += 2)
+    stored.details.sleeps.emplace_back(message.sleep(index), message.sleep(index + 1));
+  for (const stored::Marker& marker : message.marker())
+    stored.markers.push_back(restore_marker(marker));
+  return stored;
+}
+
+void store_categories(const Details& details, stored::Tables& tables) {
+  for (const Category& category : details.categories) {
+    stored::Category& message = *tables.add_category();
+    message.set_name(category.name);
+    message.set_color(category.color);
+    for (const std::string& name : category.subcategories) message.add_subcategory(name);
+  }
+}
+
+Details restore_details(const stored::Tables& tables) {
+  Details details;
+  if (tables.category_size() >= std::ssize(details.categories)) {
+    details.categories.clear();
+    for (const stored::Category& each : tables.category()) {
+      details.categories.push_back(
+          {each.name(), each.color(), {each.subcategory().begin(), each.subcategory().end()}});
+    }
+  }
+  details.code_inherits_category = tables.code_inherits_category();
+  for (const auto& schema : tables.schema()) details.schemas.push_back(restore_schema(schema));
+  for (const auto& counter : tables.counter()) details.counters.push_back(restore_counter(counter));
+  return details;
+}
+
+bool refers_only_to_its_own(const OwnTables& own) {
+  const auto has_category = [&](const OwnTables::StoredMarker& each) {
+    return each.marker.category < own.details.categories.size();
+  };
+  return !own.captures.empty() &&
+         std::ranges::all_of(own.threads,
+                             [&](const OwnTables::StoredThread& each) {
+                               return each.thread.capture <
+                                          (own.is_raw ? own.captures.size() : 1) &&
+                                      std::ranges::all_of(each.markers, has_category);
+                             }) &&
+         std::ranges::all_of(own.details.counters, [&](const Counter& each) {
+           return each.main_thread.index < own.threads.size();
+         });
+}
+
+}  // namespace
+
+stored::Tables store_tables(const tconv::Profile& profile, const SampleLayout& layout) {
+  stored::Tables tables;
+  tables.set_writer(std::string(kWriter));
+  tables.set_version(kVersion);
+  tables.set_architecture(profile.architecture);
+  store_events(profile, layout, tables);
+  tables.set_is_raw(profile.is_raw && !profile.captures.empty());
+  if (tables.is_raw()) {
+    for (const CaptureFacts& each : profile.captures) store_capture(each, *tables.add_capture());
+    store_diagnostics(profile.diagnostics, *tables.mutable_diagnostic());
+  } else {
+    store_capture(summary_of(profile.captures), *tables.add_capture());
+  }
+
+  const Details& details = profile.details;
+  tables.set_code_inherits_category(details.code_inherits_category);
+  if (!profile.pseudo_frames.empty() || layout.has_times) store_categories(details, tables);
+  if (!layout.has_threads) return tables;
+  for (const ThreadId id : profile.threads.ids())
+    store_thread(profile, id, layout.has_times, *tables.add_thread());
+  if (!layout.has_times) return tables;
+  for (const MarkerSchema& schema : details.schemas) store_schema(schema, *tables.add_schema());
+  for (const Counter& counter : details.counters) store_counter(counter, *tables.add_counter());
+  return tables;
+}
+
+std::optional<OwnTables> restore_tables(const stored::Tables& message, size_t column_count) {
+  OwnTables own{message.is_raw(), message.architecture()};
+  if (!restore_events(message, column_count, own)) return std::nullopt;
+  for (const stored::Capture& each : message.capture())
+    own.captures.push_back(restore_capture(each));
+  own.diagnostics = restore_diagnostics(message.diagnostic());
+  own.details = restore_details(message);
+  for (const stored::Thread& each : message.thread()) own.threads.push_back(restore_thread(each));
+  if (!refers_only_to_its_own(own)) return std::nullopt;
+  return own;
+}
+
+}  // namespace tconv::pprof

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.h"
+
+namespace tconv {
+
+// It decides what advice is of use. Firefox walks its own stacks, and does not say if they are
+// whole. Stored profiles hold these numbers, so new ones go at the end.
+enum class Recorder : uint8_t { perf, perf_ring, firmware, firefox };
+
+// What there is to say about a capture besides its samples.
+struct CaptureFacts {
+  std::string name;
+  Recorder recorder = Recorder::perf;
+  std::string architecture;
+  std::string hostname;
+  std::string kernel_release;
+  uint32_t stack_copy_size = 0;
+
+  // While recording.
+  uint64_t lost_records = 0;
+  uint64_t lost_samples = 0;
+  uint64_t throttlings = 0;
+  uint64_t dropped_by_firmware = 0;
+  uint64_t torn_records = 0;  // At the ends of a ring, which is normal.
+
+  // While reading.
+  bool packing_is_damaged = false;
+  bool unfinished = false;
+  uint64_t missing_bytes = 0;
+  uint64_t unreadable_bytes = 0;
+  uint64_t damaged_features = 0;
+  uint64_t damaged_samples = 0;
+  uint64_t damaged_records = 0;
+  uint64_t late_records = 0;
+  uint64_t bad_lines = 0;
+  Diagnostics diagnostics;
+
+  bool operator==(const CaptureFacts&) const = default;
+
+  // For importers, which leave the subject to finish().
+  void report(Diagnostic::Code code, std::vector<std::string> details = {}, uint64_t count = 0) {
+    diagnostics.push_back({code, "", std::move(details), count});
+  }
+  void report_samples(Diagnostic::Code code, uint64_t count) {
+    diagnostics.push_back({code, "", {}, count, count});
+  }
+
+  // Gives it its name, and a diagnostic for each kind of loss that was counted. Call it once.
+  void finish(std::string capture_name);
+};
+
+}  // namespace tconv

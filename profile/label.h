@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+
+#include "profile/string_table.h"
+
+namespace tconv {
+
+// A key with a text or a number, as in pprof.
+struct Label {
+  StringId key;
+  StringId text = StringTable::kEmpty;  // Empty for a number.
+  int64_t number = 0;
+  StringId unit = StringTable::kEmpty;
+
+  bool operator==(const Label&) const = default;
+};
+
+// A label, and those whose keys come before it. A key may have several values.
+struct LabelSet {
+  Id<LabelSet> rest;
+  Label label;
+
+  bool operator==(const LabelSet&) const = default;
+  uint64_t hash() const {
+    return hash_of(rest.index, label.key.index, label.text.index, label.number);
+  }
+};
+using LabelSetId = Id<LabelSet>;
+
+// A label as people write it: KEY=VALUE.
+struct LabelText {
+  std::string key;
+  std::string value;
+
+  auto operator<=>(const LabelText&) const = default;
+};
+
+// What the model has fields for, and outputs show as labels.
+namespace label_key {
+inline constexpr std::string_view kProcessName = "comm";
+inline constexpr std::string_view kThreadName = "thread_comm";
+inline constexpr std::string_view kPid = "pid";
+inline constexpr std::string_view kTid = "tid";
+inline constexpr std::string_view kCpu = "cpu";
+inline constexpr std::string_view kTime = "time";
+inline constexpr std::string_view kCgroup = "cgroup";
+}  // namespace label_key
+
+// Those of them that are shown only on request, since they split samples.
+struct BuiltInLabels {
+  bool pid = false;
+  bool tid = false;
+  bool cpu = false;
+  bool time = false;
+  bool cgroup = false;
+
+  bool operator==(const BuiltInLabels&) const = default;
+  BuiltInLabels operator|(const BuiltInLabels& other) const {
+    return {pid || other.pid, tid || other.tid, cpu || other.cpu, time || other.time,
+            cgroup || other.cgroup};
+  }
+};
+
+}  // namespace tconv

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "profile/profile.h"
+
+namespace tconv {
+
+// Adds profiles up. Threads stay apart; binaries, stacks, events and labels that are the same
+// become one. Any grouping gives the same tables, and any order the same rows.
+class Merger {
+ public:
+  // Takes time in proportion to `more`, however much is there already.
+  void add(Profile more);
+
+  Profile finish() && { return std::move(sum_); }
+
+ private:
+  bool try_adopt(Profile& first);
+  BinaryId add_binary(const Binary& binary);
+
+  Profile sum_;
+  bool is_empty_ = true;
+  std::map<BinaryIdentity, BinaryId> binaries_;
+  std::set<std::string> comments_;
+};
+
+Profile merge(Profile first, Profile second);
+
+// What takes the place of some rows of a profile, and stands for itself. Each may be shorter than
+// its table.
+struct StandIns {
+  Column<Binary, BinaryId> binaries;
+  Column<Event, EventId> events;
+};
+
+// Replaces those rows, and adds up whatever then is the same. Returns each binary's new id.
+Column<Binary, BinaryId> unify(Profile& profile, const StandIns& stand_ins);
+
+}  // namespace tconv

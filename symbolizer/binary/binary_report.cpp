@@ -1,0 +1,104 @@
+#include "binary/binary_report.h"
+
+#include <algorithm>
+
+#include "base/diagnostic_text.h"
+#include "binary/placement.h"
+#include "elf/elf_file.h"
+
+namespace tconv {
+namespace {
+
+using Status = BinaryReport::Status;
+
+BinaryReport report_on_files(const Binary& binary, const Placement& placement) {
+  const FoundFiles& files = placement.located().files();
+  const Module& module = placement.located().module();
+  BinaryReport report{.options = options_for(binary)};
+  report.attempts = files.attempts;
+  report.diagnostics = files.diagnostics;
+  if (files.binary) report.file = files.binary->path();
+  if (files.debug && files.debug != files.binary) report.debug_file = files.debug->path();
+  report.has_symbols = module.symbols().is_complete();
+  report.has_dwarf = files.debug && files.debug->has_dwarf();
+  report.has_unwind_data = binary.has_user_file() && !module.unwind_tables().empty();
+
+  const auto mismatch = std::ranges::find_if(files.attempts, is_mismatch);
+  const bool is_kernel = binary.kind() == BinaryKind::kernel;
+  if (placement.is_known()) {
+    report.status = binary.is_verified() || is_kernel ? Status::found : Status::unverified;
+    if (!files.binary && binary.has_user_file()) report.status = Status::debug_file_only;
+    if (files.binary && binary.lacked_file)
+      report.diagnostics.push_back({Diagnostic::binary_came_late, binary.path});
+  } else if (mismatch != files.attempts.end()) {
+    report.status = Status::mismatched;
+    report.diagnostics.push_back({Diagnostic::binary_mismatched,
+                                  mismatch->subject,
+                                  {text_of(*mismatch), std::string(report.options)}});
+  } else {
+    report.status = Status::missing;
+    if (files.debug) {
+      report.diagnostics.push_back(
+          {is_kernel ? Diagnostic::vmlinux_unplaced : Diagnostic::debug_file_unplaced,
+           files.debug->path()});
+    }
+  }
+  return report;
+}
+
+void add_kallsyms(const KernelSymbols& symbols, BinaryReport& report) {
+  std::ranges::copy(symbols.attempts, std::back_inserter(report.attempts));
+  std::ranges::copy(symbols.diagnostics, std::back_inserter(report.diagnostics));
+  if (symbols.path.empty() || !report.is_lacking()) return;
+  report.status = Status::found;
+  report.file = symbols.path;
+  report.has_symbols = true;
+}
+
+void add_findings(const std::string& file, const DwarfFindings& findings, BinaryReport& report) {
+  if (findings.damaged) report.diagnostics.push_back({Diagnostic::damaged_dwarf, file});
+  if (const std::set<std::string>& missing = findings.missing_split_files; !missing.empty()) {
+    report.diagnostics.push_back(
+        {Diagnostic::split_dwarf_missing, file, {*missing.begin()}, missing.size()});
+  }
+}
+
+}  // namespace
+
+std::string_view options_for(const BinaryIdentity& binary) {
+  switch (binary.kind()) {
+    case BinaryKind::vdso: return "--vdso";
+    case BinaryKind::kernel: return "--kallsyms or --vmlinux";
+    case BinaryKind::kernel_module: return "--kallsyms or --sysroot";
+    default:
+      return binary.as<origin::GivenFile>() != nullptr ? kElfOption : "--sysroot or --debug-dir";
+  }
+}
+
+BinaryReport report_on(const Binary& binary, const BinaryStore& store,
+                       const DwarfFindings& findings) {
+  if (const auto* jit = binary.as<origin::Jit>())
+    return {.status = Status::found, .file = jit->file, .has_symbols = true};
+  if (const auto* file = binary.as<origin::File>(); file != nullptr && file->is_superseded) {
+    return {.status = Status::mismatched,
+            .options = options_for(binary),
+            .diagnostics = {{Diagnostic::binary_replaced, binary.path}}};
+  }
+  if (!binary.has_files())
+    return {.has_symbols =
+                binary.as<origin::NamedByInput>() != nullptr || binary.has_capture_names};
+
+  const Placement placement(binary, store);
+  BinaryReport report = report_on_files(binary, placement);
+  if (const ElfFilePtr& debug = placement.located().files().debug)
+    add_findings(debug->path(), findings, report);
+  if (const RunningKernel* kernel = binary.running_kernel())
+    add_kallsyms(store.symbols_of(*kernel), report);
+  if (binary.has_capture_names) {
+    report.has_symbols = true;
+    if (report.is_lacking()) report.status = Status::no_file;
+  }
+  return report;
+}
+
+}  // namespace tconv

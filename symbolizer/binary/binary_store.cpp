@@ -1,0 +1,107 @@
+#include "binary/binary_store.h"
+
+#include <unistd.h>
+
+#include "base/error.h"
+#include "elf/elf_file.h"
+#include "elf/section_unpacking.h"
+
+namespace tconv {
+
+BinaryStore::BinaryStore(SearchOptions options, ThreadPool& pool)
+    : finder_(std::move(options)), kernel_finder_(finder_), pool_(pool) {
+  // It is read only if there are kernel samples, but a typing error should show at once.
+  const std::string& kallsyms = finder_.options().kallsyms;
+  if (!kallsyms.empty() && ::access(kallsyms.c_str(), R_OK) != 0)
+    throw_system_error(kallsyms, "open it");
+}
+
+// A task that has begun may start others.
+BinaryStore::~BinaryStore() {
+  while (take_preload()) {
+  }
+}
+
+FileQuery BinaryStore::query_for(const BinaryIdentity& binary) const {
+  FileQuery query{binary.path, binary.build_id};
+  if (const auto* file = binary.as<origin::File>()) {
+    query.machine = file->machine;
+    query.mapped = file->first_mapped;
+    query.identity = file->inode;
+    query.is_deleted = file->is_deleted;
+  } else if (const auto* vdso = binary.as<origin::Vdso>()) {
+    query.machine = vdso->machine;
+    query.vdso_word_size = vdso->word_size;
+    query.mapped.size = vdso->size;
+  } else if (const auto* code = binary.as<origin::Kernel>()) {
+    query = {"/boot/vmlinux-" + code->kernel.machine.kernel_release, code->kernel.build_id,
+             code->kernel.machine};
+    query.is_kernel = true;
+    query.mapped.size = code->kernel.size;
+  } else if (const auto* module = binary.as<origin::KernelModule>()) {
+    query.machine = module->kernel.machine;
+  } else if (binary.as<origin::GivenFile>() != nullptr) {
+    query.given = given_files_.get({binary.path, binary.build_id}, [&] {
+      return finder_.given_file(binary.path, binary.build_id);
+    });
+  }
+  return query;
+}
+
+// Captures from a thousand hosts are a thousand queries, but find one file. So a file is kept under
+// its build id, whether or not that was recorded.
+const LocatedModule& BinaryStore::module_of(const BinaryIdentity& binary) const {
+  FileQuery query = query_for(binary);
+  if (query.build_id.empty())
+    query.build_id = ids_by_path_.get(query, [&] { return finder_.find_binary(query).build_id; });
+  if (!query.build_id.empty()) {
+    query.machine = {};
+    query.identity = {};
+    query.is_deleted = false;
+  }
+  return modules_.get(query, [&] { return LocatedModule(query, finder_); });
+}
+
+const KernelSymbols& BinaryStore::symbols_of(const RunningKernel& kernel) const {
+  return kernels_.get(kernel, [&] { return kernel_finder_.find(kernel); });
+}
+
+void BinaryStore::preload(const BinaryIdentity& binary) {
+  if (!binary.has_files()) return;
+  {
+    const std::scoped_lock lock(preloads_mutex_);
+    if (!preloaded_.insert(binary).second) return;
+  }
+  start([this, binary] { read_ahead(binary); });
+}
+
+void BinaryStore::start(std::function<void()> work) {
+  const std::scoped_lock lock(preloads_mutex_);
+  preloads_.push_back(pool_.submit(std::move(work)));
+}
+
+// Each large section is a task of its own, so that no thread has to wait for another's.
+void BinaryStore::read_ahead(const BinaryIdentity& binary) {
+  if (const RunningKernel* kernel = binary.running_kernel()) symbols_of(*kernel);
+  const Module& module = module_of(binary).module();
+  const ElfFile* debug = finder_.options().wants_dwarf ? module.debug_file() : nullptr;
+  for (const std::string_view name : dwarf_section_names()) {
+    const ElfSection* section = debug != nullptr ? debug->section(name) : nullptr;
+    if (section != nullptr && is_packed(*section)) start([debug, name] { debug->contents(name); });
+  }
+  module.symbols();
+}
+
+std::optional<ThreadPool::Task> BinaryStore::take_preload() {
+  const std::scoped_lock lock(preloads_mutex_);
+  if (preloads_.empty()) return std::nullopt;
+  std::optional<ThreadPool::Task> task(std::move(preloads_.front()));
+  preloads_.pop_front();
+  return task;
+}
+
+void BinaryStore::finish_preloading() {
+  while (std::optional<ThreadPool::Task> task = take_preload()) task->wait();
+}
+
+}  // namespace tconv

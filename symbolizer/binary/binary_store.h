@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "base/memo.h"
+#include "base/thread_pool.h"
+#include "binary/located_module.h"
+#include "kernel/kernel_finder.h"
+#include "profile/binary.h"
+
+namespace tconv {
+
+// The files of binaries, each looked for and read once however many captures ran it. An answer
+// depends only on the identity and the options, not on who asked first. Any thread may ask.
+class BinaryStore {
+ public:
+  // Throws Error if something that the options name is not there.
+  BinaryStore(SearchOptions options, ThreadPool& pool);
+  BinaryStore(const BinaryStore&) = delete;
+  BinaryStore& operator=(const BinaryStore&) = delete;
+  ~BinaryStore();
+
+  const FileFinder& finder() const { return finder_; }
+
+  // For user files, kernels and modules. Throws Error if a file that the user gave is unusable.
+  const LocatedModule& module_of(const BinaryIdentity& binary) const;
+
+  const KernelSymbols& symbols_of(const RunningKernel& kernel) const;
+
+  // Starts reading, in the background, what naming it will need. It changes no result.
+  void preload(const BinaryIdentity& binary);
+
+  // Helps with that until it is done.
+  void finish_preloading();
+
+ private:
+  FileQuery query_for(const BinaryIdentity& binary) const;
+  void start(std::function<void()> work);
+  void read_ahead(const BinaryIdentity& binary);
+  std::optional<ThreadPool::Task> take_preload();
+
+  const FileFinder finder_;
+  const KernelFinder kernel_finder_;
+  Memo<std::pair<std::string, BuildId>, std::string> given_files_;
+  Memo<FileQuery, BuildId> ids_by_path_;
+  Memo<FileQuery, LocatedModule> modules_;
+  Memo<RunningKernel, KernelSymbols> kernels_;
+
+  ThreadPool& pool_;
+  std::mutex preloads_mutex_;
+  std::set<BinaryIdentity> preloaded_;
+  std::deque<ThreadPool::Task> preloads_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "dwarf/inline_chains.h"
+#include "elf/symbol_table.h"
+#include "names/display_name.h"
+
+namespace tconv {
+
+struct NamingOptions {
+  NameStyle style = NameStyle::brief;
+  bool inline_frames = true;  // Without them, no DWARF is opened.
+};
+
+// The names of many addresses. They are views that last as long as this and its sources.
+class CodeNames {
+ public:
+  struct Frame {
+    std::string_view name;
+    std::string_view system_name;
+    std::string_view file;
+    uint32_t line = 0;
+    uint32_t start_line = 0;
+    uint32_t discriminator = 0;
+  };
+  struct Entry {
+    std::span<const Frame> frames;                // Outermost first. Empty if there is no name.
+    const SymbolTable::Symbol* symbol = nullptr;  // The function around the address.
+  };
+
+  using SymbolFinder = std::function<const SymbolTable::Symbol*(uint64_t address)>;
+
+  // `dwarf` has the addresses' inline chains, or none at all.
+  CodeNames(std::span<const uint64_t> addresses, const SymbolFinder& symbol_at, InlineChains dwarf,
+            NameStyle style);
+  CodeNames(const CodeNames&) = delete;
+  CodeNames& operator=(const CodeNames&) = delete;
+  ~CodeNames() = default;
+
+  // One for each address.
+  const std::vector<Entry>& entries() const { return entries_; }
+  const DwarfFindings& findings() const { return dwarf_.findings; }
+
+ private:
+  void add(const SymbolTable::Symbol* symbol, std::span<const SourceFrame> chain);
+  void name_from_symbol(std::string_view symbol, Frame& frame);
+  void name_from_dwarf(const SourceFunction& function, Frame& frame);
+
+  NameStyle style_;
+  InlineChains dwarf_;
+  std::deque<std::string> texts_;
+  // By where the symbol's name or the function's description is, so that each is worked out once.
+  boost::unordered_flat_map<const void*, std::string_view> shown_;
+  std::vector<Frame> frames_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "jit/jit_code.h"
+#include "sources/name_source.h"
+
+namespace tconv {
+
+// The functions and lines of a perf map or a jitdump.
+std::unique_ptr<NameSource> jit_names(std::shared_ptr<const JitCode> code);
+
+}  // namespace tconv

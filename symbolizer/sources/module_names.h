@@ -1,0 +1,26 @@
+#pragma once
+
+#include "binary/placement.h"
+#include "sources/name_source.h"
+
+namespace tconv {
+
+// Names the code in a binary's ELF files by their symbols. A subclass may know its inline chains.
+class ModuleNames : public NameSource {
+ public:
+  explicit ModuleNames(const Placement& placement) : placement_(placement) {}
+
+  FoundNames look_up(std::span<const FileOffset> offsets, const NamingOptions& options,
+                     ThreadPool& pool) const final;
+
+ private:
+  // For sorted link addresses.
+  virtual InlineChains chains_at(std::span<const uint64_t> /*addresses*/,
+                                 ThreadPool& /*pool*/) const {
+    return {};
+  }
+
+  Placement placement_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "binary/binary_store.h"
+#include "sources/name_source.h"
+
+namespace tconv {
+
+// Every source that naming may ask, the best first. SOURCE(x) is the function x_names() in
+// x_names.cpp, which gives null for a binary that it has nothing for.
+// clang-format off
+#define TCONV_NAME_SOURCES(SOURCE) \
+  SOURCE(dwarf)                    \
+  SOURCE(symbol_table)             \
+  SOURCE(kallsyms)                 \
+  SOURCE(kernel_function)
+// clang-format on
+
+#define TCONV_DECLARE_SOURCE(NAME) \
+  std::unique_ptr<NameSource> NAME##_names(const BinaryIdentity& binary, const BinaryStore& store);
+TCONV_NAME_SOURCES(TCONV_DECLARE_SOURCE)
+#undef TCONV_DECLARE_SOURCE
+
+NameSources name_sources_of(const BinaryIdentity& binary, const BinaryStore& store);
+
+}  // namespace tconv

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "arch/architecture.h"
+#include "base/address.h"
+#include "elf/symbol_table.h"
+
+namespace tconv {
+
+// How a frame's address was come by.
+enum class AddressKind : uint8_t {
+  interrupted,           // The next instruction to run.
+  return_address,        // The place looked up is one before it.
+  return_with_mode_bit,  // Likewise, into Thumb code.
+};
+
+// All that unwinding may ask of a binary, whether it is a file or a JIT's log. Any thread may ask.
+class Code {
+ public:
+  // Null if it is not known.
+  const Architecture* architecture() const { return architecture_; }
+
+  // Nothing unless there are instructions at that offset.
+  virtual std::optional<LinkAddress> address_of(FileOffset offset) const = 0;
+
+  // From the best source that has one. Ask only if the architecture is known.
+  virtual std::optional<FrameRule> rule_at(LinkAddress address, AddressKind kind) const = 0;
+
+  // Empty if the instructions are not at hand.
+  virtual CodeView code_around(LinkAddress address) const = 0;
+
+  virtual const SymbolTable::Symbol* function_at(LinkAddress /*address*/) const { return nullptr; }
+
+  // Whether it is among the first instructions that a process runs.
+  virtual bool is_start_up_code(LinkAddress /*address*/) const { return false; }
+
+  virtual bool lacks_file() const { return false; }
+
+ protected:
+  ~Code() = default;
+
+  const Architecture* architecture_ = nullptr;
+};
+
+}  // namespace tconv
