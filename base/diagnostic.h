@@ -36,7 +36,15 @@ struct Diagnostic {
     stray_text,
     deferred_stack_missing,
 
-    // Its JIT code.
+    // Firmware.
+    firmware_gap,
+    dumps_apart,
+    dump_repeated,
+    dump_not_halted,
+    implausible_elf,
+    trace_overflows,
+
+    // JIT code.
     jit_file_missing,
     jit_file_damaged,
     jit_map_reuses_addresses,

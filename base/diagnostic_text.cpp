@@ -81,6 +81,27 @@ constexpr auto kWordings = std::to_array<Wording>({
     {stray_text, "stray_text", kNote, "text follows its records: {0}"},
     {deferred_stack_missing, "deferred_stack_missing", kNote,
      "{count} never got the deferred user part of the stack", "sample"},
+    {firmware_gap, "firmware_gap", kWarning,
+     "records were overwritten {count} before they were saved, {0} in all; save the ring more "
+     "often, or enlarge it",
+     "time"},
+    {dumps_apart, "dumps_apart", kNote,
+     "is one of {count} of one build that do not overlap, so they count as different runs; if they "
+     "are of one, what lay between them is lost, and tconv_ring_set_run() lets tconv tell",
+     "dump"},
+    {dump_repeated, "dump_repeated", kNote, "{count} with nothing that another lacks, counted once",
+     "dump"},
+    {dump_not_halted, "dump_not_halted", kWarning,
+     "was read while the firmware ran, and {count} of its records were overwritten meanwhile; halt "
+     "the processor to keep them",
+     "byte"},
+    {implausible_elf, "implausible_elf", kWarning,
+     "does not seem to be the firmware that ran: {0} of {1}; give the build that ran, or its "
+     "@ADDRESS"},
+    {trace_overflows, "trace_overflows", kWarning,
+     "the trace overflowed {count}, so samples are missing; raise the SWO baud rate, or sample "
+     "less often",
+     "time"},
     {jit_file_missing, "jit_file_missing", kWarning,
      "{0} was not found, so its code has no names; put it beside the capture, or give --debug-dir"},
     {jit_file_damaged, "jit_file_damaged", kWarning, "skipped {count} of {0}", "damaged record"},

@@ -9,7 +9,7 @@
 #include "folded/folded_reader.h"
 #include "gecko/chunks.h"
 #include "gecko/json_profile.h"
-#include "import/firmware_importer.h"
+#include "import/firmware/firmware_importer.h"
 #include "import/gecko_importer.h"
 #include "import/named_importers.h"
 #include "import/perf/perf_importer.h"

@@ -78,7 +78,7 @@ class EntryReader {
   explicit EntryReader(const Header& header) : header_(header) {
     recording_.order = header.order;
     recording_.build_id = header.build_id;
-    recording_.dropped = header.dropped;
+    recording_.facts.dropped_by_firmware = header.dropped;
     recording_.period = static_cast<uint64_t>(nanoseconds(header.ticks_per_sample));
   }
 
@@ -89,7 +89,7 @@ class EntryReader {
       const Bytes payload = cursor.take(first >> 8);
       cursor.skip(-payload.size() & 3);
       if (!cursor.ok() || (first & 0xff) == 0) {
-        recording_.unreadable_bytes = left;
+        recording_.facts.unreadable_bytes = left;
         break;
       }
       take(static_cast<uint8_t>(first), {payload, header_.order});
@@ -122,7 +122,7 @@ class EntryReader {
         if (thread_) {
           end_group(tag, *thread_, payload);
         } else {
-          ++recording_.torn;
+          ++recording_.facts.torn_records;
         }
         thread_.reset();
         break;
@@ -140,7 +140,7 @@ class EntryReader {
       last_snapshot_.erase(thread);
       Snapshot snapshot = tag == kChain ? read_chain(payload) : read_registers(payload);
       if (!payload.ok()) {
-        ++recording_.damaged_samples;
+        ++recording_.facts.damaged_samples;
         return;
       }
       last_snapshot_[thread] = recording_.snapshots.size();
@@ -149,7 +149,7 @@ class EntryReader {
     if (const auto last = last_snapshot_.find(thread); last != last_snapshot_.end()) {
       recording_.samples.push_back({thread, nanoseconds(ticks_), last->second});
     } else {
-      ++recording_.torn;
+      ++recording_.facts.torn_records;
     }
   }
 

@@ -49,7 +49,7 @@ void add_samples(const Buffer& buffer, firmware::Recording& recording) {
     const bool is_whole = words[at] <= kDeepestChain && end <= words.size() &&
                           (end == words.size() || words[end] <= kDeepestChain);
     if (!is_whole) {
-      if (std::exchange(in_step, false)) ++recording.damaged_samples;
+      if (std::exchange(in_step, false)) ++recording.facts.damaged_samples;
       ++at;
       continue;
     }
@@ -61,7 +61,7 @@ void add_samples(const Buffer& buffer, firmware::Recording& recording) {
     at = end;
   }
   if (buffer.promised > words.size())
-    recording.unreadable_bytes += 8 * (buffer.promised - words.size());
+    recording.facts.unreadable_bytes += 8 * (buffer.promised - words.size());
 }
 
 }  // namespace

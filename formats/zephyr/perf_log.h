@@ -1,6 +1,6 @@
 #pragma once
 
-#include "firmware/firmware_ring.h"
+#include "firmware/recording.h"
 
 namespace tconv::zephyr {
 

@@ -98,7 +98,8 @@ class NamingLater(Case):
     def test_firmware_is_named_from_a_file_that_was_not_there(self):
         moved = shutil.copy(FIRMWARE / "firmware.elf", self.folder / "moved.elf")
         dump = FIRMWARE / "ram.bin.xz"
-        leaves = [{stack[-1] for stack in stacks(each, "--elf", moved, "--no-inline")} for each in (self.raw(dump), dump)]
+        leaves = [{stack[-1] for stack in stacks(each, "--elf", moved, "--no-inline")}
+                  for each in (self.raw(dump), dump)]
         self.assertEqual(*leaves)
         self.assertGreater(len(leaves[0]), 1)
 
@@ -109,7 +110,8 @@ class NamingLater(Case):
         tconv(capture, own, *files, "-o", both)
         once, twice = (gzip.decompress(each.read_bytes()) for each in (own, both))
         self.assertEqual(len(rows_of(twice)), len(rows_of(once)))
-        self.assertEqual(info(both)["stacks"], [{**each, "samples": 2 * each["samples"]} for each in info(own)["stacks"]])
+        self.assertEqual(info(both)["stacks"],
+                         [{**each, "samples": 2 * each["samples"]} for each in info(own)["stacks"]])
 
     def test_stored_profiles_of_each_release_open(self):
         for board in "aarch64", "riscv64":

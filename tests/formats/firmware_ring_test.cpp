@@ -47,7 +47,7 @@ void expect_survivors(const Recording& recording, std::span<const Written> writt
   for (const Sample& each : recording.samples)
     decoded.emplace_back(each.thread, recording.snapshots[each.snapshot].chain);
   EXPECT_EQ(decoded, expected);
-  EXPECT_EQ(recording.unreadable_bytes + recording.damaged_samples, 0U);
+  EXPECT_EQ(recording.facts.unreadable_bytes + recording.facts.damaged_samples, 0U);
 }
 
 TEST(FirmwareRing, GivesExactlyTheSamplesThatSurvive) {
@@ -98,7 +98,7 @@ TEST(FirmwareRing, RepeatsCheaplyAndFollowsAClockThatWraps) {
   ASSERT_EQ(recording.samples.size(), 2U);
   EXPECT_EQ(recording.samples[1].time, 5'000'000);
   EXPECT_EQ(recording.thread_names.at(7), "idle");
-  EXPECT_EQ(recording.dropped, 1U);
+  EXPECT_EQ(recording.facts.dropped_by_firmware, 1U);
 }
 
 // Laid out by hand from docs/firmware.md.

@@ -1,8 +1,9 @@
-#include "import/firmware_importer.h"
+#include "import/firmware/firmware_importer.h"
 
 #include <map>
 
 #include "base/text.h"
+#include "firmware/firmware_ring.h"
 #include "import/direct_process.h"
 #include "process/linked_file.h"
 #include "unwind/unwinder.h"
@@ -127,10 +128,10 @@ class FirmwareImporter final : private CodeMap {
   void add_facts(CaptureFacts& facts) const {
     facts.recorder = Recorder::firmware;
     if (architecture_ != nullptr) facts.architecture = architecture_->name;
-    facts.dropped_by_firmware += recording_.dropped;
-    facts.torn_records += recording_.torn;
-    facts.damaged_samples += recording_.damaged_samples;
-    facts.unreadable_bytes += recording_.unreadable_bytes;
+    facts.dropped_by_firmware += recording_.facts.dropped_by_firmware;
+    facts.torn_records += recording_.facts.torn_records;
+    facts.damaged_samples += recording_.facts.damaged_samples;
+    facts.unreadable_bytes += recording_.facts.unreadable_bytes;
     if (context_.options.dumps.elfs.empty() && architecture_ == nullptr) {
       facts.report(Diagnostic::needs_elf);
     }
@@ -156,10 +157,14 @@ CaptureFacts import_firmware_image(const Input& input, const ImportContext& cont
   return facts;
 }
 
-CaptureFacts import_zephyr_log(const Input& input, const ImportContext& context) {
+CaptureFacts import_recording(const firmware::Recording& recording, const ImportContext& context) {
   CaptureFacts facts;
-  FirmwareImporter(zephyr::read_perf_log(input.file.bytes()), context).run(facts);
+  FirmwareImporter(recording, context).run(facts);
   return facts;
+}
+
+CaptureFacts import_zephyr_log(const Input& input, const ImportContext& context) {
+  return import_recording(zephyr::read_perf_log(input.file.bytes()), context);
 }
 
 }  // namespace tconv
