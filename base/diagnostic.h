@@ -43,6 +43,14 @@ struct Diagnostic {
     dump_not_halted,
     implausible_elf,
     trace_overflows,
+    trace_without_clock,
+    trace_without_times,
+    bytes_before_trace,
+    call_counts_unused,
+    coarse_histogram,
+    full_buckets,
+    ambiguous_addresses,
+    dump_has_holes,
 
     // JIT code.
     jit_file_missing,
