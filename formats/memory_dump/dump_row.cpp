@@ -1,0 +1,99 @@
+#include "memory_dump/dump_row.h"
+
+#include <algorithm>
+
+#include "base/text_lines.h"
+#include "memory_dump/hex_records.h"
+#include "terminal/terminal_log.h"
+
+namespace tconv::memory_dump {
+namespace {
+
+constexpr size_t kMostBytesInRow = 256;  // xxd's limit.
+
+// Blanks do not count: some tools add one in the middle, and editors drop those at the end.
+bool spells(std::string_view characters, std::string_view bytes) {
+  const auto skip_blanks = [&] {
+    characters.remove_prefix(std::min(characters.find_first_not_of(' '), characters.size()));
+  };
+  for (const char each : bytes) {
+    if (each == ' ') continue;
+    skip_blanks();
+    if (!characters.starts_with(each > ' ' && each <= '~' ? each : '.')) return false;
+    characters.remove_prefix(1);
+  }
+  skip_blanks();
+  return characters.empty();
+}
+
+bool is_column_of(std::string_view column, std::string_view bytes) {
+  const bool is_framed = column.size() > 2 && ((column.front() == '|' && column.back() == '|') ||
+                                               (column.front() == '>' && column.back() == '<'));
+  return spells(column, bytes) || (is_framed && spells(column.substr(1, column.size() - 2), bytes));
+}
+
+// Characters can look like digits, so they are known by spelling the bytes before them.
+bool take_characters(std::string_view rest, Row& row) {
+  if (!rest.starts_with("  ") && !rest.starts_with(" |") && !rest.starts_with('\t')) return false;
+  rest = trimmed(rest);
+  if (rest.size() > 2 * row.bytes.size() + 2) return false;
+  std::string reversed = row.bytes;
+  reverse_groups(reversed, row.group_size);
+  const bool fits_big = is_column_of(rest, row.bytes);
+  const bool fits_little = is_column_of(rest, reversed);
+  if (fits_big != fits_little) row.order = fits_big ? ByteOrder::big : ByteOrder::little;
+  return row.has_characters = fits_big || fits_little;
+}
+
+bool read_groups(std::string_view rest, Row& row) {
+  bool is_short = false;  // Only the last group before the characters may be.
+  while (!rest.empty() && row.bytes.size() <= kMostBytesInRow) {
+    if (!row.bytes.empty() && take_characters(rest, row)) return true;
+    if (trimmed(rest).starts_with("Cannot access memory")) break;
+    std::string_view group = take_word(rest);
+    terminal::take_hex_prefix(group);
+    if (is_short || group.size() % 2 != 0 || !terminal::is_hex(group)) return false;
+    if (row.bytes.empty()) row.group_size = group.size() / 2;
+    if (group.size() / 2 > row.group_size) return false;
+    is_short = group.size() / 2 < row.group_size;
+    append_hex(group, row.bytes);
+  }
+  return !is_short && row.bytes.size() <= kMostBytesInRow && std::has_single_bit(row.group_size) &&
+         row.group_size <= 8;
+}
+
+std::optional<Row> read_row_at(std::string_view line) {
+  constexpr size_t kFewestDigits = 4;
+  std::string_view word = take_word(line);
+  Row row;
+  row.has_separator = word.ends_with(':');
+  if (row.has_separator) word.remove_suffix(1);
+  const bool has_prefix = terminal::take_hex_prefix(word);
+  const std::optional<uint64_t> address = parse_number(word, 16);
+  if (!address || (!has_prefix && word.size() < kFewestDigits)) return std::nullopt;
+  row.address = *address;
+  for (const auto& [start, end] : {std::pair{" <", ">:"}, {" = ", "="}, {" : ", ":"}}) {
+    const size_t at = line.starts_with(start) ? line.find(end) : std::string_view::npos;
+    if (row.has_separator || at == std::string_view::npos) continue;
+    line.remove_prefix(at + std::string_view(end).size());
+    row.has_separator = true;
+  }
+  if (!read_groups(line, row)) row.bytes.clear();
+  return row;
+}
+
+}  // namespace
+
+std::optional<Row> read_row(std::string_view line) {
+  if (std::optional<Row> row = read_row_at(line)) return row;
+  const std::string_view prompt = take_word(line);
+  if (prompt.empty() || prompt.find_last_of(">$#)") != prompt.size() - 1) return std::nullopt;
+  return read_row_at(line);
+}
+
+void reverse_groups(std::string& bytes, size_t group_size) {
+  for (size_t at = 0; group_size > 1 && at < bytes.size(); at += group_size)
+    std::reverse(bytes.data() + at, bytes.data() + std::min(at + group_size, bytes.size()));
+}
+
+}  // namespace tconv::memory_dump

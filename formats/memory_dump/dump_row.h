@@ -1,0 +1,32 @@
+// A row of a dump: an address, groups of hex digits, and perhaps the same bytes as characters.
+//
+//   0x20000020 <count>:  0x00000096  0x6e6f6374          gdb
+//   0x20000020: 00000096 6e6f6374                        OpenOCD
+//   20000020 = 00000096 6E6F6374                         J-Link
+//   00000020: 9600 0000 7463 6f6e  ....tcon              xxd
+//   00000020  96 00 00 00 74 63 6f 6e  |....tcon|        hexdump -C
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/bytes.h"
+
+namespace tconv::memory_dump {
+
+struct Row {
+  uint64_t address = 0;
+  std::string bytes;  // As printed. Empty if no sense can be made of what follows the address.
+  size_t group_size = 0;
+  bool has_separator = false;  // A colon or the like follows the address.
+  bool has_characters = false;
+  std::optional<ByteOrder> order;  // Of its groups, if the characters fit only one.
+};
+
+// Nothing unless the line starts with an address, after a prompt if there is one.
+std::optional<Row> read_row(std::string_view line);
+
+void reverse_groups(std::string& bytes, size_t group_size);
+
+}  // namespace tconv::memory_dump

@@ -1,0 +1,94 @@
+#include "terminal/terminal_log.h"
+
+#include <algorithm>
+#include <string>
+
+#include "base/text_lines.h"
+
+namespace tconv::terminal {
+namespace {
+
+constexpr char kEscape = '\x1b';
+
+bool is_control(char each) {
+  return static_cast<uint8_t>(each) < ' ' && each != '\t' && each != '\n';
+}
+
+void copy_as_shown(std::string_view line, std::string& shown) {
+  shown.clear();
+  for (size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == kEscape && line.substr(at + 1).starts_with('[')) {
+      for (at += 2; at < line.size() && line[at] < '@';) ++at;
+    } else if (line[at] == '\r') {
+      shown += '\n';
+    } else if (!is_control(line[at])) {
+      shown += line[at];
+    }
+  }
+}
+
+std::string_view without_pager(std::string_view line) {
+  for (const std::string_view end : {"without paging--", "to quit---"}) {
+    const size_t at = line.starts_with("--") ? line.find(end) : std::string_view::npos;
+    if (at == std::string_view::npos) continue;
+    line.remove_prefix(at + end.size());
+    return trimmed(line.substr(line.starts_with('c') ? 1 : 0));
+  }
+  return line;
+}
+
+// "[2024-05-01 12:00:01.250]", "[   1.250000]" or "12:00:01.250 ->".
+std::string_view without_time_stamp(std::string_view line) {
+  if (line.starts_with('[')) {
+    const size_t end = line.find_first_not_of("0123456789:.,-+/ TZ", 1);
+    return end != std::string_view::npos && line[end] == ']' ? trimmed(line.substr(end + 1)) : line;
+  }
+  if (line.size() < 9 || line[2] != ':' || line[5] != ':') return line;
+  const size_t end = line.find_first_not_of("0123456789:.,");
+  if (end == std::string_view::npos || end < 8) return line;
+  line = trimmed(line.substr(end));
+  return trimmed(line.substr(line.starts_with("->") ? 2 : line.starts_with('>') ? 1 : 0));
+}
+
+}  // namespace
+
+std::string_view head_of_log(Bytes bytes) {
+  constexpr size_t kHead = size_t{1} << 20;
+  const std::string_view text = as_text(bytes);
+  const std::string_view start = text.substr(0, 4096);
+  const auto strays = std::ranges::count_if(
+      start, [](char each) { return is_control(each) && each != '\r' && each != kEscape; });
+  if (static_cast<size_t>(strays) > start.size() / 16) return {};
+  if (text.size() <= kHead) return text;
+  return text.substr(0, text.substr(0, kHead).find_last_of("\r\n") + 1);
+}
+
+void for_each_logged_line(std::string_view text,
+                          const std::function<bool(std::string_view)>& visit) {
+  const auto visit_plain = [&](std::string_view line) {
+    line = without_pager(without_time_stamp(without_byte_order_mark(line)));
+    return line.empty() || visit(line);
+  };
+  std::string shown;
+  for_each_line(text, [&](std::string_view line) {
+    if (std::ranges::none_of(line, is_control)) return visit_plain(line);
+    copy_as_shown(line, shown);
+    bool goes_on = true;
+    for_each_line(shown, [&](std::string_view part) { return goes_on = visit_plain(part); });
+    return goes_on;
+  });
+}
+
+bool is_hex(std::string_view word) {
+  return !word.empty() && std::ranges::all_of(word, [](char each) {
+    return (each >= '0' && each <= '9') || ((each | 0x20) >= 'a' && (each | 0x20) <= 'f');
+  });
+}
+
+bool take_hex_prefix(std::string_view& word) {
+  const bool has_prefix = word.starts_with("0x") || word.starts_with("0X");
+  if (has_prefix) word.remove_prefix(2);
+  return has_prefix;
+}
+
+}  // namespace tconv::terminal
