@@ -11,7 +11,7 @@ group_sources_by_folder(tconv_formats)
 target_include_directories(tconv_formats PUBLIC .)
 target_link_libraries(tconv_formats
   PUBLIC tconv_profile
-  PRIVATE tconv_messages simdjson::simdjson PkgConfig::zstd)
+  PRIVATE tconv_messages simdjson::simdjson PkgConfig::deflate PkgConfig::zstd)
 
 foreach(PART page.html tree.js view.js)
   string(MAKE_C_IDENTIFIER FLAME_${PART} VARIABLE)

@@ -1,0 +1,247 @@
+#include "firmware/ring_stream.h"
+
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/cursor.h"
+
+namespace tconv::firmware {
+namespace {
+
+constexpr std::string_view kStreamMagic = "\xf5tc";
+constexpr size_t kStreamHeaderSize = 16;
+constexpr size_t kLargestStreamFrame = kStreamHeaderSize + size_t{4} * 255 + 4;
+
+struct StreamFrame {
+  Bytes whole;
+  uint8_t kind;
+  uint8_t first_entry;  // An index of a cell, or past the last if no entry starts here.
+  uint16_t link;        // The low half of the checksum of the frame of cells before it.
+  uint32_t settings_checksum;
+  uint32_t number;  // The first cell's position, or how many frames of settings came before.
+  Bytes cells;
+  uint32_t checksum;
+
+  bool has_cells() const { return kind == 'C'; }
+  bool has_settings() const { return kind == 'S'; }
+};
+
+// Nothing if the bytes end first.
+std::optional<StreamFrame> parse_stream_frame(Bytes bytes) {
+  Cursor cursor(bytes, ByteOrder::little);
+  cursor.skip(kStreamMagic.size());
+  const uint8_t kind = cursor.u8();
+  const uint8_t count = cursor.u8();
+  StreamFrame frame{{},
+                    kind,
+                    cursor.u8(),
+                    cursor.u16(),
+                    cursor.u32(),
+                    cursor.u32(),
+                    cursor.take_array(count, 4),
+                    cursor.u32()};
+  if (!cursor.ok()) return std::nullopt;
+  frame.whole = {bytes.data(), cursor.position()};
+  return frame;
+}
+
+std::vector<StreamFrame> find_stream_frames(Bytes bytes) {
+  std::vector<StreamFrame> frames;
+  const std::string_view text = as_text(bytes);
+  for (size_t at = 0; (at = text.find(kStreamMagic, at)) != std::string_view::npos;) {
+    const std::optional<StreamFrame> frame = parse_stream_frame(bytes.subspan(at));
+    if (frame && libdeflate_crc32(0, &bytes[at], frame->whole.size() - 4) == frame->checksum) {
+      frames.push_back(*frame);
+      at += frame->whole.size();
+    } else {
+      ++at;
+    }
+  }
+  return frames;
+}
+
+// An image without cells, unless the settings make no sense.
+std::optional<RingImage> parse_stream_settings(const StreamFrame& frame) {
+  constexpr size_t kIdRoom = 32;
+  constexpr size_t kRunOffset = 24;
+  if (!frame.has_settings() || frame.cells.empty()) return std::nullopt;
+  RingImage image;
+  RingSettings& settings = image.settings;
+  settings.order = frame.cells[0] != 0 ? ByteOrder::little : ByteOrder::big;
+  Cursor cursor(frame.cells, settings.order);
+  settings.word_size = cursor.u32();
+  settings.clock_rate = cursor.u32();
+  settings.ticks_per_sample = cursor.u32();
+  settings.capacity = cursor.u32();
+  const size_t id_size = cursor.u32();
+  const Bytes room = cursor.take(kIdRoom);
+  image.dropped = cursor.u32();
+  if (!cursor.ok() || (settings.word_size != 4 && settings.word_size != 8) ||
+      settings.clock_rate == 0 || !std::has_single_bit(settings.capacity)) {
+    return std::nullopt;
+  }
+  settings.build_id = BuildId(room.first(std::min(id_size, kIdRoom)));
+  Cursor run(room.subspan(kRunOffset), settings.order);
+  if (const uint32_t id = run.u32(); id_size <= kRunOffset && run.u32() == ~id) image.run = id;
+  return image;
+}
+
+// By their checksum, which every frame has. So cells may come before their settings.
+std::map<uint32_t, RingImage> collect_stream_settings(std::span<const StreamFrame> frames) {
+  std::map<uint32_t, RingImage> all;
+  for (const StreamFrame& frame : frames) {
+    if (std::optional<RingImage> image = parse_stream_settings(frame)) {
+      image->dropped = 0;
+      all.try_emplace(frame.settings_checksum, std::move(*image));
+    }
+  }
+  return all;
+}
+
+// What lies between good frames, less the text around it. Every frame has a NUL and the magic, so
+// its remains have one or the other.
+std::string_view remains_of_frames(Bytes between) {
+  std::string_view text = as_text(between);
+  if (text.find('\0') == std::string_view::npos &&
+      text.find(kStreamMagic) == std::string_view::npos)
+    return {};
+  const auto is_text = [](char each) {
+    return (each >= ' ' && each <= '~') || each == '\r' || each == '\n' || each == '\x1b';
+  };
+  while (is_text(text.front())) text.remove_prefix(1);
+  while (is_text(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+uint64_t count_stream_damage(Bytes bytes, std::span<const StreamFrame> frames) {
+  uint64_t damage = 0;
+  const uint8_t* at = bytes.data();
+  for (const StreamFrame& frame : frames) {
+    const std::string_view remains = remains_of_frames({at, frame.whole.data()});
+    const bool is_cut_by_start = at == bytes.data() && remains.size() < kLargestStreamFrame &&
+                                 remains.find(kStreamMagic) == std::string_view::npos;
+    if (!is_cut_by_start) damage += remains.size();
+    at = frame.whole.data() + frame.whole.size();
+  }
+  Bytes rest(at, bytes.data() + bytes.size());
+  const size_t last = as_text(rest).rfind(kStreamMagic);
+  if (last != std::string_view::npos && !parse_stream_frame(rest.subspan(last)))
+    rest = rest.first(last);
+  return damage + remains_of_frames(rest).size();
+}
+
+void cut_to_whole_records(RingImage& image) {
+  constexpr uint8_t kFirstEndingTag = 4;
+  constexpr uint8_t kLastEndingTag = 7;
+  size_t whole = 0;
+  for (Cursor cursor(as_bytes(image.cells), image.settings.order); !cursor.at_end();) {
+    const uint32_t first = cursor.u32();
+    cursor.skip(((first >> 8) + 3) & ~3U);
+    const auto tag = static_cast<uint8_t>(first);
+    if (cursor.ok() && tag >= kFirstEndingTag && tag <= kLastEndingTag)
+      whole = image.cells.size() - cursor.remaining();
+  }
+  image.cells.resize(whole);
+}
+
+// Takes the frames of one run.
+class StreamRun {
+ public:
+  StreamRun(uint32_t settings_checksum, RingImage blank)
+      : settings_checksum_(settings_checksum), blank_(std::move(blank)) {}
+
+  // Within a run, the settings stay and both kinds of number only grow.
+  bool continues_with(const StreamFrame& frame) const {
+    if (frame.settings_checksum != settings_checksum_) return false;
+    if (frame.has_cells()) return !end_ || static_cast<int32_t>(frame.number - *end_) >= 0;
+    return frame.number > last_settings_.value_or(0);
+  }
+
+  void take_settings(const StreamFrame& frame) {
+    last_settings_ = frame.number;
+    if (const std::optional<RingImage> image = parse_stream_settings(frame))
+      blank_.dropped = image->dropped;
+    if (!stretches_.empty()) stretches_.back().dropped = blank_.dropped;
+  }
+
+  void take_cells(const StreamFrame& frame) {
+    // The position alone could fit by chance after a reboot whose first frames were lost.
+    is_open_ = is_open_ && frame.number == end_ && frame.link == link_;
+    const size_t count = frame.cells.size() / 4;
+    if (is_open_) {
+      stretches_.back().cells += as_text(frame.cells);
+    } else if (frame.first_entry < count) {
+      RingImage& stretch = stretches_.emplace_back(blank_);
+      stretch.position = frame.number + frame.first_entry;
+      stretch.cells = as_text(frame.cells.subspan(size_t{4} * frame.first_entry));
+      is_open_ = true;
+    }
+    end_ = frame.number + static_cast<uint32_t>(count);
+    link_ = static_cast<uint16_t>(frame.checksum);
+  }
+
+  std::vector<RingImage> finish() {
+    for (RingImage& stretch : stretches_) cut_to_whole_records(stretch);
+    std::erase_if(stretches_, [](const RingImage& stretch) { return stretch.cells.empty(); });
+    if (!stretches_.empty()) stretches_.back().dropped = blank_.dropped;
+    return std::move(stretches_);
+  }
+
+ private:
+  uint32_t settings_checksum_;
+  RingImage blank_;
+  std::vector<RingImage> stretches_;
+  bool is_open_ = false;  // The last stretch reaches to `end_`.
+  std::optional<uint32_t> end_;
+  std::optional<uint32_t> last_settings_;
+  uint16_t link_ = 0;
+};
+
+}  // namespace
+
+bool is_ring_stream(Bytes bytes) {
+  if (as_text(bytes).starts_with("\177ELF")) return false;
+  bytes = bytes.first(std::min(bytes.size(), size_t{1} << 20));
+  const std::vector<StreamFrame> frames = find_stream_frames(bytes);
+  const std::map<uint32_t, RingImage> settings = collect_stream_settings(frames);
+  if (std::ranges::none_of(frames, [&](const StreamFrame& frame) {
+        return frame.has_cells() && settings.contains(frame.settings_checksum);
+      })) {
+    return false;
+  }
+  // A dump of memory may have some frames in a transmit buffer, but far more that is not text.
+  size_t framed = 0;
+  for (const StreamFrame& frame : frames) framed += frame.whole.size();
+  return count_stream_damage(bytes, frames) <= 4 * framed;
+}
+
+RingStream read_ring_stream(Bytes bytes) {
+  const std::vector<StreamFrame> frames = find_stream_frames(bytes);
+  const std::map<uint32_t, RingImage> settings = collect_stream_settings(frames);
+  RingStream stream{{}, count_stream_damage(bytes, frames)};
+  std::vector<StreamRun> runs;
+  for (const StreamFrame& frame : frames) {
+    if (!frame.has_cells() && !frame.has_settings()) continue;
+    const auto blank = settings.find(frame.settings_checksum);
+    if (blank == settings.end()) {
+      stream.damaged_bytes += frame.whole.size();
+      continue;
+    }
+    if (runs.empty() || !runs.back().continues_with(frame))
+      runs.emplace_back(blank->first, blank->second);
+    if (frame.has_cells()) {
+      runs.back().take_cells(frame);
+    } else {
+      runs.back().take_settings(frame);
+    }
+  }
+  for (StreamRun& run : runs) {
+    if (std::vector<RingImage> stretches = run.finish(); !stretches.empty())
+      stream.runs.push_back(std::move(stretches));
+  }
+  return stream;
+}
+
+}  // namespace tconv::firmware
