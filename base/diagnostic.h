@@ -42,6 +42,7 @@ struct Diagnostic {
     dump_repeated,
     dump_not_halted,
     implausible_elf,
+    ambiguous_elf,
     trace_overflows,
     trace_without_clock,
     trace_without_times,

@@ -82,22 +82,22 @@ constexpr auto kWordings = std::to_array<Wording>({
     {deferred_stack_missing, "deferred_stack_missing", kNote,
      "{count} never got the deferred user part of the stack", "sample"},
     {firmware_gap, "firmware_gap", kWarning,
-     "records were overwritten {count} before they were saved, {0} in all; save the ring more "
-     "often, or enlarge it",
-     "time"},
+     "has {count} of {0} in all, where records were lost before they were saved; save the ring "
+     "more often, or enlarge it",
+     "gap"},
     {dumps_apart, "dumps_apart", kNote,
-     "is one of {count} of one build that do not overlap, so they count as different runs; if they "
-     "are of one, what lay between them is lost, and tconv_ring_set_run() lets tconv tell",
-     "dump"},
-    {dump_repeated, "dump_repeated", kNote, "{count} with nothing that another lacks, counted once",
-     "dump"},
+     "does not overlap an earlier dump of its build, so it counts as another run; if it is the "
+     "same, there is a gap before it, and tconv_ring_set_run() lets tconv tell"},
+    {dump_repeated, "dump_repeated", kNote, "{count} held nothing that the others lack", "dump"},
     {dump_not_halted, "dump_not_halted", kWarning,
-     "was read while the firmware ran, and {count} of its records were overwritten meanwhile; halt "
-     "the processor to keep them",
+     "{count} of its oldest records were overwritten while it was read, or are damaged; halt the "
+     "processor to keep them",
      "byte"},
     {implausible_elf, "implausible_elf", kWarning,
-     "does not seem to be the firmware that ran: {0} of {1}; give the build that ran, or its "
-     "@ADDRESS"},
+     "{0} does not seem to be the firmware that ran: {1}; give the build that ran with --elf, or "
+     "its @ADDRESS"},
+    {ambiguous_elf, "ambiguous_elf", kWarning,
+     "has no build id, and is named from {0}, though {1} fits too; give only the build that ran"},
     {trace_overflows, "trace_overflows", kWarning,
      "the trace overflowed {count}, so samples are missing; raise the SWO baud rate, or sample "
      "less often",

@@ -11,6 +11,8 @@ struct Advice {
   std::string_view copy_stacks;
   std::string_view before_copy_size;
   std::string_view unmapped_address;
+  std::string_view record_stacks = "record with -g or --call-graph dwarf";
+  std::string_view record_build_ids = "perf record --buildid-mmap saves what is needed to check";
 };
 
 Advice advice_for(std::span<const CaptureFacts> captures) {
@@ -18,7 +20,9 @@ Advice advice_for(std::span<const CaptureFacts> captures) {
     return std::ranges::count(captures, recorder, &CaptureFacts::recorder) == std::ssize(captures);
   };
   if (all_from(Recorder::firmware)) {
-    return {"record with tconv_ring_stack()", "", "give the file of that code with another --elf"};
+    return {"record with tconv_ring_stack()", "", "give the file of that code with another --elf",
+            "record with tconv_ring_stack(), or log gdb's bt",
+            "only a ring that was given the build id can be checked"};
   }
   if (all_from(Recorder::perf_ring)) {
     return {"copy stacks, as the flight recorder's -s does",
@@ -48,13 +52,17 @@ bool knows_stack_ends(std::span<const CaptureFacts> captures) {
   return std::ranges::count(captures, Recorder::firefox, &CaptureFacts::recorder) == 0;
 }
 
+std::string_view build_id_advice(std::span<const CaptureFacts> captures) {
+  return advice_for(captures).record_build_ids;
+}
+
 std::vector<StackFinding> stack_findings(const Quality& quality,
                                          std::span<const CaptureFacts> captures) {
   const Advice advice = advice_for(captures);
   std::vector<StackFinding> findings = {
       {StackEnd::whole, "whole", 0, "are whole", ""},
       {StackEnd::no_call_graph, "no_call_graph", 0, "were not recorded",
-       "record with -g or --call-graph dwarf"},
+       std::string(advice.record_stacks)},
       {StackEnd::recorded_chain, "recorded_chain", 0, "end before main or a thread's start",
        fmt::format("build all code with -fno-omit-frame-pointer, or {}", advice.copy_stacks)},
       {StackEnd::copy_too_short, "copy_too_short", 0, "were cut by the end of the stack copy",

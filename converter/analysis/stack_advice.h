@@ -20,6 +20,9 @@ struct StackFinding {
 // Whether the share of whole stacks is worth showing. If not, it counts some that nobody checked.
 bool knows_stack_ends(std::span<const CaptureFacts> captures);
 
+// How to record so that files can be checked.
+std::string_view build_id_advice(std::span<const CaptureFacts> captures);
+
 // Whole stacks first, then each cause that occurs, the most frequent first.
 std::vector<StackFinding> stack_findings(const Quality& quality,
                                          std::span<const CaptureFacts> captures);

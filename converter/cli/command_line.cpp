@@ -25,7 +25,21 @@ unsigned parse_jobs(std::string_view text) {
   return static_cast<unsigned>(jobs);
 }
 
-// A path may hold "=" or "@" itself, so those count only beside a number.
+// A path may hold "@" or ":" itself.
+DumpOptions::Elf parse_elf(const std::string& text) {
+  const size_t sign = text.rfind('@');
+  const std::string number = sign != std::string::npos ? lower_case(text.substr(sign + 1)) : "";
+  const auto address =
+      number.starts_with("0x") ? parse_number(number.substr(2), 16) : parse_number(number, 10);
+  if (!address) return {text};
+  const std::string file = text.substr(0, sign);
+  const size_t colon = file.rfind(':');
+  std::error_code error;
+  if (colon == std::string::npos || std::filesystem::exists(file, error)) return {file, {address}};
+  return {file.substr(0, colon), {address, file.substr(colon + 1)}};
+}
+
+// A path may hold "=" itself, so that counts only beside a number.
 DumpOptions parse_dump_options(const Values& values) {
   DumpOptions options;
   options.attr = values.text("attr");
@@ -37,13 +51,7 @@ DumpOptions parse_dump_options(const Values& values) {
         pid ? DumpOptions::Maps{static_cast<int32_t>(*pid), text.substr(sign + 1)}
             : DumpOptions::Maps{{}, text});
   }
-  for (const std::string& text : values.list("elf")) {
-    const size_t sign = text.rfind('@');
-    const std::string number = sign != std::string::npos ? lower_case(text.substr(sign + 1)) : "";
-    const auto address =
-        number.starts_with("0x") ? parse_number(number.substr(2), 16) : parse_number(number, 10);
-    options.elfs.push_back({address ? text.substr(0, sign) : text, address});
-  }
+  for (const std::string& text : values.list("elf")) options.elfs.push_back(parse_elf(text));
   if (values.has("arch")) {
     options.architecture = find_architecture(lower_case(values.text("arch")));
     if (options.architecture == nullptr)

@@ -130,8 +130,8 @@ OptionGroup dump_options() {
       {
           many("maps", "[PID=]FILE", "a copy of /proc/PID/maps; repeatable (default: NAME.maps)"),
           one("attr", "FILE", "a perf ring's perf_event_attr (default: NAME.attr)"),
-          many("elf", "FILE[@ADDRESS]",
-               "firmware or another program, and where it was loaded; repeatable"),
+          many("elf", "FILE[[:SECTION]@ADDRESS]",
+               "firmware or another program, and where it or one section ran; repeatable"),
           one("arch", "NAME", "the architecture", architecture_names()),
       }};
 }

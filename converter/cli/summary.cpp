@@ -24,7 +24,8 @@ std::string headline(const LoadedProfile& loaded, const Quality& quality) {
     return line + ", not named; convert the output where the debug files are";
   line += ", " + percent(quality.with_named_leaf, quality.samples) + " with names";
   if (quality.ending(StackEnd::no_call_graph) == quality.samples) {
-    line += ", no stacks (record with -g or --call-graph dwarf)";
+    line += fmt::format(", no stacks ({})",
+                        stack_findings(quality, loaded.profile.captures).back().fix);
   } else if (knows_stack_ends(loaded.profile.captures)) {
     line += ", " + percent(quality.ending(StackEnd::whole), quality.samples) + " with whole stacks";
   }
@@ -109,9 +110,9 @@ std::vector<std::string> summarize(const LoadedProfile& loaded, const LoadOption
   const auto unverified =
       std::ranges::count(loaded.binaries, BinaryReport::Status::unverified, &BinaryReport::status);
   if (unverified > 0) {
-    lines.push_back(fmt::format(
-        "{} matched by path alone; perf record --buildid-mmap saves what is needed to check",
-        count_of(static_cast<uint64_t>(unverified), "file")));
+    lines.push_back(fmt::format("{} matched by path alone; {}",
+                                count_of(static_cast<uint64_t>(unverified), "file"),
+                                build_id_advice(profile.captures)));
   }
   return lines;
 }

@@ -48,8 +48,8 @@ DumpMaps::DumpMaps(const std::string& dump, const DumpOptions& options, MappingT
   if (!beside.empty()) add_maps(beside, mappings, shared());
   for (const DumpOptions::Elf& elf : options.elfs) {
     const LinkedFile file = LinkedFile::given(elf.path, {}, mappings.images());
-    file.map(elf.address, shared().code);
-    for (auto& [pid, process] : by_pid_) file.map(elf.address, process.code);
+    file.map(elf.place, shared().code);
+    for (auto& [pid, process] : by_pid_) file.map(elf.place, process.code);
     if (shared().program.empty()) shared().program = base_name(elf.path);
   }
 }

@@ -85,7 +85,7 @@ class ProcessImporter {
           LinkedFile::at_path(library.path.empty() ? shared_.paths[library.build_id] : library.path,
                               BuildId::from_hex(library.build_id), shared_.context.images);
       const FileOffset offset{std::min(library.offset, UINT64_MAX - (library.end - library.start))};
-      if (!file.map(library.start - library.offset, space_))
+      if (!file.map({library.start - library.offset}, space_))
         space_.map({{library.start}, {library.end}, offset, &file.image()});
     }
     return space_.find(address);

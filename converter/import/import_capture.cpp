@@ -29,6 +29,16 @@ void add_facts(std::span<const Input> capture, CaptureFacts facts, Profile& prof
 ImportedCapture import_capture(std::span<const Input> capture, const ImportOptions& options,
                                BinaryStore& store, ThreadPool& pool,
                                std::function<void(double)> on_progress) {
+  const auto importer = [&](const ImportContext& context) {
+    return run_importer(capture, context);
+  };
+  return import_capture(capture, importer, options, store, pool, std::move(on_progress));
+}
+
+ImportedCapture import_capture(std::span<const Input> capture,
+                               const std::function<CaptureFacts(const ImportContext&)>& importer,
+                               const ImportOptions& options, BinaryStore& store, ThreadPool& pool,
+                               std::function<void(double)> on_progress) {
   const std::vector<LabelText> labels = labels_of(capture.front(), options);
   ImportedCapture result{{}, SampleFilter(options.filter, labels)};
   Profile& profile = result.profile;
@@ -41,8 +51,8 @@ ImportedCapture import_capture(std::span<const Input> capture, const ImportOptio
   });
   TaskMaker tasks(profile, labels, options.keeps_threads || options.keeps_timeline,
                   options.keeps_cgroups);
-  CaptureFacts facts = run_importer(capture, {profile, images, binaries, tasks, result.filter,
-                                              options, pool, std::move(on_progress)});
+  CaptureFacts facts = importer(
+      {profile, images, binaries, tasks, result.filter, options, pool, std::move(on_progress)});
   for (const Input& input : capture) input.file.release(0, input.file.bytes().size());
   finish_binaries(profile, images, binaries, pool);
   add_facts(capture, std::move(facts), profile);

@@ -8,6 +8,7 @@
 #include "arch/architecture.h"
 #include "import/sample_filter.h"
 #include "names/display_name.h"
+#include "process/elf_place.h"
 
 namespace tconv {
 
@@ -19,7 +20,7 @@ struct DumpOptions {
   };
   struct Elf {
     std::string path;
-    std::optional<uint64_t> address;  // Of its lowest segment. Without one, it runs as linked.
+    ElfPlace place;
   };
 
   std::vector<Maps> maps;

@@ -1,18 +1,22 @@
 #include "import/input_formats.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/elf_notes.h"
 #include "base/error.h"
 #include "elf/core_file.h"
 #include "firmware/firmware_ring.h"
+#include "firmware/ring_stream.h"
 #include "folded/folded_reader.h"
 #include "gecko/chunks.h"
 #include "gecko/json_profile.h"
 #include "import/firmware/firmware_importer.h"
+#include "import/firmware/ring_dumps.h"
 #include "import/gecko_importer.h"
 #include "import/named_importers.h"
 #include "import/perf/perf_importer.h"
+#include "memory_dump/memory_dump.h"
 #include "perf/perf_file.h"
 #include "perf_ring/ring_dump.h"
 #include "perf_script/script_reader.h"
@@ -32,31 +36,37 @@ struct Importer {
 constexpr std::array kImporters = {
     Importer{"perf.data", perf::PerfFile::recognises, import_perf_data},
     Importer{"Firefox's JSON", gecko::is_json_profile, import_gecko_json},
-    Importer{"firmware rings", firmware::holds_ring, import_firmware_image},
+    Importer{"firmware rings", firmware::holds_ring, import_ring_dump},
+    Importer{"firmware rings sent over a UART", firmware::is_ring_stream, import_ring_stream},
     Importer{"Firefox's core files", CoreFile::recognises, import_gecko_core},
     Importer{"Firefox's ring", [](Bytes bytes) { return !gecko::chunks_in_dump(bytes).empty(); },
              import_gecko_chunks},
     Importer{"pprof", pprof::Reader::recognises, import_pprof},
     Importer{"logs of Zephyr's perf", zephyr::is_perf_log, import_zephyr_log},
+    Importer{"dumps of RAM as text", holds_ring_as_text, import_ring_dump},
     Importer{"`perf script` text", perf_script::is_script, import_perf_script},
     Importer{"folded stacks", is_folded, import_folded},
 };
 
+const Importer* importer_for(Bytes bytes) {
+  const auto* importer = std::ranges::find_if(
+      kImporters, [&](const Importer& each) { return each.recognises(bytes); });
+  return importer != kImporters.end() ? importer : nullptr;
+}
+
 CaptureFacts import_one(const Input& input, const ImportContext& context) {
   const Bytes bytes = input.file.bytes();
-  for (const Importer& importer : kImporters) {
-    if (importer.recognises(bytes)) return importer.import(input, context);
-  }
+  if (const Importer* importer = importer_for(bytes)) return importer->import(input, context);
   if (bytes.empty()) throw Error(input.name, "is empty");
   if (is_elf(bytes)) {
     throw Error(input.name,
                 "is a program, not a capture; give it with --elf beside a dump, or its folder with "
                 "--debug-dir");
   }
-  if (!context.options.dumps.elfs.empty()) {
+  if (!context.options.dumps.elfs.empty() || memory_dump::is_memory_dump(bytes)) {
     throw Error(input.name,
-                "is not a capture that tconv knows, and holds no ring; a dump must be raw bytes, "
-                "and cover a ring that was set up");
+                "is not a capture that tconv knows, and holds no ring; a dump must cover a ring "
+                "that was set up");
   }
   throw Error(input.name, "is not a capture that tconv knows. It reads " + input_kinds());
 }
@@ -70,6 +80,11 @@ std::string input_kinds() {
 }
 
 bool is_perf_ring(const Input& input) { return perf::RingDump::recognises(input.file.bytes()); }
+
+bool is_ring_dump(const Input& input) {
+  const Importer* importer = importer_for(input.file.bytes());
+  return importer != nullptr && importer->import == import_ring_dump;
+}
 
 CaptureFacts run_importer(std::span<const Input> capture, const ImportContext& context) {
   return is_perf_ring(capture.front()) ? import_perf_rings(capture, context)

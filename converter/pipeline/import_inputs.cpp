@@ -7,6 +7,7 @@
 
 #include "base/diagnostic_text.h"
 #include "import/event_names.h"
+#include "import/firmware/ring_dumps.h"
 #include "import/import_capture.h"
 #include "import/input_formats.h"
 #include "import/input_labels.h"
@@ -24,9 +25,9 @@ bool is_about(const Error& error, const std::string& path) {
   return error.file() == path || (path == "-" && error.file() == kStandardInputName);
 }
 
-// What became of one input. A perf ring waits for the others of its capture.
+// What became of one input. A ring waits for the others of its capture.
 struct Outcome {
-  std::variant<std::monostate, ImportedCapture, Input, Error> result;
+  std::variant<std::monostate, ImportedCapture, Input, RingDump, Error> result;
   bool has_path_labels = false;
 };
 
@@ -37,10 +38,13 @@ class InputsImporter {
 
   ImportedInputs run(std::span<const InputSource> inputs) {
     if (inputs.size() == 1) {
-      take(import_one(inputs.front(), options_.on_progress));
+      take(import_one(inputs.front(), true));
     } else {
-      import_in_parallel(inputs);
+      take_in_order(
+          inputs.size(), [&](size_t index) { return import_one(inputs[index], false); },
+          options_.on_progress);
     }
+    import_firmware_dumps();
     for (const auto& [labels, rings] : rings_) take({try_import(rings, nullptr)});
     if (!has_usable_) refuse_all();
     ImportedInputs imported{std::move(merger_).finish()};
@@ -64,40 +68,62 @@ class InputsImporter {
   }
 
   // Any thread may call it.
-  Outcome import_one(const InputSource& source, const Progress& on_progress) const {
+  Outcome import_one(const InputSource& source, bool is_alone) const {
     if (const auto* error = std::get_if<Error>(&source)) return {*error};
     const auto* path = std::get_if<std::string>(&source);
     Input input;
     try {
       input = path != nullptr ? open_input(*path) : std::get<Input>(source);
+      if (!is_alone && is_ring_dump(input)) return {read_ring_dump(input), has_path_labels(input)};
     } catch (const Error& error) {
-      if (!is_about(error, *path)) throw;
+      if (!is_about(error, path != nullptr ? *path : input.name) && !is_about(error, input.name))
+        throw;
       return {error};
     }
-    const bool has_path_labels = options_.labels_from_path && !labels_in_path(input).empty();
-    if (is_perf_ring(input)) return {input, has_path_labels};
-    return {try_import({&input, 1}, on_progress), has_path_labels};
+    if (is_perf_ring(input)) return {input, has_path_labels(input)};
+    return {try_import({&input, 1}, is_alone ? options_.on_progress : nullptr),
+            has_path_labels(input)};
   }
 
-  void import_in_parallel(std::span<const InputSource> inputs) {
+  bool has_path_labels(const Input& input) const {
+    return options_.labels_from_path && !labels_in_path(input).empty();
+  }
+
+  void import_firmware_dumps() {
+    std::vector<RingCapture> captures;
+    for (auto& [labels, dumps] : firmware_dumps_)
+      std::ranges::move(join_dumps(std::move(dumps)), std::back_inserter(captures));
+    take_in_order(
+        captures.size(),
+        [&](size_t index) {
+          const RingCapture capture = std::move(captures[index]);
+          const auto importer = [&](const ImportContext& context) {
+            return import_rings(capture, context);
+          };
+          return Outcome{import_capture(capture.inputs, importer, options_, store_, pool_)};
+        },
+        nullptr);
+  }
+
+  // Several are made at once.
+  void take_in_order(size_t count, const std::function<Outcome(size_t)>& make,
+                     const Progress& on_progress) {
     struct Pending {
       Outcome outcome;
       ThreadPool::Task task;  // Last, so that it ends before its outcome goes.
     };
     const size_t at_once = pool_.jobs() == 1 ? 1 : std::min(2 * pool_.jobs(), kMostImportsAtOnce);
     std::deque<Pending> pending;
-    for (size_t done = 0; done < inputs.size(); ++done) {
-      while (pending.size() < at_once && done + pending.size() < inputs.size()) {
-        const InputSource& source = inputs[done + pending.size()];
+    for (size_t done = 0; done < count; ++done) {
+      while (pending.size() < at_once && done + pending.size() < count) {
+        const size_t index = done + pending.size();
         Pending& next = pending.emplace_back();
-        next.task =
-            pool_.submit([this, &source, &next] { next.outcome = import_one(source, nullptr); });
+        next.task = pool_.submit([&make, index, &next] { next.outcome = make(index); });
       }
       pending.front().task.wait();
       take(std::move(pending.front().outcome));
       pending.pop_front();
-      if (options_.on_progress)
-        options_.on_progress(static_cast<double>(done + 1) / static_cast<double>(inputs.size()));
+      if (on_progress) on_progress(static_cast<double>(done + 1) / static_cast<double>(count));
     }
   }
 
@@ -109,12 +135,14 @@ class InputsImporter {
       merger_.add(std::move(capture->profile));
     } else if (const auto* ring = std::get_if<Input>(&outcome.result)) {
       add_ring(*ring);
+    } else if (auto* dump = std::get_if<RingDump>(&outcome.result)) {
+      std::vector<RingDump>& others = firmware_dumps_[labels_of(dump->input, options_)];
+      others.push_back(std::move(*dump));
     } else {
       skip(std::get<Error>(outcome.result));
     }
   }
 
-  // Rings with other labels are of another machine or run.
   void add_ring(const Input& ring) {
     const std::vector<LabelText> labels = labels_of(ring, options_);
     const auto others = rings_.find(labels);
@@ -169,7 +197,9 @@ class InputsImporter {
   ThreadPool& pool_;
   Merger merger_;
   SampleFilter offered_;
+  // Rings with other labels are of another machine or run.
   std::map<std::vector<LabelText>, std::vector<Input>> rings_;
+  std::map<std::vector<LabelText>, std::vector<RingDump>> firmware_dumps_;
   Diagnostics skipped_;
   bool has_usable_ = false;
   bool has_path_labels_ = false;

@@ -17,10 +17,9 @@ class ImageTable {
   const KernelLists& kernels() const { return kernels_; }
 
   // `brought` is heeded the first time.
-  const Image& intern(const BinaryIdentity& identity, Brought brought = {}) {
+  const Image& intern(const BinaryIdentity& identity, const Brought& brought = {}) {
     const auto number = static_cast<uint32_t>(images_.size());
-    return images_.try_emplace(identity, number, identity, std::move(brought), store_, kernels_)
-        .first->second;
+    return images_.try_emplace(identity, number, identity, brought, store_, kernels_).first->second;
   }
 
   void mark_program(const Image& image) { programs_.insert(image.number()); }

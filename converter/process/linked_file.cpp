@@ -1,15 +1,20 @@
 #include "process/linked_file.h"
 
+#include <algorithm>
+
+#include "base/error.h"
+#include "elf/elf_file.h"
+
 namespace tconv {
 
 template <class Kind>
 LinkedFile::LinkedFile(BinaryIdentity identity, Kind origin, Offsets without_files,
                        ImageTable& images) {
   identity.origin = origin;
-  module_ = &images.store().module_of(identity).module();
+  located_ = &images.store().module_of(identity);
   // A debug file has the addresses, but not the offsets.
-  if (module_->lacks_file())
-    origin.offsets = module_->can_place_code() ? Offsets::link_addresses : without_files;
+  if (module().lacks_file())
+    origin.offsets = module().can_place_code() ? Offsets::link_addresses : without_files;
   identity.origin = origin;
   image_ = &images.intern(identity);
 }
@@ -25,13 +30,49 @@ LinkedFile LinkedFile::given(const std::string& path, const BuildId& build_id, I
           images};
 }
 
-bool LinkedFile::map(std::optional<uint64_t> address, AddressSpace& space) const {
-  const uint64_t bias = address ? *address - module_->lowest_address().value : 0;
-  for (const ElfSegment& segment : module_->loaded_segments()) {
-    const RuntimeAddress start{segment.address + bias};
+uint64_t LinkedFile::bias_at(const ElfPlace& place) const {
+  return place.address && place.section.empty() ? *place.address - module().lowest_address().value
+                                                : 0;
+}
+
+// With a section, only that.
+std::vector<Mapping> LinkedFile::code_sections(const ElfPlace& place) const {
+  const ElfFile* file = module().lacks_file() ? module().debug_file() : module().binary();
+  if (file == nullptr) return {};
+  std::vector<Mapping> mappings;
+  for (const ElfSection& section : file->sections()) {
+    if (!section.is_code() || (!place.section.empty() && section.name != place.section)) continue;
+    const RuntimeAddress start{place.section.empty() ? section.address + bias_at(place)
+                                                     : place.address.value_or(section.address)};
+    for (const ElfSegment& segment : module().loaded_segments()) {
+      const uint64_t distance = section.address - segment.address;
+      if (segment.executable && distance < segment.file_size)
+        mappings.push_back({start, start + section.size, {segment.offset + distance}, image_});
+    }
+  }
+  if (mappings.empty() && !place.section.empty())
+    throw Error(file->path(), "has no section of code named " + place.section);
+  return mappings;
+}
+
+bool LinkedFile::map(const ElfPlace& place, AddressSpace& space) const {
+  for (const ElfSegment& segment : module().loaded_segments()) {
+    const RuntimeAddress start{segment.address + bias_at(place)};
     if (segment.executable) space.map({start, start + segment.file_size, {segment.offset}, image_});
   }
-  return module_->can_place_code();
+  if (!place.section.empty()) map_code_sections(place, space);
+  return can_place_code();
+}
+
+void LinkedFile::map_code_sections(const ElfPlace& place, AddressSpace& space) const {
+  for (const Mapping& mapping : code_sections(place)) space.map(mapping);
+}
+
+std::pair<RuntimeAddress, RuntimeAddress> LinkedFile::largest_code(const ElfPlace& place) const {
+  const std::vector<Mapping> sections = code_sections(place.section.empty() ? place : ElfPlace{});
+  if (sections.empty()) return {};
+  const Mapping largest = std::ranges::max(sections, {}, &Mapping::size);
+  return {largest.start, largest.end};
 }
 
 }  // namespace tconv

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "process/address_space.h"
+#include "process/elf_place.h"
 #include "process/image_table.h"
 
 namespace tconv {
@@ -17,16 +18,29 @@ class LinkedFile {
 
   const Image& image() const { return *image_; }
 
-  // Maps its code, with its lowest address at `address`, or else as it was linked. Returns false if
-  // its file is missing. The caller may then map the image itself: a given one with offsets that
-  // are link addresses, and another with offsets from its lowest address.
-  bool map(std::optional<uint64_t> address, AddressSpace& space) const;
+  const BuildId& build_id() const { return located_->build_id(); }
+  bool can_place_code() const { return module().can_place_code(); }
+
+  // Maps its code. Returns false if its file is missing. The caller may then map the image itself:
+  // a given one with offsets that are link addresses, and another with offsets from its lowest
+  // address. Throws Error if it has no such section.
+  bool map(const ElfPlace& place, AddressSpace& space) const;
+
+  // The same without the headers and constants that share the code's segments.
+  void map_code_sections(const ElfPlace& place, AddressSpace& space) const;
+
+  // The start and end of its largest section of code.
+  std::pair<RuntimeAddress, RuntimeAddress> largest_code(const ElfPlace& place) const;
 
  private:
   template <class Kind>
   LinkedFile(BinaryIdentity identity, Kind origin, Offsets without_files, ImageTable& images);
 
-  const Module* module_;
+  const Module& module() const { return located_->module(); }
+  uint64_t bias_at(const ElfPlace& place) const;
+  std::vector<Mapping> code_sections(const ElfPlace& place) const;
+
+  const LocatedModule* located_;
   const Image* image_;
 };
 

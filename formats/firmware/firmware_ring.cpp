@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <bit>
 #include <cstring>
 
-#include "base/cursor.h"
 #include "base/error.h"
+#include "firmware/ring_records.h"
 
 namespace tconv::firmware {
 namespace {
@@ -16,21 +16,17 @@ namespace {
 constexpr std::string_view kLittleEndianMagic = "tconvrng";
 constexpr std::string_view kBigEndianMagic = "noctgnrv";
 constexpr uint32_t kVersion = 1;
+constexpr size_t kHeaderSize = 84;
 constexpr size_t kBuildIdRoom = 32;
-
-enum Tag : uint8_t { kThread = 1, kName, kTime, kChain, kRegisters, kSame, kMarker };
+constexpr size_t kRoomBeforeRun = 24;  // A build id that is no longer leaves room for the run.
 
 struct Header {
-  ByteOrder order;
-  uint32_t version;
-  uint32_t word_size;
-  uint32_t clock_rate;
-  uint32_t ticks_per_sample;
-  uint32_t capacity;  // In 32-bit cells, like the next two.
-  uint32_t head;
-  uint32_t tail;
-  uint32_t dropped;
-  BuildId build_id;
+  uint32_t version = 0;
+  RingSettings settings;
+  uint32_t head = 0;
+  uint32_t tail = 0;
+  uint32_t dropped = 0;
+  std::optional<uint32_t> run;
   Bytes rest;
 };
 
@@ -39,23 +35,21 @@ std::optional<Header> parse_header(Bytes bytes, ByteOrder order) {
   Cursor cursor(bytes.subspan(kLittleEndianMagic.size()), order);
   const uint32_t version = cursor.u32();
   if (cursor.u32() != ~version) return std::nullopt;
-  Header header{order,
-                version,
+  Header header{version,
+                {order, cursor.u32(), cursor.u32(), cursor.u32(), cursor.u32()},
                 cursor.u32(),
                 cursor.u32(),
-                cursor.u32(),
-                cursor.u32(),
-                cursor.u32(),
-                cursor.u32(),
-                cursor.u32(),
-                {},
-                {}};
+                cursor.u32()};
   cursor.skip(4);  // Whether a write is under way.
   const size_t id_size = cursor.u32();
-  const Bytes id = cursor.take(kBuildIdRoom);
-  header.build_id = BuildId(id.first(std::min(id_size, id.size())));
+  const Bytes room = cursor.take(kBuildIdRoom);
+  if (!cursor.ok()) return std::nullopt;
+  header.settings.build_id = BuildId(room.first(std::min(id_size, room.size())));
+  Cursor spare(room.subspan(kRoomBeforeRun), order);
+  if (const uint32_t run = spare.u32(); id_size <= kRoomBeforeRun && spare.u32() == ~run)
+    header.run = run;
   header.rest = cursor.rest();
-  return cursor.ok() ? std::optional(header) : std::nullopt;
+  return header;
 }
 
 std::vector<Header> find_headers(Bytes memory) {
@@ -73,147 +67,116 @@ std::vector<Header> find_headers(Bytes memory) {
   return headers;
 }
 
-class EntryReader {
- public:
-  explicit EntryReader(const Header& header) : header_(header) {
-    recording_.order = header.order;
-    recording_.build_id = header.build_id;
-    recording_.facts.dropped_by_firmware = header.dropped;
-    recording_.period = static_cast<uint64_t>(nanoseconds(header.ticks_per_sample));
-  }
-
-  Recording read(Bytes entries) {
-    for (Cursor cursor(entries, header_.order); !cursor.at_end();) {
-      const size_t left = cursor.remaining();
-      const uint32_t first = cursor.u32();
-      const Bytes payload = cursor.take(first >> 8);
-      cursor.skip(-payload.size() & 3);
-      if (!cursor.ok() || (first & 0xff) == 0) {
-        recording_.facts.unreadable_bytes = left;
-        break;
-      }
-      take(static_cast<uint8_t>(first), {payload, header_.order});
-    }
-    return std::move(recording_);
-  }
-
- private:
-  int64_t nanoseconds(int64_t ticks) const {
-    return static_cast<int64_t>(__int128_t{ticks} * 1'000'000'000 / header_.clock_rate);
-  }
-
-  void take(uint8_t tag, Cursor payload) {
-    switch (tag) {
-      case kThread: thread_ = payload.u32(); break;
-      case kName:
-        if (thread_) recording_.thread_names[*thread_] = as_text(payload.rest());
-        break;
-      case kTime: {
-        // The clock wraps, and a marker can be a little older than the sample before it.
-        const uint32_t now = payload.u32();
-        ticks_ += static_cast<int32_t>(now - last_clock_.value_or(now));
-        last_clock_ = now;
-        break;
-      }
-      case kChain:
-      case kRegisters:
-      case kSame:
-      case kMarker:
-        if (thread_) {
-          end_group(tag, *thread_, payload);
-        } else {
-          ++recording_.facts.torn_records;
-        }
-        thread_.reset();
-        break;
-      default: break;
-    }
-  }
-
-  void end_group(uint8_t tag, uint32_t thread, Cursor payload) {
-    if (tag == kMarker) {
-      recording_.markers.push_back(
-          {thread, nanoseconds(ticks_), std::string(as_text(payload.rest()))});
-      return;
-    }
-    if (tag != kSame) {
-      last_snapshot_.erase(thread);
-      Snapshot snapshot = tag == kChain ? read_chain(payload) : read_registers(payload);
-      if (!payload.ok()) {
-        ++recording_.facts.damaged_samples;
-        return;
-      }
-      last_snapshot_[thread] = recording_.snapshots.size();
-      recording_.snapshots.push_back(std::move(snapshot));
-    }
-    if (const auto last = last_snapshot_.find(thread); last != last_snapshot_.end()) {
-      recording_.samples.push_back({thread, nanoseconds(ticks_), last->second});
-    } else {
-      ++recording_.facts.torn_records;
-    }
-  }
-
-  Snapshot read_chain(Cursor& payload) const {
-    Snapshot snapshot;
-    while (!payload.at_end()) snapshot.chain.push_back(payload.word(header_.word_size));
-    return snapshot;
-  }
-
-  Snapshot read_registers(Cursor& payload) const {
-    Snapshot snapshot;
-    uint32_t mask = payload.u32();
-    snapshot.chain = {payload.word(header_.word_size)};
-    for (; mask != 0; mask &= mask - 1) {
-      snapshot.registers[static_cast<uint8_t>(std::countr_zero(mask))] =
-          payload.word(header_.word_size);
-    }
-    snapshot.stack = as_text(payload.rest());
-    return snapshot;
-  }
-
-  const Header& header_;
-  Recording recording_;
-  std::optional<uint32_t> thread_;  // Of the group of entries that is being read.
-  std::optional<uint32_t> last_clock_;
-  int64_t ticks_ = 0;
-  boost::unordered_flat_map<uint32_t, size_t> last_snapshot_;
-};
-
-Recording read_ring(const Header& header, const std::string& name) {
+void check(const Header& header, bool lacks_bytes, const std::string& name) {
   if (header.version != kVersion) {
     throw Error(name, fmt::format("holds a firmware ring of version {}, which needs a newer tconv",
                                   header.version));
   }
-  const uint32_t used = header.head - header.tail;
-  if (!std::has_single_bit(header.capacity) || used > header.capacity || header.clock_rate == 0 ||
-      (header.word_size != 4 && header.word_size != 8)) {
+  const RingSettings& settings = header.settings;
+  if (lacks_bytes || !std::has_single_bit(settings.capacity) ||
+      header.head - header.tail > settings.capacity || settings.clock_rate == 0 ||
+      (settings.word_size != 4 && settings.word_size != 8)) {
     throw Error(name, "the header of its firmware ring is damaged");
   }
-  const size_t size = size_t{4} * header.capacity;
+  const size_t size = size_t{4} * settings.capacity;
   if (header.rest.size() < size) {
     throw Error(name, fmt::format("ends inside its firmware ring; dump {} bytes more",
                                   size - header.rest.size()));
   }
-  const std::string_view cells = as_text(header.rest.first(size));
-  std::string entries(
-      cells.substr(size_t{4} * (header.tail & (header.capacity - 1)), size_t{4} * used));
-  entries += cells.substr(0, size_t{4} * used - entries.size());
-  return EntryReader(header).read(as_bytes(entries));
+}
+
+// From the tail to the head.
+std::string in_order(std::string_view cells, const Header& header) {
+  const size_t used = size_t{4} * (header.head - header.tail);
+  cells = cells.substr(0, size_t{4} * header.settings.capacity);
+  std::string ordered(
+      cells.substr(size_t{4} * (header.tail & (header.settings.capacity - 1)), used));
+  return ordered.append(cells.substr(0, used - ordered.size()));
+}
+
+// Zeros are no entries, so these records will count as damage.
+void erase_incomplete(std::string& cells, std::string_view is_missing, ByteOrder order) {
+  const Bytes all = as_bytes(cells);
+  for (const RecordPlace& record : find_records(all, order).records) {
+    const auto start = static_cast<size_t>(record.entries.data() - all.data());
+    if (is_missing.substr(start, record.entries.size()).find_first_not_of('\0') !=
+        std::string_view::npos)
+      std::fill_n(&cells[start], record.entries.size(), '\0');
+  }
+}
+
+// A probe reads the header first. If the firmware runs on, it writes over the oldest records before
+// those are read. So the first ones carry on from the last, and then the clock steps back. Returns
+// how many they are.
+size_t count_overwriting(std::span<const RecordPlace> records) {
+  const auto since = [](const RecordPlace& earlier, const RecordPlace& later) {
+    return int64_t{static_cast<int32_t>(later.clock - earlier.clock)};
+  };
+  int64_t longest_pause = 0;
+  size_t count = 0;
+  for (size_t index = 1; index < records.size(); ++index) {
+    const int64_t step = since(records[index - 1], records[index]);
+    longest_pause = std::max(longest_pause, step);
+    if (step < 0 && since(records.back(), records[index - 1]) > 0 &&
+        since(records[index], records.back()) > 0) {
+      count = index;
+    }
+  }
+  if (count == 0) return 0;
+  // A clock that was set back looks the same, but for this. Some new records went into the cells
+  // that were free, and are not seen.
+  constexpr int64_t kMostUnseen = 32;
+  const int64_t lead = since(records.back(), records.front());
+  return lead >= 0 && lead <= kMostUnseen * longest_pause ? count : 0;
+}
+
+// `is_missing` begins at the header.
+RingRun ring_of(const Header& header, std::string_view is_missing, const std::string& name) {
+  check(header, is_missing.substr(0, kHeaderSize).find_first_not_of('\0') != std::string_view::npos,
+        name);
+  RingImage image{header.settings, header.run, header.dropped, header.tail,
+                  in_order(as_text(header.rest), header)};
+  if (is_missing.size() > kHeaderSize) {
+    std::string mask(is_missing.substr(kHeaderSize, size_t{4} * header.settings.capacity));
+    mask.resize(size_t{4} * header.settings.capacity);
+    erase_incomplete(image.cells, in_order(mask, header), header.settings.order);
+  }
+  RingRun ring;
+  const Bytes cells = as_bytes(image.cells);
+  const RecordPlaces places = find_records(cells, header.settings.order);
+  if (!places.records.empty()) {
+    const size_t overwriting = count_overwriting(places.records);
+    const RecordPlace& first = places.records[overwriting];
+    const auto skipped = static_cast<size_t>(first.entries.data() - cells.data());
+    if (overwriting > 0 || first.follows_damage) {
+      ring.overwritten_bytes = skipped;
+    } else {
+      ring.torn_records = places.torn_records;
+    }
+    image.cells.erase(0, skipped);
+    image.position += static_cast<uint32_t>(skipped / 4);
+  }
+  ring.stretches.push_back(std::move(image));
+  return ring;
 }
 
 }  // namespace
 
 bool holds_ring(Bytes memory) { return !find_headers(memory).empty(); }
 
-std::vector<Recording> read_rings(const Input& input) {
+std::vector<RingRun> find_rings(Bytes memory, const std::string& name,
+                                std::string_view is_missing) {
   constexpr size_t kMostRings = 256;
-  const std::vector<Header> headers = find_headers(input.file.bytes());
+  const std::vector<Header> headers = find_headers(memory);
   if (headers.size() > kMostRings)
-    throw Error(input.name, "holds more than the limit of 256 firmware rings");
-  std::vector<Recording> recordings;
-  recordings.reserve(headers.size());
-  for (const Header& header : headers) recordings.push_back(read_ring(header, input.name));
-  return recordings;
+    throw Error(name, "holds more than the limit of 256 firmware rings");
+  std::vector<RingRun> rings;
+  rings.reserve(headers.size());
+  for (const Header& header : headers) {
+    const size_t start = static_cast<size_t>(header.rest.data() - memory.data()) - kHeaderSize;
+    rings.push_back(ring_of(header, is_missing.substr(std::min(start, is_missing.size())), name));
+  }
+  return rings;
 }
 
 }  // namespace tconv::firmware

@@ -1,19 +1,20 @@
-// Reads what samples/firmware/tconv_ring.h writes. Users keep these dumps: docs/firmware.md has the
-// format, which every later release must still read.
+// Finds what samples/firmware/tconv_ring.h writes in a dump of memory. Users keep these dumps:
+// docs/firmware-ring.md has the format, which every later release must still read.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "base/input.h"
-#include "firmware/recording.h"
+#include "firmware/ring_run.h"
 
 namespace tconv::firmware {
 
 bool holds_ring(Bytes memory);
 
-// Reads every ring in a memory image. Throws Error for one that is cut or of a newer version.
-std::vector<Recording> read_rings(const Input& input);
+// Every ring in it, each as one stretch that begins with a whole record. Throws Error for one that
+// is cut or of a newer version. `is_missing` is not zero for each byte that the dump lacks, and may
+// be shorter.
+std::vector<RingRun> find_rings(Bytes memory, const std::string& name,
+                                std::string_view is_missing = {});
 
 }  // namespace tconv::firmware

@@ -11,7 +11,6 @@ namespace tconv::memory_dump {
 namespace {
 
 constexpr uint64_t kMostRepeatedBytes = uint64_t{256} << 20;
-constexpr uint64_t kWidestHole = 4096;  // Further on, another part of memory was asked for.
 
 // Lines that follow on from each other, with their bytes as printed.
 struct Run {

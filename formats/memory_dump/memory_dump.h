@@ -9,6 +9,8 @@
 
 namespace tconv::memory_dump {
 
+inline constexpr uint64_t kWidestHole = 4096;  // Further on, another part of memory was asked for.
+
 // Bytes without a break. xxd and hexdump give a file's offsets for addresses.
 struct Region {
   uint64_t address = 0;

@@ -8,7 +8,6 @@
 #include "../samples/firmware/tconv_ring.h"
 #include "base/error.h"
 #include "support/perf_builder.h"
-#include "support/scratch.h"
 
 namespace tconv::firmware {
 namespace {
@@ -25,7 +24,9 @@ struct Memory {
   std::string dump() const { return {reinterpret_cast<const char*>(&profile), sizeof profile}; }
 };
 
-Recording read(const std::string& dump) { return read_rings(test::input_of(dump)).at(0); }
+Recording read(const std::string& dump) {
+  return read_run(find_rings(as_bytes(dump), "dump").at(0));
+}
 
 struct Written {
   uint32_t thread;

@@ -97,8 +97,8 @@ class Generator {
     BinaryId& id = binaries_[which];
     if (id) return id;
     return id = profile_.binaries.add({identities_[which], below(2), 16 + below(2),
-                                       0x1000 * below(3), chance(), false, chance(), chance(),
-                                       chance()});
+                                       uint64_t{0x1000} * below(3), chance(), false, chance(),
+                                       chance(), chance()});
   }
 
   LocationId pseudo_frame() {

@@ -1,165 +1,151 @@
 #include "import/firmware/firmware_importer.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <map>
 
-#include "base/text.h"
-#include "firmware/firmware_ring.h"
 #include "import/direct_process.h"
-#include "process/linked_file.h"
-#include "unwind/unwinder.h"
+#include "import/firmware/plausibility.h"
+#include "import/firmware/snapshot_walker.h"
 #include "zephyr/perf_log.h"
 
 namespace tconv {
 namespace {
 
-class FirmwareImporter final : private CodeMap {
+// Of several builds, it is the one that the samples fit best. Doubts go into `facts`.
+FirmwareCode code_without_build_id(const firmware::Recording& recording,
+                                   const ImportContext& context, CaptureFacts& facts) {
+  const FirmwareCode first(context);
+  std::vector<std::pair<Misfit, size_t>> builds = {{misfit_of(recording, first), 0}};
+  for (const size_t elf : first.other_builds())
+    builds.emplace_back(misfit_of(recording, FirmwareCode(context, {}, elf)), elf);
+  std::ranges::stable_sort(builds, {}, [](const auto& each) { return each.first.severity; });
+  const auto& [misfit, elf] = builds.front();
+  FirmwareCode code(context, {}, elf);
+  if (misfit.severity >= 1) {
+    facts.report(
+        Diagnostic::implausible_elf,
+        {code.path(), fmt::format("{} of {} {}", misfit.count, misfit.out_of, misfit.what)});
+  } else if (builds.size() > 1 && builds[1].first.severity < 1) {
+    facts.report(Diagnostic::ambiguous_elf,
+                 {code.path(), context.options.dumps.elfs[builds[1].second].path});
+  }
+  return code;
+}
+
+class RecordingImporter {
  public:
-  FirmwareImporter(const firmware::Recording& recording, const ImportContext& context)
+  RecordingImporter(const firmware::Recording& recording, const FirmwareCode& code,
+                    const ImportContext& context)
       : recording_(recording),
+        code_(code),
         context_(context),
         profile_(context.profile),
-        architecture_(context.options.dumps.architecture) {
-    map_firmware();
+        walker_(recording, code),
+        process_(context, 1, code.name()),
+        event_(profile_.intern_event({.name = recording.period != 0 ? "cpu-clock" : "timer",
+                                      .is_clock = recording.period != 0,
+                                      .measures_time = true})),
+        start_(recording.samples.empty() ? 0 : recording.samples.front().time),
+        groups_(recording.snapshots.size()) {}
+
+  void add(const firmware::Sample& sample) {
+    const auto [task, thread] = thread_of(sample.thread);
+    const int64_t time = recording_.has_times ? sample.time - start_ : Profile::kNoTime;
+    if (!task || sample.count == 0 ||
+        !context_.filter.keeps_sample(profile_.events[event_], SampleGroup::kNoCpu, time))
+      return;
+    SampleGroup group = group_of(sample);
+    group.task = task;
+    const uint64_t period = std::max<uint64_t>(recording_.period, 1);
+    if (recording_.has_times) {
+      profile_.add_sample(group, {thread, period, time});
+    } else {
+      profile_.add_totals(group,
+                          SampleTotals::of_equal_periods(sample.count, sample.count * period));
+    }
   }
 
-  void run(CaptureFacts& facts) {
-    const bool has_clock = recording_.period != 0;
-    const EventId event = profile_.intern_event(
-        {.name = has_clock ? "cpu-clock" : "timer", .is_clock = has_clock, .measures_time = true});
-    std::vector<std::optional<SampleGroup>> groups(recording_.snapshots.size());
-    DirectProcess process(context_, 1, name_);
-    std::map<uint32_t, SampledThread> threads;
-    const auto thread_of = [&](uint32_t number) {
-      SampledThread& known = threads[number];
-      const auto name = recording_.thread_names.find(number);
-      if (!known.task)
-        known = process.add_thread(static_cast<int32_t>(number),
-                                   name != recording_.thread_names.end() ? name->second : name_);
-      return known;
-    };
-
-    const int64_t start = recording_.samples.empty() ? 0 : recording_.samples.front().time;
-    for (const firmware::Sample& sample : recording_.samples) {
-      const auto [task, thread] = thread_of(sample.thread);
-      if (!task || !context_.filter.keeps_sample(profile_.events[event], SampleGroup::kNoCpu,
-                                                 sample.time - start))
-        continue;
-      std::optional<SampleGroup>& known = groups[sample.snapshot];
-      SampleGroup group =
-          known ? *known : known.emplace(stack_of(recording_.snapshots[sample.snapshot]));
-      group.task = task;
-      group.event = event;
-      profile_.add_sample(group, {thread, has_clock ? recording_.period : 1, sample.time - start});
+  void add(const firmware::Marker& marker) {
+    const auto [task, thread] = thread_of(marker.thread);
+    if (!task || !thread) return;
+    Marker added{profile_.strings.intern(marker.text), marker.time - start_};
+    if (marker.end) {
+      added.end = *marker.end - start_;
+      added.phase = Marker::Phase::interval;
     }
-    for (const firmware::Marker& marker : recording_.markers) {
-      const auto [task, thread] = thread_of(marker.thread);
-      if (!task) continue;
-      profile_.details.of(thread).markers.push_back(
-          {profile_.strings.intern(marker.text), marker.time - start});
-    }
-    add_facts(facts);
+    profile_.details.of(thread).markers.push_back(std::move(added));
   }
 
  private:
-  // The ring's build id vouches for the first --elf, or finds the file without one.
-  void map_firmware() {
-    std::vector<DumpOptions::Elf> elfs = context_.options.dumps.elfs;
-    if (elfs.empty()) elfs.emplace_back();
-    for (const DumpOptions::Elf& elf : elfs) {
-      const bool is_first = &elf == elfs.data();
-      const LinkedFile file =
-          LinkedFile::given(elf.path, is_first ? recording_.build_id : BuildId(), context_.images);
-      const bool is_found = file.map(elf.address, space_);
-      if (!is_first) continue;
-      // Without its file, all addresses are still the firmware's.
-      const Image& image = file.image();
-      if (!is_found) space_.map({{0}, {UINT64_MAX}, {0}, &image});
-      context_.images.mark_program(image);
-      name_ = base_name(image.identity().path);
-      if (architecture_ == nullptr) architecture_ = image.code()->architecture();
-    }
+  SampledThread thread_of(uint32_t number) {
+    SampledThread& known = threads_[number];
+    if (known.task) return known;
+    const auto name = recording_.thread_names.find(number);
+    return known = process_.add_thread(
+               static_cast<int32_t>(number),
+               name != recording_.thread_names.end() ? name->second : code_.name());
   }
 
-  CodePlace place_of(RuntimeAddress address) override {
-    const Mapping* mapping = space_.find(address);
-    if (mapping == nullptr) return {};
-    return {true, mapping->image->code(), mapping->offset_of(address)};
+  SampleGroup group_of(const firmware::Sample& sample) {
+    const firmware::Snapshot& snapshot = recording_.snapshots[sample.snapshot];
+    if (sample.beneath) return stack_of(snapshot, &recording_.snapshots[*sample.beneath]);
+    std::optional<SampleGroup>& known = groups_[sample.snapshot];
+    return known ? *known : known.emplace(stack_of(snapshot, nullptr));
   }
 
-  std::optional<FrameRule> exception_frame(uint64_t return_address,
-                                           uint64_t stack_pointer) override {
-    if (architecture_->exception_frame == nullptr) return std::nullopt;
-    return architecture_->exception_frame(return_address, stack_pointer, stack_);
-  }
-
-  StackEnd walk(const firmware::Snapshot& snapshot, std::vector<RuntimeAddress>& addresses) {
-    const bool can_unwind =
-        architecture_ != nullptr && snapshot.registers.contains(architecture_->stack_pointer);
-    if (can_unwind) {
-      Registers registers;
-      for (const auto& [number, value] : snapshot.registers)
-        registers.set(architecture_->register_of(number), value);
-      registers.set(kProgramCounter, snapshot.chain.front());
-      stack_ = {registers[architecture_->stack_pointer], as_bytes(snapshot.stack),
-                recording_.order};
-      return unwind(*architecture_, registers, stack_, *this, rules_, addresses);
-    }
-    for (const uint64_t marked : snapshot.chain) {
-      const uint64_t address =
-          architecture_ != nullptr ? architecture_->without_mode_bit(marked) : marked;
-      if (addresses.empty() || address != 0)
-        addresses.push_back(FrameAddress::in_chain(address, addresses.empty()).instruction());
-    }
-    if (snapshot.registers.empty()) return StackEnd::recorded_chain;
-    return architecture_ == nullptr ? StackEnd::file_missing : StackEnd::no_unwind_rule;
-  }
-
-  SampleGroup stack_of(const firmware::Snapshot& snapshot) {
-    std::vector<RuntimeAddress> addresses;
-    SampleGroup group;
-    group.end = walk(snapshot, addresses);
-    for (size_t depth = addresses.size(); depth-- > 0;) {
-      const MappedFrame frame{addresses[depth], space_.find(addresses[depth])};
-      group.stack = profile_.stacks.intern({group.stack, context_.location_of(frame)});
+  SampleGroup stack_of(const firmware::Snapshot& snapshot, const firmware::Snapshot* beneath) {
+    const SnapshotWalker::Walk walk = walker_.walk(snapshot, beneath);
+    SampleGroup group{.event = event_, .end = walk.end};
+    for (size_t depth = walk.addresses.size(); depth-- > 0;)
+      group.stack = profile_.stacks.intern({group.stack, code_.location_of(walk.addresses[depth])});
+    if (!snapshot.state.empty()) {
+      const PseudoFrame state{.text = profile_.strings.intern(snapshot.state)};
+      group.stack = profile_.stacks.intern({group.stack, profile_.location_of(state)});
     }
     return group;
   }
 
-  void add_facts(CaptureFacts& facts) const {
-    facts.recorder = Recorder::firmware;
-    if (architecture_ != nullptr) facts.architecture = architecture_->name;
-    facts.dropped_by_firmware += recording_.facts.dropped_by_firmware;
-    facts.torn_records += recording_.facts.torn_records;
-    facts.damaged_samples += recording_.facts.damaged_samples;
-    facts.unreadable_bytes += recording_.facts.unreadable_bytes;
-    if (context_.options.dumps.elfs.empty() && architecture_ == nullptr) {
-      facts.report(Diagnostic::needs_elf);
-    }
-  }
-
   const firmware::Recording& recording_;
+  const FirmwareCode& code_;
   const ImportContext& context_;
   Profile& profile_;
-  const Architecture* architecture_;
-  std::string name_;
-  AddressSpace space_;
-
-  RuleCache rules_;
-  StackCopy stack_;
+  SnapshotWalker walker_;
+  DirectProcess process_;
+  EventId event_;
+  int64_t start_;
+  std::map<uint32_t, SampledThread> threads_;
+  std::vector<std::optional<SampleGroup>> groups_;  // By snapshot.
 };
 
 }  // namespace
 
-CaptureFacts import_firmware_image(const Input& input, const ImportContext& context) {
-  CaptureFacts facts;
-  for (const firmware::Recording& recording : firmware::read_rings(input))
-    FirmwareImporter(recording, context).run(facts);
-  return facts;
+void add_losses(const CaptureFacts& losses, CaptureFacts& facts) {
+  facts.dropped_by_firmware += losses.dropped_by_firmware;
+  facts.torn_records += losses.torn_records;
+  facts.unreadable_bytes += losses.unreadable_bytes;
+  facts.damaged_samples += losses.damaged_samples;
+  facts.damaged_records += losses.damaged_records;
+  facts.bad_lines += losses.bad_lines;
+  std::ranges::copy(losses.diagnostics, std::back_inserter(facts.diagnostics));
+}
+
+void add_recording(const firmware::Recording& recording, const ImportContext& context,
+                   CaptureFacts& facts) {
+  const FirmwareCode code = recording.build_id.empty()
+                                ? code_without_build_id(recording, context, facts)
+                                : FirmwareCode(context, recording.build_id);
+  RecordingImporter importer(recording, code, context);
+  for (const firmware::Sample& sample : recording.samples) importer.add(sample);
+  for (const firmware::Marker& marker : recording.markers) importer.add(marker);
+  add_losses(recording.facts, facts);
+  code.finish(facts);
 }
 
 CaptureFacts import_recording(const firmware::Recording& recording, const ImportContext& context) {
   CaptureFacts facts;
-  FirmwareImporter(recording, context).run(facts);
+  add_recording(recording, context, facts);
   return facts;
 }
 

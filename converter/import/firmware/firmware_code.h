@@ -1,0 +1,42 @@
+#pragma once
+
+#include "import/import_context.h"
+#include "unwind/code_map.h"
+
+namespace tconv {
+
+// What ran on a microcontroller, at its addresses: one --elf as the firmware, and beside it those
+// that are not other builds of it, such as a bootloader.
+class FirmwareCode {
+ public:
+  // A build id chooses the firmware, or finds it elsewhere. Without one, it is `elf` of the
+  // options. Throws Error if a file is unusable.
+  explicit FirmwareCode(const ImportContext& context, const BuildId& build_id = {}, size_t elf = 0);
+
+  const std::string& name() const { return name_; }
+  const std::string& path() const { return image_->identity().path; }
+  bool has_file() const { return has_file_; }
+  // Null if it is not known.
+  const Architecture* architecture() const { return architecture_; }
+  // The --elf that were left out, by their positions.
+  const std::vector<size_t>& other_builds() const { return other_builds_; }
+
+  CodePlace place_of(RuntimeAddress address) const;
+  LocationId location_of(RuntimeAddress address) const {
+    return context_.location_of({address, space_.find(address)});
+  }
+
+  // Marks the firmware as the program, and says what the capture's facts need.
+  void finish(CaptureFacts& facts) const;
+
+ private:
+  const ImportContext& context_;
+  const Architecture* architecture_;
+  const Image* image_ = nullptr;
+  std::string name_;
+  bool has_file_ = false;
+  std::vector<size_t> other_builds_;
+  AddressSpace space_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,79 @@
+#include "import/firmware/snapshot_walker.h"
+
+#include "unwind/unwinder.h"
+
+namespace tconv {
+
+SnapshotWalker::Walk SnapshotWalker::walk(const firmware::Snapshot& snapshot,
+                                          const firmware::Snapshot* beneath) {
+  if (!can_unwind(snapshot)) return follow_chain(snapshot);
+  Walk walk;
+  walk.end = unwind_from(snapshot, {}, walk);
+  if (walk.end == StackEnd::whole && beneath != nullptr && can_unwind(*beneath))
+    walk.end = unwind_from(*beneath, {}, walk);
+  return walk;
+}
+
+bool SnapshotWalker::went_astray(const Walk& walk) {
+  // Further up, the caller may well lie in a ROM or a bootloader.
+  const bool is_lost = walk.end == StackEnd::unmapped_address && walk.addresses.size() == 1;
+  if (walk.end != StackEnd::no_unwind_rule && !is_lost) return false;
+  const FrameRule* rule = rules_.rule_at(
+      *code_.architecture(), place_of(walk.addresses.back()),
+      walk.addresses.size() == 1 ? AddressKind::interrupted : AddressKind::return_address);
+  return rule != nullptr && !rule->is_inferred;
+}
+
+std::optional<FrameRule> SnapshotWalker::exception_frame(uint64_t return_address,
+                                                         uint64_t stack_pointer) {
+  const Architecture& architecture = *code_.architecture();
+  if (architecture.exception_frame == nullptr) return std::nullopt;
+  return architecture.exception_frame(return_address, stack_pointer, stack_);
+}
+
+bool SnapshotWalker::can_unwind(const firmware::Snapshot& snapshot) const {
+  return code_.architecture() != nullptr &&
+         snapshot.registers.contains(code_.architecture()->stack_pointer);
+}
+
+StackEnd SnapshotWalker::unwind_from(const firmware::Snapshot& snapshot, Registers registers,
+                                     Walk& walk) {
+  const Architecture& architecture = *code_.architecture();
+  for (const auto& [number, value] : snapshot.registers)
+    registers.set(architecture.register_of(number), value);
+  registers.set(kProgramCounter, snapshot.chain.front());
+  stack_ = {registers[architecture.stack_pointer], as_bytes(snapshot.stack), recording_.order};
+  return unwind(architecture, registers, stack_, *this, rules_, walk.addresses);
+}
+
+SnapshotWalker::Walk SnapshotWalker::follow_chain(const firmware::Snapshot& snapshot) {
+  const Architecture* architecture = code_.architecture();
+  Walk walk{.end = recording_.has_callers ? StackEnd::recorded_chain : StackEnd::no_call_graph};
+  if (!snapshot.registers.empty())
+    walk.end = architecture == nullptr ? StackEnd::file_missing : StackEnd::no_unwind_rule;
+  for (const uint64_t& marked : snapshot.chain) {
+    const bool is_leaf = walk.addresses.empty();
+    const uint64_t address =
+        architecture != nullptr ? architecture->without_mode_bit(marked) : marked;
+    if (!is_leaf && address == 0) continue;
+    if (!is_leaf && &marked == &snapshot.chain.back() && is_planted(marked)) {
+      walk.end = StackEnd::whole;
+    } else {
+      walk.addresses.push_back(FrameAddress::in_chain(address, is_leaf).instruction());
+    }
+  }
+  return walk;
+}
+
+// A kernel starts a thread with the address of its exit function to return to.
+bool SnapshotWalker::is_planted(uint64_t return_address) {
+  if (code_.architecture() == nullptr || !code_.has_file()) return false;
+  const uint64_t address = code_.architecture()->without_mode_bit(return_address);
+  const CodePlace place = place_of({address});
+  const SymbolTable::Symbol* function = place.function();
+  return function != nullptr && !place.code->lacks_file() &&
+         place.link_address() == LinkAddress{function->address} &&
+         !place_of({address - 1}).ends_call(address != return_address);
+}
+
+}  // namespace tconv

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "firmware/recording.h"
+#include "import/firmware/firmware_code.h"
+#include "unwind/rule_cache.h"
+
+namespace tconv {
+
+// Works out the frames of what firmware sampled.
+class SnapshotWalker final : private CodeMap {
+ public:
+  struct Walk {
+    std::vector<RuntimeAddress> addresses;  // To look up, leaf first.
+    StackEnd end = StackEnd::whole;
+
+    auto operator<=>(const Walk&) const = default;
+  };
+
+  SnapshotWalker(const firmware::Recording& recording, const FirmwareCode& code)
+      : recording_(recording), code_(code) {}
+
+  // `beneath` is the thread that the snapshot's handler has interrupted, or null.
+  Walk walk(const firmware::Snapshot& snapshot, const firmware::Snapshot* beneath = nullptr);
+
+  // Whether the last frame's unwind data led to what is no return address.
+  bool went_astray(const Walk& walk);
+
+ private:
+  CodePlace place_of(RuntimeAddress address) override { return code_.place_of(address); }
+  std::optional<FrameRule> exception_frame(uint64_t return_address,
+                                           uint64_t stack_pointer) override;
+
+  bool can_unwind(const firmware::Snapshot& snapshot) const;
+  StackEnd unwind_from(const firmware::Snapshot& snapshot, Registers registers, Walk& walk);
+  Walk follow_chain(const firmware::Snapshot& snapshot);
+  bool is_planted(uint64_t return_address);
+
+  const firmware::Recording& recording_;
+  const FirmwareCode& code_;
+  RuleCache rules_;
+  StackCopy stack_;
+};
+
+}  // namespace tconv

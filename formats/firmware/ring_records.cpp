@@ -1,0 +1,84 @@
+#include "firmware/ring_records.h"
+
+#include <optional>
+
+namespace tconv::firmware {
+namespace {
+
+bool ends_record(Tag tag) { return tag >= Tag::chain && tag <= Tag::marker; }
+
+bool is_well_formed(const Entry& entry) {
+  switch (entry.tag) {
+    case Tag::thread:
+    case Tag::time: return entry.payload.size() == 4;
+    case Tag::same: return entry.payload.empty();
+    default: return entry.tag != Tag{0};
+  }
+}
+
+// The record with which `cells` begin, if they do.
+std::optional<RecordPlace> record_at(Bytes cells, ByteOrder order) {
+  constexpr int kMostEntries = 32;  // It keeps the search through damage linear.
+  Cursor cursor(cells, order);
+  std::optional<uint32_t> clock;
+  for (int index = 0; index < kMostEntries; ++index) {
+    const Entry entry = take_entry(cursor);
+    if (!cursor.ok() || !is_well_formed(entry) || (entry.tag == Tag::thread) != (index == 0)) break;
+    if (entry.tag == Tag::time) clock = load<uint32_t>(entry.payload.data(), order);
+    if (!ends_record(entry.tag)) continue;
+    if (!clock) break;
+    return RecordPlace{{cells.data(), cursor.position()}, *clock, entry.tag == Tag::marker};
+  }
+  return std::nullopt;
+}
+
+// How many records end in `cells`. Nothing unless they are all entries.
+std::optional<uint64_t> count_record_ends(Bytes cells, ByteOrder order) {
+  uint64_t ends = 0;
+  for (Cursor cursor(cells, order); !cursor.at_end();) {
+    const Entry entry = take_entry(cursor);
+    if (!cursor.ok() || !is_well_formed(entry)) return std::nullopt;
+    if (ends_record(entry.tag)) ++ends;
+  }
+  return ends;
+}
+
+}  // namespace
+
+Entry take_entry(Cursor& cells) {
+  const uint32_t first = cells.u32();
+  const Bytes payload = cells.take(first >> 8);
+  cells.skip(-payload.size() & 3);
+  return {static_cast<Tag>(first & 0xff), payload};
+}
+
+RecordPlaces find_records(Bytes cells, ByteOrder order) {
+  RecordPlaces places;
+  // Returns whether what lies between two records is damage.
+  const auto judge = [&](Bytes between) {
+    const std::optional<uint64_t> ends = count_record_ends(between, order);
+    // Only the oldest record can be torn.
+    const bool is_damage = !ends || (*ends > 0 && between.data() != cells.data());
+    if (is_damage) {
+      places.damaged_bytes += between.size();
+    } else {
+      places.torn_records += *ends;
+    }
+    return is_damage;
+  };
+  size_t judged = 0;
+  for (size_t at = 0; at + 4 <= cells.size();) {
+    std::optional<RecordPlace> record = record_at(cells.subspan(at), order);
+    if (!record) {
+      at += 4;
+      continue;
+    }
+    record->follows_damage = judge(cells.subspan(judged, at - judged));
+    places.records.push_back(*record);
+    judged = at += record->entries.size();
+  }
+  judge(cells.subspan(judged));
+  return places;
+}
+
+}  // namespace tconv::firmware

@@ -1,0 +1,35 @@
+// Tells where the whole records lie among a ring's cells, which may be torn or damaged anywhere.
+#pragma once
+
+#include <vector>
+
+#include "base/cursor.h"
+
+namespace tconv::firmware {
+
+enum class Tag : uint8_t { thread = 1, name, time, chain, registers, same, marker, beneath };
+
+struct Entry {
+  Tag tag;
+  Bytes payload;
+};
+
+// The cursor fails if the entry is cut.
+Entry take_entry(Cursor& cells);
+
+struct RecordPlace {
+  Bytes entries;
+  uint32_t clock = 0;
+  bool is_marker = false;
+  bool follows_damage = false;
+};
+
+struct RecordPlaces {
+  std::vector<RecordPlace> records;
+  uint64_t torn_records = 0;   // They have lost their first entries.
+  uint64_t damaged_bytes = 0;  // They are no entries.
+};
+
+RecordPlaces find_records(Bytes cells, ByteOrder order);
+
+}  // namespace tconv::firmware
