@@ -125,7 +125,7 @@ std::optional<FrameRule> infer_rule(const UndescribedFrame& frame) {
                             frame.pc < *frame.plt_start + 32;
     return FrameRule::frameless(kStack, kLink, has_pushed ? 16 : 0);
   }
-  return Path::search(frame, kStack, kLink, [&](Path& path) { decode(frame.code, path); });
+  return search_for_return(frame, kStack, kLink, [&](Path& path) { decode(frame.code, path); });
 }
 
 constexpr std::array kNames = {"aarch64"sv, "arm64"sv};

@@ -43,6 +43,14 @@ struct UndescribedFrame {
   std::optional<uint64_t> function_start;
 };
 
+struct Call {
+  uint64_t start = 0;
+  Register link = kNoRegister;
+  std::optional<uint64_t> target = {};  // Of a direct call, with its mode bit.
+};
+
+class Path;
+
 // What the kernel does with the link register when it follows frame pointers.
 enum class RecordedLink : uint8_t {
   unused,
@@ -65,6 +73,8 @@ struct Architecture {
   // The DWARF number of the column that holds return addresses, and our register for it.
   uint32_t return_column = 0;
   Register return_register = kNoRegister;
+  // The link register of routines that build their caller's frame, and so leave its own alone.
+  Register millicode_link = kNoRegister;
   int64_t cfa_above_stack_pointer = 0;     // Of the caller.
   bool saves_below_stack_pointer = false;  // Where no sample's copy reaches.
   bool has_mode_bit = false;               // Bit 0 of a code address chooses an instruction set.
@@ -91,6 +101,11 @@ struct Architecture {
   std::optional<uint64_t> (*call_target)(const CodeView& code, uint64_t address) = nullptr;
   // Reads a frame's layout from its code.
   std::optional<FrameRule> (*infer_rule)(const UndescribedFrame& frame) = nullptr;
+
+  // With these two, the unwind data of firmware is checked against its code.
+  std::optional<Call> (*call_before)(const CodeView& code, uint64_t address,
+                                     std::optional<uint64_t> function_start) = nullptr;
+  void (*decode)(const CodeView& code, bool mode_bit, Path& path) = nullptr;
 
   // Nothing without infer_rule, or without the code.
   std::optional<FrameRule> rule_from_code(const UndescribedFrame& frame) const {

@@ -48,11 +48,20 @@ std::optional<FrameRule> signal_rule(const CodeView& code, uint64_t address) {
       kStack, {.pc = first + 60, .register_zero = first, .stride = 4, .count = 15});
 }
 
+std::optional<Call> call_before(const CodeView& code, uint64_t address,
+                                std::optional<uint64_t> /*function_start*/) {
+  if ((address & 1) == 0) return address % 4 == 0 ? arm_call_at(code, address - 4) : std::nullopt;
+  const bool is_narrow = is_narrow_thumb_call(code.read<uint16_t>(address - 3));
+  if (!is_narrow && is_narrow_thumb_call(code.read<uint16_t>(address - 5))) return std::nullopt;
+  return thumb_call_at(code, address - (is_narrow ? 3 : 5));
+}
+
 bool follows_call(const CodeView& code, uint64_t address) {
-  if ((address & 1) == 0) return address % 4 == 0 && is_arm_call(code.read<uint32_t>(address - 4));
-  const uint32_t last = code.read<uint16_t>(address - 3);
-  return is_narrow_thumb_call(last) ||
-         is_wide_thumb_call(uint32_t{code.read<uint16_t>(address - 5)} << 16 | last);
+  return call_before(code, address, std::nullopt).has_value();
+}
+
+void decode(const CodeView& code, bool is_thumb, Path& path) {
+  is_thumb ? decode_thumb(code, path) : decode_arm(code, path);
 }
 
 // A sample does not record the instruction set. But most ARM instructions start with the condition
@@ -79,9 +88,7 @@ std::optional<FrameRule> infer_rule(const UndescribedFrame& frame) {
     return rule;
   }
   const bool is_thumb = frame.has_mode_bit.value_or(looks_like_thumb(code, frame.pc));
-  return Path::search(frame, kStack, kLink, [&](Path& path) {
-    is_thumb ? decode_thumb(code, path) : decode_arm(code, path);
-  });
+  return search_for_return(frame, kStack, kLink, [&](Path& path) { decode(code, is_thumb, path); });
 }
 
 constexpr std::array kNames = {"arm"sv};
@@ -104,6 +111,8 @@ extern const Architecture kArm = {
     .exception_frame = cortex_m_exception_frame,
     .follows_call = follows_call,
     .infer_rule = infer_rule,
+    .call_before = call_before,
+    .decode = decode,
 };
 
 }  // namespace tconv

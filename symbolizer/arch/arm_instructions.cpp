@@ -18,6 +18,11 @@ void overwrite(Path& path, Register target) {
   target == kPc ? path.give_up() : path.clobber(target);
 }
 
+void make_call(Path& path, const Call& call) {
+  path.clobber(0);  // Its result.
+  path.call(call.target);
+}
+
 // Loads and stores share these bits in both instruction sets.
 struct Addressing {
   Register base;
@@ -93,19 +98,37 @@ void decode_arm_data(uint32_t word, Path& path) {
 
 uint32_t thumb_constant(uint32_t word) {
   const uint32_t rotation = bits(word, 26, 1) << 4 | bits(word, 12, 3) << 1 | bits(word, 7, 1);
-  // The other forms repeat a byte, which no frame's size does.
-  return rotation < 8 ? bits(word, 0, 8)
+  constexpr auto kRepeats = std::to_array<uint32_t>({1, 0x00010001, 0x01000100, 0x01010101});
+  return rotation < 8 ? bits(word, 0, 8) * kRepeats[rotation / 2]
                       : std::rotr(0x80 | bits(word, 0, 7), static_cast<int>(rotation));
 }
 
+// Of b.w, bl and blx. A 32-bit Thumb instruction has its first halfword on top.
+int64_t long_distance(uint32_t word) {
+  const uint32_t sign = bits(word, 26, 1);
+  const uint32_t high =
+      sign << 2 | (1 ^ bits(word, 13, 1) ^ sign) << 1 | (1 ^ bits(word, 11, 1) ^ sign);
+  return 2 * sign_extend(high << 21 | bits(word, 16, 10) << 11 | bits(word, 0, 11), 24);
+}
+
+void load_literal(const CodeView& code, uint64_t at, int64_t offset, Register target, Path& path) {
+  const uint64_t address = displaced((at + 4) & ~uint64_t{3}, offset);
+  if (code.at(address, 4).empty()) return overwrite(path, target);
+  path.set(target, code.read<uint32_t>(address));
+  if (target == kPc) path.return_through(kPc);
+}
+
 void decode_thumb_branch(uint32_t word, uint64_t at, Path& path) {
+  constexpr uint32_t kWriteMainStack = 0xf3808808;
   const uint32_t sign = bits(word, 26, 1);
   const uint32_t j1 = bits(word, 13, 1);
   const uint32_t j2 = bits(word, 11, 1);
   if (bit(word, 12)) {
-    const uint32_t high = sign << 2 | (1 ^ j1 ^ sign) << 1 | (1 ^ j2 ^ sign);
-    path.pc = displaced(
-        at + 4, 2 * sign_extend(high << 21 | bits(word, 16, 10) << 11 | bits(word, 0, 11), 24));
+    path.pc = displaced(at + 4, long_distance(word));
+  } else if ((word & 0xffe0f000) == 0xf3e08000) {  // mrs
+    path.clobber(field(word, 8));
+  } else if ((word & 0xfff0ffff) == kWriteMainStack) {
+    path.clobber(kStack);
   } else if (bits(word, 23, 3) != 7) {
     const uint32_t high = sign << 2 | j2 << 1 | j1;
     path.branch(displaced(
@@ -113,15 +136,59 @@ void decode_thumb_branch(uint32_t word, uint64_t at, Path& path) {
   }
 }
 
-void decode_wide_thumb(uint32_t word, uint64_t at, Path& path) {
+void decode_wide_data(uint32_t word, Path& path) {
+  const Register target = field(word, 8);
+  const Register source = field(word, 16);
+  if (target == kPc) return;  // With that target it only compares.
+  const uint32_t form = word & 0xfbe08000;
+  const uint32_t plain = bits(word, 26, 1) << 11 | bits(word, 12, 3) << 8 | bits(word, 0, 8);
+  if (form == 0xf1000000 || form == 0xf1a00000) {
+    assign(path, target, source, signed_by(form == 0xf1000000, thumb_constant(word)));
+  } else if (form == 0xf2000000 || form == 0xf2a00000) {
+    assign(path, target, source, signed_by(form == 0xf2000000, plain));
+  } else if (form == 0xf2400000) {  // movw
+    path.set(target, uint32_t{source} << 12 | plain);
+  } else if ((word & 0xffef70f0) == 0xea4f0000) {  // mov.w
+    assign(path, target, field(word, 0), 0);
+  } else {
+    path.clobber(target);
+  }
+}
+
+// What is left can only overwrite registers.
+void decode_other_wide(uint32_t word, Path& path) {
+  const Register upper = field(word, 12);
+  if (word >> 25 == 0x7c) {  // Loads and stores of bytes and halfwords.
+    if (bit(word, 20) && upper != kPc) path.clobber(upper);
+    if (!bit(word, 23) && bit(word, 11) && bit(word, 8)) {
+      path.add(field(word, 16), field(word, 16), signed_by(bit(word, 9), bits(word, 0, 8)));
+    }
+  } else if (word >> 25 == 0x7d) {  // Shifts, multiplications and divisions.
+    path.clobber(field(word, 8));
+    if (word >> 23 == 0x1f7 && upper != kPc) path.clobber(upper);
+  } else if ((word & 0xef100010) == 0xee100010 && upper != kPc) {  // From a coprocessor.
+    path.clobber(upper);
+  } else if ((word & 0xeff00000) == 0xec500000) {
+    path.clobber(upper);
+    path.clobber(field(word, 16));
+  }
+}
+
+void decode_wide_thumb(const CodeView& code, uint32_t word, uint64_t at, Path& path) {
+  constexpr uint32_t kSecureGateway = 0xe97fe97f;
   const Register target = field(word, 8);
   const Addressing how = Addressing::of(word);
-  if (is_wide_thumb_call(word)) return path.call();
+  if (word == kSecureGateway) return;
+  if ((word & 0xff7f0000) == 0xf85f0000) {
+    return load_literal(code, at, signed_by(how.up, bits(word, 0, 12)), field(word, 12), path);
+  }
   if ((word & 0xf8008000) == 0xf0008000) return decode_thumb_branch(word, at, path);
   if ((word & 0xfff0ffe0) == 0xe8d0f000) return path.give_up();  // A table of jumps.
   if ((word & 0xfe400000) == 0xe8000000) return transfer_multiple(path, how, bits(word, 0, 16));
   if ((word & 0xfe400000) == 0xe8400000) {
-    if (!how.before && !how.writes_back) return;  // An exclusive access.
+    if (!how.before && !how.writes_back) {  // An exclusive access.
+      return how.is_load ? path.clobber(field(word, 12)) : void();
+    }
     return transfer_indexed(path, how, {field(word, 12), target}, int64_t{4} * bits(word, 0, 8));
   }
   if ((word & 0xffe00000) == 0xf8c00000) {
@@ -136,16 +203,7 @@ void decode_wide_thumb(uint32_t word, uint64_t at, Path& path) {
   }
   if (word >> 28 == 0xe && move_for_coprocessor(path, word)) return;
   const bool is_data = (word & 0xf8008000) == 0xf0000000 || (word & 0xfe000000) == 0xea000000;
-  if (!is_data || target == kPc) return;  // With that target it only compares.
-  const uint32_t form = word & 0xfbe08000;
-  if (form == 0xf1000000 || form == 0xf1a00000) {
-    assign(path, target, how.base, signed_by(form == 0xf1000000, thumb_constant(word)));
-  } else if (form == 0xf2000000 || form == 0xf2a00000) {
-    const uint32_t amount = bits(word, 26, 1) << 11 | bits(word, 12, 3) << 8 | bits(word, 0, 8);
-    assign(path, target, how.base, signed_by(form == 0xf2000000, amount));
-  } else {
-    path.clobber(target);
-  }
+  is_data ? decode_wide_data(word, path) : decode_other_wide(word, path);
 }
 
 uint64_t thumb_size(uint32_t first_half) { return first_half >= 0xe800 ? 4 : 2; }
@@ -158,34 +216,76 @@ uint64_t end_of_block(const CodeView& code, uint64_t first, uint32_t mask) {
   return first;
 }
 
-void decode_narrow_data(uint32_t half, Path& path) {
+void decode_narrow_arithmetic(uint32_t half, Path& path) {
+  const Register target = register_at(half, 0, 3);
+  const Register source = register_at(half, 3, 3);
+  const uint32_t operation = bits(half, 6, 4);
+  if (half >> 11 == 0) return path.shift_left(target, source, bits(half, 6, 5));
+  if (half >> 10 == 0x06) {
+    return path.add_register(target, source, register_at(half, 6, 3), bit(half, 9) ? -1 : 1);
+  }
+  if (half >> 10 == 0x07) return path.add(target, source, signed_by(!bit(half, 9), operation & 7));
+  const bool compares = half >> 10 == 0x10 && (operation == 8 || operation >> 1 == 5);
+  if (!compares) path.clobber(target);
+}
+
+void decode_narrow_data(const CodeView& code, uint32_t half, uint64_t at, Path& path) {
   const Register low = register_at(half, 8, 3);
-  const auto any = static_cast<Register>(bits(half, 7, 1) << 3 | bits(half, 0, 3));
+  const Register lowest = register_at(half, 0, 3);
+  const auto any = static_cast<Register>(bits(half, 7, 1) << 3 | lowest);
   const int64_t words = int64_t{4} * bits(half, 0, 8);
+  if (half < 0x2000 || half >> 10 == 0x10) return decode_narrow_arithmetic(half, path);
   switch (half >> 8) {
-    case 0x44: return overwrite(path, any);
+    case 0x44:
+      if (any == kPc || field(half, 3) == kPc) return overwrite(path, any);
+      return path.add_register(any, any, field(half, 3));
     case 0x46: return assign(path, any, field(half, 3), 0);
     case 0xb0: return path.add(kStack, kStack, signed_by(!bit(half, 7), words & 0x1ff));
+    case 0x56:
+    case 0x57:
+    case 0xb2:
+    case 0xba: return path.clobber(lowest);
     default: break;
   }
   switch (half >> 11) {
+    case 0x04: return path.set(low, bits(half, 0, 8));
     case 0x06:
     case 0x07: return path.add(low, low, signed_by(!bit(half, 11), bits(half, 0, 8)));
+    case 0x09: return load_literal(code, at, words, low, path);
+    case 0x0b:
+    case 0x0d:
+    case 0x0f:
+    case 0x11: return path.clobber(lowest);
     case 0x12: return path.store(low, kStack, words);
     case 0x13: return path.load(low, kStack, words);
+    case 0x14: return path.clobber(low);
     case 0x15: return path.add(low, kStack, words);
+    case 0x18:
+    case 0x19:
+      return transfer_multiple(path, {low, bit(half, 11), false, true, true}, bits(half, 0, 8));
     default: break;
   }
 }
 
 }  // namespace
 
-bool is_arm_call(uint32_t word) {
-  return (word & 0x0f000000) == 0x0b000000 || word >> 25 == 0x7d ||
-         (word & 0x0ffffff0) == 0x012fff30;
+std::optional<Call> arm_call_at(const CodeView& code, uint64_t at) {
+  const auto word = code.read<uint32_t>(at);
+  const uint64_t target = displaced(at + 8, 4 * sign_extend(word, 24));
+  if (word >> 25 == 0x7d) return Call{at, kLink, target | bits(word, 24, 1) << 1 | 1};
+  if ((word & 0x0f000000) == 0x0b000000) return Call{at, kLink, target};
+  if ((word & 0x0ffffff0) == 0x012fff30) return Call{at, kLink};
+  return std::nullopt;
 }
 
-bool is_wide_thumb_call(uint32_t word) { return (word & 0xf800c000) == 0xf000c000; }
+std::optional<Call> thumb_call_at(const CodeView& code, uint64_t at) {
+  const uint32_t half = code.read<uint16_t>(at);
+  if (is_narrow_thumb_call(half)) return Call{at, kLink};
+  const uint32_t word = half << 16 | code.read<uint16_t>(at + 2);
+  if ((word & 0xf800c000) != 0xf000c000) return std::nullopt;
+  const uint64_t target = displaced(at + 4, long_distance(word));
+  return Call{at, kLink, bit(word, 12) ? target | 1 : target & ~uint64_t{3}};
+}
 
 bool is_narrow_thumb_call(uint32_t half) { return (half & 0xff87) == 0x4780; }
 
@@ -200,7 +300,7 @@ void decode_arm(const CodeView& code, Path& path) {
     while (end < at + 64 && code.read<uint32_t>(end) >> 28 == condition) end += 4;
     path.branch(end);
   }
-  if (is_arm_call(word)) return path.call();
+  if (const std::optional<Call> call = arm_call_at(code, at)) return make_call(path, *call);
   if (condition > kAlways || move_for_coprocessor(path, word)) return;
   if ((word & 0x0ffffff0) == 0x012fff10) return path.return_through(field(word, 0));
   Addressing how = Addressing::of(word);
@@ -223,12 +323,14 @@ void decode_thumb(const CodeView& code, Path& path) {
   const uint64_t at = path.pc;
   const uint32_t half = code.read<uint16_t>(at);
   path.pc += thumb_size(half);
+  if (const std::optional<Call> call = thumb_call_at(code, at)) return make_call(path, *call);
   if (thumb_size(half) == 4)
-    return decode_wide_thumb(half << 16 | code.read<uint16_t>(at + 2), at, path);
-  if (is_narrow_thumb_call(half)) return path.call();
-  if ((half & 0xff87) == 0x4700) return path.return_through(field(half, 3));
-  if (half >> 8 == 0xde || half >> 8 == 0xbe) return path.give_up();  // Traps.
-  if ((half & 0xf600) == 0xb400) {                                    // push, pop
+    return decode_wide_thumb(code, half << 16 | code.read<uint16_t>(at + 2), at, path);
+  if ((half & 0xff83) == 0x4700) return path.return_through(field(half, 3));
+  constexpr uint32_t kSemihosting = 0xbeab;
+  if (half == kSemihosting) return path.clobber(0);
+  if (half >> 8 == 0xde || half >> 8 == 0xbe) return path.end();  // Traps.
+  if ((half & 0xf600) == 0xb400) {                                // push, pop
     const bool pops = bit(half, 11);
     const uint32_t mask = bits(half, 0, 8) | bits(half, 8, 1) << (pops ? kPc : kLink);
     transfer_multiple(path, {kStack, pops, !pops, pops, true}, mask);
@@ -241,7 +343,7 @@ void decode_thumb(const CodeView& code, Path& path) {
   } else if (half >> 8 == 0xbf && bits(half, 0, 4) != 0) {
     path.branch(end_of_block(code, at + 2, bits(half, 0, 4)));
   } else {
-    decode_narrow_data(half, path);
+    decode_narrow_data(code, half, at, path);
   }
 }
 

@@ -1,4 +1,4 @@
-// The two instruction sets of 32-bit ARM, as far as they move the stack or the program counter.
+// The two instruction sets of 32-bit ARM, as far as they write a general register.
 #pragma once
 
 #include "arch/return_search.h"
@@ -9,9 +9,8 @@ inline constexpr Register kStack = 13;
 inline constexpr Register kLink = 14;
 inline constexpr Register kPc = 15;
 
-bool is_arm_call(uint32_t word);
-// A 32-bit Thumb instruction has its first halfword on top.
-bool is_wide_thumb_call(uint32_t word);
+std::optional<Call> arm_call_at(const CodeView& code, uint64_t at);
+std::optional<Call> thumb_call_at(const CodeView& code, uint64_t at);
 bool is_narrow_thumb_call(uint32_t half);
 
 // The constant operand of an ARM data instruction.

@@ -91,7 +91,7 @@ std::optional<FrameRule> infer_rule(const UndescribedFrame& frame) {
     if (frame.is_caller) return std::nullopt;
     return FrameRule::frameless(kStack, kLink);
   }
-  return Path::search(frame, kStack, kLink, [&](Path& path) { decode(frame.code, path); });
+  return search_for_return(frame, kStack, kLink, [&](Path& path) { decode(frame.code, path); });
 }
 
 constexpr std::array kNames = {"mips"sv};

@@ -83,6 +83,15 @@ const ModuleSymbols& Module::symbols() const {
   return symbols_.get([this] { return ModuleSymbols(binary(), debug_file(), architecture_); });
 }
 
+std::optional<uint64_t> Module::entry_point() const {
+  return binary_ ? std::optional(binary_->entry_point()) : std::nullopt;
+}
+
+Content Module::content_at(LinkAddress address) const {
+  return mapping_symbols_.get([this] { return MappingSymbols(binary(), debug_file()); })
+      .content_at(address.value);
+}
+
 const UnwindTables& Module::unwind_tables() const {
   return unwind_tables_.get([this] { return UnwindTables(binary(), debug_file_); });
 }

@@ -5,6 +5,7 @@
 
 #include "base/lazy.h"
 #include "elf/elf_layout.h"
+#include "module/mapping_symbols.h"
 #include "module/module_symbols.h"
 #include "module/unwind_tables.h"
 #include "unwind/code.h"
@@ -31,6 +32,8 @@ class Module final : public Code {
     return symbols().find(address.value);
   }
   bool is_start_up_code(LinkAddress address) const override;
+  std::optional<uint64_t> entry_point() const override;
+  Content content_at(LinkAddress address) const override;
   bool lacks_file() const override { return !binary_; }
 
   bool can_place_code() const;
@@ -54,6 +57,7 @@ class Module final : public Code {
   bool is_go_ = false;
   std::vector<ElfSegment> loaded_;
   Lazy<ModuleSymbols> symbols_;
+  Lazy<MappingSymbols> mapping_symbols_;
   Lazy<UnwindTables> unwind_tables_;
 };
 

@@ -13,6 +13,9 @@ enum class AddressKind : uint8_t {
   return_with_mode_bit,  // Likewise, into Thumb code.
 };
 
+// What a binary's mapping symbols say of an address.
+enum class Content : uint8_t { unknown, data, code, code_with_mode_bit };
+
 // All that unwinding may ask of a binary, whether it is a file or a JIT's log. Any thread may ask.
 class Code {
  public:
@@ -32,6 +35,11 @@ class Code {
 
   // Whether it is among the first instructions that a process runs.
   virtual bool is_start_up_code(LinkAddress /*address*/) const { return false; }
+
+  // With its mode bit.
+  virtual std::optional<uint64_t> entry_point() const { return std::nullopt; }
+
+  virtual Content content_at(LinkAddress /*address*/) const { return Content::unknown; }
 
   virtual bool lacks_file() const { return false; }
 

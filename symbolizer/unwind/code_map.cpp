@@ -15,6 +15,12 @@ const SymbolTable::Symbol* CodePlace::function() const {
   return address ? code->function_at(*address) : nullptr;
 }
 
+StackEnd why_no_rule(const CodePlace& place) {
+  if (!place.is_mapped) return StackEnd::unmapped_address;
+  const bool missing = place.code != nullptr && place.code->lacks_file();
+  return missing ? StackEnd::file_missing : StackEnd::no_unwind_rule;
+}
+
 uint64_t CodeMap::without_signature(const Architecture& architecture, uint64_t address) {
   for (const uint8_t width : architecture.address_widths) {
     const uint64_t plain = address & ((uint64_t{1} << width) - 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profile/rows.h"
 #include "unwind/code.h"
 
 namespace tconv {
@@ -26,10 +27,16 @@ struct CodePlace {
   const SymbolTable::Symbol* function() const;
 };
 
+// How a stack ends at a place for which there is no rule.
+StackEnd why_no_rule(const CodePlace& place);
+
 class CodeMap {
  public:
   virtual CodePlace place_of(RuntimeAddress address) = 0;
   CodePlace place_of_frame(FrameAddress frame) { return place_of(frame.instruction()); }
+
+  // Firmware's stacks have no proper ends and its unwind data has gaps, so each step is checked.
+  virtual bool is_firmware() const { return false; }
 
   // Without an operating system, an exception handler returns to a special value, and the processor
   // itself has saved the interrupted code's registers. The rule for that frame, if it is one.

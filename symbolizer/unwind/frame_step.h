@@ -6,6 +6,9 @@
 
 namespace tconv {
 
+// More than a full 64 KiB copy holds of the smallest frames.
+inline constexpr size_t kDeepestStack = 20'000;
+
 // Applies rules to a thread's registers, one frame at a time.
 class FrameStepper {
  public:
@@ -15,6 +18,8 @@ class FrameStepper {
   uint64_t pc() const { return registers_[kProgramCounter]; }
 
   uint64_t stack_pointer() const { return registers_[architecture_.stack_pointer]; }
+
+  const Registers& registers() const { return registers_; }
 
   // Moves to the caller, or says why that cannot be done.
   std::optional<StackEnd> step(const FrameRule& rule);

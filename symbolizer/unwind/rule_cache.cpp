@@ -13,7 +13,10 @@ const FrameRule* RuleCache::rule_at(const Architecture& architecture, const Code
   const Site site{place.code, place.offset, kind};
   auto entry = sites_.find(site);
   if (entry == sites_.end()) {
-    if (sites_.size() == kMostSites) *this = {};
+    if (sites_.size() == kMostSites) {
+      sites_ = {};
+      rules_ = {};
+    }
     const std::optional<LinkAddress> address = place.link_address();
     const std::optional<FrameRule> rule =
         address ? place.code->rule_at(*address, kind) : std::nullopt;

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "profile/table.h"
 #include "unwind/code_map.h"
+#include "unwind/firmware_rules.h"
 
 namespace tconv {
 
@@ -14,6 +15,8 @@ class RuleCache {
   // Null if there is none. It lasts until the next call.
   const FrameRule* rule_at(const Architecture& architecture, const CodePlace& place,
                            AddressKind kind);
+
+  FirmwareRules& firmware() { return firmware_; }
 
  private:
   struct Site {
@@ -31,6 +34,7 @@ class RuleCache {
   // Addresses are many, but they share few rules.
   boost::unordered_flat_map<Site, Id<FrameRule>, MemberHash> sites_;
   InternTable<FrameRule> rules_;
+  FirmwareRules firmware_;
 };
 
 }  // namespace tconv

@@ -1,18 +1,10 @@
 #include "unwind/unwinder.h"
 
+#include "unwind/firmware_walk.h"
 #include "unwind/frame_step.h"
 
 namespace tconv {
 namespace {
-
-// More than a full 64 KiB copy holds of the smallest frames.
-constexpr size_t kDeepestStack = 20'000;
-
-StackEnd why_no_rule(const CodePlace& place) {
-  if (!place.is_mapped) return StackEnd::unmapped_address;
-  const bool missing = place.code != nullptr && place.code->lacks_file();
-  return missing ? StackEnd::file_missing : StackEnd::no_unwind_rule;
-}
 
 bool is_start_up_code(const CodePlace& place) {
   const std::optional<LinkAddress> address = place.link_address();
@@ -20,7 +12,8 @@ bool is_start_up_code(const CodePlace& place) {
 }
 
 StackEnd walk(const Architecture& architecture, const Registers& registers, const StackCopy& stack,
-              CodeMap& code, RuleCache& rules, std::vector<RuntimeAddress>& addresses) {
+              CodeMap& code, RuleCache& rules, std::vector<RuntimeAddress>& addresses,
+              WalkEnd* walk_end) {
   FrameStepper stepper(architecture, registers, stack);
   bool is_caller = false;
   bool needs_check = false;
@@ -34,11 +27,6 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
             .instruction();
     const CodePlace place = code.place_of(address);
     if (depth > 0 && !place.is_mapped) {
-      if (const auto frame = code.exception_frame(marked, stepper.stack_pointer())) {
-        if (const std::optional<StackEnd> end = stepper.step(*frame)) return *end;
-        is_caller = needs_check = false;
-        continue;
-      }
       return needs_check ? StackEnd::no_unwind_rule : StackEnd::unmapped_address;
     }
     const AddressKind caller_kind =
@@ -49,6 +37,7 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
     const bool is_trampoline = rule != nullptr && rule->is_signal_frame;
     if (needs_check && !is_trampoline && !place.ends_call(pc != marked)) return why_no_rule(place);
     addresses.push_back(is_trampoline ? RuntimeAddress{pc} : address);
+    if (walk_end != nullptr) *walk_end = {stepper.registers()};
     if (rule == nullptr) return why_no_rule(place);
     if (const std::optional<StackEnd> end = stepper.step(*rule)) return *end;
     is_caller = !rule->is_signal_frame;
@@ -61,8 +50,12 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
 
 StackEnd unwind(const Architecture& architecture, const Registers& registers,
                 const StackCopy& stack, CodeMap& code, RuleCache& rules,
-                std::vector<RuntimeAddress>& addresses) {
-  const StackEnd end = walk(architecture, registers, stack, code, rules, addresses);
+                std::vector<RuntimeAddress>& addresses, WalkEnd* walk_end) {
+  if (code.is_firmware() && architecture.follows_call != nullptr) {
+    return walk_firmware(architecture, registers, stack, code, rules.firmware(), addresses,
+                         walk_end);
+  }
+  const StackEnd end = walk(architecture, registers, stack, code, rules, addresses, walk_end);
   return end != StackEnd::whole && is_start_up_code(code.place_of(addresses.back()))
              ? StackEnd::whole
              : end;

@@ -6,10 +6,19 @@
 
 namespace tconv {
 
+// Where a walk ended.
+struct WalkEnd {
+  // Those that are known in the outermost frame. At a trap, they are the interrupted code's.
+  Registers registers;
+  // The outermost frame is a handler's, and what it interrupted is not in this copy of the stack.
+  // Such a stack counts as whole. Only firmware's can end so.
+  bool is_at_trap = false;
+};
+
 // Walks a copied stack. Appends the address to look up for each frame, leaf first: the sampled or
 // interrupted instruction itself, or a return address less one. It stops rather than guess.
 StackEnd unwind(const Architecture& architecture, const Registers& registers,
                 const StackCopy& stack, CodeMap& code, RuleCache& rules,
-                std::vector<RuntimeAddress>& addresses);
+                std::vector<RuntimeAddress>& addresses, WalkEnd* walk_end = nullptr);
 
 }  // namespace tconv

@@ -1,0 +1,84 @@
+#include <elf.h>
+
+#include "arch/riscv_instructions.h"
+
+namespace tconv {
+namespace {
+
+using namespace std::string_view_literals;
+using namespace riscv;
+
+// auipc t3, high; lw or ld t3, low(t3)
+std::optional<uint64_t> plt_slot(const CodeView& code, uint64_t address, uint64_t /*got*/) {
+  const auto high = code.read<uint32_t>(address);
+  const auto low = code.read<uint32_t>(address + 4);
+  if ((high & 0xfff) != 0xe17 || (low & 0xfefff) != 0xe2e03) return std::nullopt;
+  return displaced(address, upper_constant(high) + lower_constant(low));
+}
+
+// li a7, 139; ecall. The vdso calls it a signal frame, but describes no register. They follow a
+// siginfo and the start of a ucontext.
+template <unsigned kWordSize>
+std::optional<FrameRule> signal_rule(const CodeView& code, uint64_t address) {
+  constexpr int64_t kFirst = kWordSize == 8 ? 304 : 288;
+  if (!code.matches(address, "\x93\x08\xb0\x08\x73\x00\x00\x00"sv)) return std::nullopt;
+  return FrameRule::signal_frame(
+      kStack, {.pc = kFirst, .register_zero = kFirst, .stride = kWordSize, .count = 32});
+}
+
+template <unsigned kWordSize>
+bool follows_call(const CodeView& code, uint64_t address) {
+  const std::optional<Call> call = call_before(code, address, std::nullopt, kWordSize);
+  return call && call->link == kLink;
+}
+
+template <unsigned kWordSize>
+std::optional<uint64_t> call_target(const CodeView& code, uint64_t address) {
+  const std::optional<Call> call = call_before(code, address, std::nullopt, kWordSize);
+  return call && call->link == kLink ? call->target : std::nullopt;
+}
+
+template <unsigned kWordSize>
+std::optional<FrameRule> infer_rule(const UndescribedFrame& frame) {
+  if (frame.plt_start) return FrameRule::frameless(kStack, kLink);
+  return search_for_return(frame, kStack, kLink,
+                           [&](Path& path) { decode(frame.code, path, kWordSize); });
+}
+
+constexpr std::array kNames32 = {"riscv32"sv};
+constexpr std::array kNames64 = {"riscv64"sv};
+constexpr auto kRegisters = register_table<32>(32, {{0, kProgramCounter}});
+
+template <unsigned kWordSize>
+constexpr Architecture riscv_with(std::span<const std::string_view> names) {
+  return {
+      .name = names.front(),
+      .uname_prefixes = names,
+      .elf_machine = EM_RISCV,
+      .word_size = kWordSize,
+      .sampled_registers = kRegisters,
+      .stack_pointer = kStack,
+      .return_column = kLink,
+      .return_register = kLink,
+      .millicode_link = kMillicodeLink,
+      .recorded_link = RecordedLink::replaces_caller,
+      .plt_slot = plt_slot,
+      .signal_rule = signal_rule<kWordSize>,
+      .follows_call = follows_call<kWordSize>,
+      .call_target = call_target<kWordSize>,
+      .infer_rule = infer_rule<kWordSize>,
+      .call_before =
+          [](const CodeView& code, uint64_t address, std::optional<uint64_t> function_start) {
+            return call_before(code, address, function_start, kWordSize);
+          },
+      .decode = [](const CodeView& code, bool /*mode_bit*/,
+                   Path& path) { decode(code, path, kWordSize); },
+  };
+}
+
+}  // namespace
+
+extern constexpr Architecture kRiscv32 = riscv_with<4>(kNames32);
+extern constexpr Architecture kRiscv64 = riscv_with<8>(kNames64);
+
+}  // namespace tconv

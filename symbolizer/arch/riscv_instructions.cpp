@@ -1,0 +1,232 @@
+#include "arch/riscv_instructions.h"
+
+namespace tconv::riscv {
+namespace {
+
+constexpr uint32_t kAuipc = 0x17;
+constexpr uint32_t kJalr = 0x67;
+constexpr uint32_t kJal = 0x6f;
+
+uint64_t size_of(uint32_t first_half) { return (first_half & 3) == 3 ? 4 : 2; }
+
+int64_t jump_distance(uint32_t word) {
+  return sign_extend((word >> 31) << 20 | bits(word, 12, 8) << 12 | bits(word, 20, 1) << 11 |
+                         bits(word, 21, 10) << 1,
+                     21);
+}
+
+int64_t compressed_jump_distance(uint32_t half) {
+  return sign_extend(bits(half, 12, 1) << 11 | bits(half, 8, 1) << 10 | bits(half, 9, 2) << 8 |
+                         bits(half, 6, 1) << 7 | bits(half, 7, 1) << 6 | bits(half, 2, 1) << 5 |
+                         bits(half, 11, 1) << 4 | bits(half, 3, 3) << 1,
+                     12);
+}
+
+bool is_compressed_jalr(uint32_t half) { return (half & 0xf07f) == 0x9002 && half != 0x9002; }
+
+std::optional<Call> compressed_call_at(const CodeView& code, uint64_t at, unsigned word_size) {
+  const uint32_t half = code.read<uint16_t>(at);
+  if (is_compressed_jalr(half)) return Call{at, kLink};
+  if (word_size != 4 || (half & 0xe003) != 0x2001) return std::nullopt;
+  return Call{at, kLink, displaced(at, compressed_jump_distance(half))};
+}
+
+// Any jump that leaves a return address. With an auipc in front, that is where it starts.
+std::optional<Call> wide_call_at(const CodeView& code, uint64_t at, unsigned word_size) {
+  const auto word = code.read<uint32_t>(at);
+  const Register link = register_at(word, 7);
+  if (link != kLink && link != kMillicodeLink) return std::nullopt;
+  if ((word & 0x7f) == kJal) return Call{at, link, displaced(at, jump_distance(word))};
+  if ((word & 0x707f) != kJalr) return std::nullopt;
+  const auto high = code.read<uint32_t>(at - 4);
+  if ((high & 0xfff) != (bits(word, 15, 5) << 7 | kAuipc)) return Call{at, link};
+  const uint64_t target = displaced(at - 4, upper_constant(high) + lower_constant(word));
+  return Call{at - 4, link, word_size == 4 ? target & UINT32_MAX : target};
+}
+
+// Zcmp's cm.push, cm.pop, cm.popretz and cm.popret.
+void push_or_pop(uint32_t half, unsigned word_size, Path& path) {
+  static constexpr auto kSaved =
+      std::to_array<Register>({kLink, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27});
+  const uint32_t list = bits(half, 4, 4);
+  if (list < 4) return path.end();
+  const int64_t count = list == 15 ? 13 : list - 3;
+  const int64_t size = (count * word_size + 15) / 16 * 16 + int64_t{16} * bits(half, 2, 2);
+  const bool pushes = bits(half, 9, 2) == 0;
+  if (!pushes) path.add(kStack, kStack, size);
+  for (int64_t index = 0; index < count; ++index) {
+    const Register each = kSaved[static_cast<size_t>(index)];
+    const int64_t offset = (index - count) * word_size;
+    pushes ? path.store(each, kStack, offset) : path.load(each, kStack, offset);
+  }
+  if (pushes) path.add(kStack, kStack, -size);
+  if (bits(half, 10, 1) != 0) path.return_through(kLink);
+}
+
+void decode_stack_access(uint32_t half, unsigned word_size, Path& path) {
+  const Register first = register_at(half, 7);
+  const uint32_t sign = bits(half, 12, 1);
+  const bool is_rv32 = word_size == 4;
+  switch (half >> 13) {
+    case 2:  // lwsp
+      if (!is_rv32) return path.clobber(first);
+      return path.load(first, kStack, bits(half, 2, 2) << 6 | sign << 5 | bits(half, 4, 3) << 2);
+    case 3:  // ldsp
+      if (is_rv32) return;
+      return path.load(first, kStack, bits(half, 2, 3) << 6 | sign << 5 | bits(half, 5, 2) << 3);
+    case 6:  // swsp
+      if (!is_rv32) return;
+      return path.store(register_at(half, 2), kStack,
+                        bits(half, 7, 2) << 6 | bits(half, 9, 4) << 2);
+    case 7:  // sdsp
+      if (is_rv32) return;
+      return path.store(register_at(half, 2), kStack,
+                        bits(half, 7, 3) << 6 | bits(half, 10, 3) << 3);
+    default:
+      // The same bits are fsdsp, but hardly an RV32 with compressed code has doubles.
+      if (is_rv32 && (half & 0xf900) == 0xb800) push_or_pop(half, word_size, path);
+  }
+}
+
+void decode_compressed(uint32_t half, uint64_t at, unsigned word_size, Path& path) {
+  const Register first = register_at(half, 7);
+  const Register second = register_at(half, 2);
+  const auto short_first = static_cast<Register>(8 + bits(half, 7, 3));
+  const auto short_second = static_cast<Register>(8 + bits(half, 2, 3));
+  const uint32_t sign = bits(half, 12, 1);
+  const int64_t constant = sign_extend(sign << 5 | second, 6);
+  switch (half & 0xe003) {
+    case 0x0000:  // addi4spn
+      if (half == 0) return path.end();
+      return path.add(short_second, kStack,
+                      bits(half, 7, 4) << 6 | bits(half, 11, 2) << 4 | bits(half, 5, 1) << 3 |
+                          bits(half, 6, 1) << 2);
+    case 0x4000: return path.clobber(short_second);
+    case 0x6000: return word_size == 8 ? path.clobber(short_second) : void();
+    case 0x0001: return path.add(first, first, constant);
+    case 0x2001: return path.clobber(first);  // addiw
+    case 0x4001: return path.set(first, constant);
+    case 0x6001:
+      if (first != kStack) return path.set(first, constant * 4096);
+      return path.add(kStack, kStack,
+                      sign_extend(sign << 9 | bits(half, 3, 2) << 7 | bits(half, 5, 1) << 6 |
+                                      bits(half, 2, 1) << 5 | bits(half, 6, 1) << 4,
+                                  10));
+    case 0x8001: return path.clobber(short_first);
+    case 0xa001: path.pc = displaced(at, compressed_jump_distance(half)); return;
+    case 0xc001:
+    case 0xe001:
+      return path.branch(
+          displaced(at, sign_extend(sign << 8 | bits(half, 5, 2) << 6 | bits(half, 2, 1) << 5 |
+                                        bits(half, 10, 2) << 3 | bits(half, 3, 2) << 1,
+                                    9)));
+    case 0x0002: return path.shift_left(first, first, sign << 5 | second);
+    case 0x8002:
+      if (second == 0) return sign == 0 ? path.return_through(first) : path.end();
+      return sign == 0 ? path.add(first, second, 0) : path.add_register(first, first, second);
+    default: return (half & 3) == 2 ? decode_stack_access(half, word_size, path) : void();
+  }
+}
+
+void decode_system(uint32_t word, Path& path) {
+  constexpr uint32_t kSret = 0x10200073;
+  constexpr uint32_t kMret = 0x30200073;
+  if (word == kMret || word == kSret) return path.return_from_trap();
+  const Register target = register_at(word, 7);
+  const Register source = register_at(word, 15);
+  const uint32_t variant = bits(word, 12, 3);
+  const bool is_epc = word >> 20 == 0x341 || word >> 20 == 0x141;
+  if (is_epc && variant == 1) path.add(kSpecialLinkRegister, source, 0);
+  if (variant != 0 && target != 0) path.clobber(target);
+}
+
+// Millicode is followed like any other code, since it builds its caller's frame.
+void decode_jump(uint32_t word, uint64_t at, Path& path) {
+  const Register link = register_at(word, 7);
+  const Register base = register_at(word, 15);
+  const auto next = static_cast<int64_t>(path.pc);
+  if ((word & 0x7f) == kJal) {
+    path.pc = displaced(at, jump_distance(word));
+  } else if (link == 0 || path[base].is_constant()) {
+    path.add(kProgramCounter, base, lower_constant(word));
+    path.return_through(kProgramCounter);
+  } else {
+    path.give_up();
+  }
+  if (link == 0 || path.has_ended()) return;
+  path.set(link, next);
+  if (!path[link].is_constant()) path.give_up();
+}
+
+void decode_write(uint32_t word, uint64_t at, unsigned word_size, Path& path) {
+  const Register target = register_at(word, 7);
+  const Register source = register_at(word, 15);
+  const uint32_t variant = bits(word, 12, 3);
+  switch (word & 0x7f) {
+    case 0x03:
+      if (1U << variant != word_size) return path.clobber(target);
+      return path.load(target, source, lower_constant(word));
+    case 0x13:
+      if (variant != 0) return path.clobber(target);
+      if (source == 0) return path.set(target, lower_constant(word));
+      return path.add(target, source, lower_constant(word));
+    case kAuipc: return path.set(target, static_cast<int64_t>(displaced(at, upper_constant(word))));
+    case 0x37: return path.set(target, upper_constant(word));
+    case 0x33:
+      if ((word & 0xbe007000) != 0) return path.clobber(target);
+      return path.add_register(target, source, register_at(word, 20), word >> 30 == 0 ? 1 : -1);
+    case 0x1b:
+    case 0x2f:
+    case 0x3b: return path.clobber(target);
+    case 0x53:  // Of the floating-point operations, some compare, convert or move to an integer.
+      if (word >> 27 == 0x14 || word >> 27 == 0x18 || word >> 27 == 0x1c) path.clobber(target);
+      return;
+    default: return;
+  }
+}
+
+}  // namespace
+
+std::optional<Call> call_before(const CodeView& code, uint64_t address,
+                                std::optional<uint64_t> function_start, unsigned word_size) {
+  const std::optional<Call> wide = wide_call_at(code, address - 4, word_size);
+  const std::optional<Call> compressed = compressed_call_at(code, address - 2, word_size);
+  if (!compressed || !function_start || size_of(code.read<uint16_t>(address - 4)) == 2)
+    return wide ? wide : compressed;
+  // It may be only the upper half of a longer instruction.
+  uint64_t at = *function_start;
+  while (at < address - 2 && !code.at(at, 2).empty()) at += size_of(code.read<uint16_t>(at));
+  return at == address - 2 ? compressed : wide;
+}
+
+void decode(const CodeView& code, Path& path, unsigned word_size) {
+  const uint64_t at = path.pc;
+  const uint32_t half = code.read<uint16_t>(at);
+  const bool is_compressed = size_of(half) == 2;
+  path.pc += size_of(half);
+  const std::optional<Call> call =
+      is_compressed ? compressed_call_at(code, at, word_size) : wide_call_at(code, at, word_size);
+  if (call && call->link == kLink) {
+    path.clobber(kResult);
+    return path.call(call->target);
+  }
+  if (is_compressed) return decode_compressed(half, at, word_size, path);
+  const auto word = code.read<uint32_t>(at);
+  switch (word & 0x7f) {
+    case 0x23:
+      if (1U << bits(word, 12, 3) != word_size) return;
+      return path.store(register_at(word, 20), register_at(word, 15),
+                        sign_extend((word >> 25) << 5 | bits(word, 7, 5), 12));
+    case 0x63:
+      return path.branch(
+          displaced(at, sign_extend((word >> 31) << 12 | bits(word, 7, 1) << 11 |
+                                        bits(word, 25, 6) << 5 | bits(word, 8, 4) << 1,
+                                    13)));
+    case kJalr:
+    case kJal: return decode_jump(word, at, path);
+    case 0x73: return decode_system(word, path);
+    default: return register_at(word, 7) != 0 ? decode_write(word, at, word_size, path) : void();
+  }
+}
+
+}  // namespace tconv::riscv

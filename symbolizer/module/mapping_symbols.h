@@ -1,0 +1,26 @@
+#pragma once
+
+#include "elf/elf_layout.h"
+#include "unwind/code.h"
+
+namespace tconv {
+
+// The labels with which ARM's and RISC-V's assemblers mark data and each instruction set.
+class MappingSymbols {
+ public:
+  // Either may be null.
+  MappingSymbols(const ElfFile* binary, const ElfFile* debug);
+
+  Content content_at(uint64_t address) const;
+
+ private:
+  struct Run {
+    uint64_t start;
+    uint64_t section_end;
+    Content content;
+  };
+
+  std::vector<Run> runs_;  // By address.
+};
+
+}  // namespace tconv

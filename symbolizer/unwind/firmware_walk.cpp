@@ -1,0 +1,281 @@
+#include "unwind/firmware_walk.h"
+
+#include <algorithm>
+
+#include "unwind/frame_step.h"
+#include "unwind/switch_helper.h"
+
+namespace tconv {
+namespace {
+
+// What kernels and processors leave in the link register of code that has no caller: 0, -1, a fill
+// pattern or a word of hexspeak.
+bool is_poison(uint64_t address) {
+  constexpr auto kWords = std::to_array<uint32_t>({0xdead, 0xbaad, 0xbadc, 0xcafe, 0xfeed});
+  const auto low = static_cast<uint32_t>(address);
+  return (low | 1) == ((low >> 24) * 0x01010101 | 1) || std::ranges::count(kWords, low >> 16) > 0;
+}
+
+// What a rule's return address turns out to be.
+enum class Verdict : uint8_t {
+  refuted,    // It is no return address of this frame.
+  unknown,    // It cannot be read, or cannot be told from the start of a thread.
+  root,       // Nothing called this frame.
+  trap,       // A handler's, whose exception frame is on another stack.
+  plausible,  // It follows a call that may lead here.
+  confirmed,  // It follows a call that does, or is an exception's.
+};
+
+struct Frame {
+  Registers registers;  // Its program counter has the mode bit, if it is a return address.
+  bool is_caller = false;
+  bool is_shown = true;
+};
+
+struct Step {
+  Verdict verdict = Verdict::refuted;
+  StackEnd failure = StackEnd::no_unwind_rule;
+  Frame caller = {};
+};
+
+class FirmwareWalk {
+ public:
+  FirmwareWalk(const Architecture& architecture, const StackCopy& stack, CodeMap& code,
+               FirmwareRules& rules)
+      : architecture_(architecture), stack_(stack), code_(code), rules_(rules) {}
+
+  StackEnd run(const Registers& registers, std::vector<RuntimeAddress>& addresses, WalkEnd& end) {
+    frame_ = {registers};
+    bool may_be_stale = false;
+    for (size_t depth = 0; depth < kDeepestStack; ++depth) {
+      const RuntimeAddress address = address_of(frame_);
+      place_ = code_.place_of(address);
+      const Step step = best_step();
+      // A function that never returns need not save the link register. What is left there by its
+      // own call through a pointer looks like recursion.
+      if (may_be_stale && step.verdict == Verdict::refuted) return step.failure;
+      if (frame_.is_shown) addresses.push_back(address);
+      end.is_at_trap = step.verdict == Verdict::trap;
+      end.registers = end.is_at_trap ? step.caller.registers : frame_.registers;
+      if (step.verdict == Verdict::root || end.is_at_trap) return StackEnd::whole;
+      if (step.verdict != Verdict::confirmed && runs_from_reset()) return StackEnd::whole;
+      if (step.verdict < Verdict::plausible) return step.failure;
+      may_be_stale = step.verdict == Verdict::plausible && !frame_.is_caller &&
+                     place_.function() != nullptr &&
+                     place_.function() == code_.place_of(address_of(step.caller)).function();
+      frame_ = step.caller;
+    }
+    return StackEnd::too_deep;
+  }
+
+ private:
+  RuntimeAddress address_of(const Frame& frame) const {
+    const uint64_t pc = architecture_.without_mode_bit(frame.registers[kProgramCounter]);
+    return FrameAddress::in_chain(pc, !frame.is_caller).instruction();
+  }
+
+  bool has_mode_bit(uint64_t address) const {
+    return architecture_.without_mode_bit(address) != address;
+  }
+
+  std::optional<LinkAddress> link_address(const CodePlace& place) const {
+    return place.architecture() == &architecture_ ? place.link_address() : std::nullopt;
+  }
+
+  // The reset handler and what it jumps to have no caller, whatever the link register held.
+  bool runs_from_reset() {
+    const std::optional<LinkAddress> address = link_address(place_);
+    const std::optional<uint64_t> entry = address ? place_.code->entry_point() : std::nullopt;
+    return entry && rules_.reach(*place_.code, *entry, address) == Reach::surely;
+  }
+
+  Step best_step() {
+    const std::optional<LinkAddress> address = link_address(place_);
+    if (!address) return {Verdict::unknown, why_no_rule(place_)};
+    if (std::optional<Step> step = step_from_millicode(*address)) return *step;
+    const AddressKind kind = !frame_.is_caller ? AddressKind::interrupted
+                             : has_mode_bit(frame_.registers[kProgramCounter])
+                                 ? AddressKind::return_with_mode_bit
+                                 : AddressKind::return_address;
+    const FrameRules& rules = rules_.rules_at(*place_.code, *address, kind);
+    if (rules.trap) return step_from_trap(*rules.trap);
+
+    // The first rule that is not refuted decides, unless a later one has proof.
+    Step best{Verdict::refuted, why_no_rule(place_)};
+    for (const CandidateRule& candidate : rules.candidates) {
+      Step step = try_rule(candidate.rule);
+      if (step.verdict == Verdict::confirmed) return step;
+      const bool ends_whole = step.verdict == Verdict::root || step.verdict == Verdict::trap;
+      if (best.verdict != Verdict::refuted || candidate.is_last_resort) continue;
+      if (!(ends_whole && candidate.is_disputed)) best = step;
+      if (best.verdict == Verdict::plausible && !candidate.is_disputed) break;
+    }
+    return best;
+  }
+
+  Step try_rule(const FrameRule& rule) {
+    FrameStepper stepper(architecture_, frame_.registers, stack_);
+    if (const std::optional<StackEnd> end = stepper.step(rule)) {
+      if (end == StackEnd::whole) return {Verdict::root};
+      return {end == StackEnd::copy_too_short ? Verdict::unknown : Verdict::refuted, *end};
+    }
+    if (rule.is_signal_frame) return {Verdict::plausible, {}, {stepper.registers()}};
+    if (const auto frame = code_.exception_frame(stepper.pc(), stepper.stack_pointer())) {
+      return step_from_exception(stepper, *frame);
+    }
+    Frame caller{stepper.registers(), true};
+    caller.registers.set(kProgramCounter, code_.without_signature(architecture_, stepper.pc()));
+    if (is_switch_helper(place_.function())) go_back_to_switch(caller);
+    return judge(caller);
+  }
+
+  Step step_from_exception(FrameStepper& stepper, const FrameRule& rule) {
+    if (rule.is_outermost) {
+      // The processor has put the rest on the other stack.
+      Registers kept = stepper.registers();
+      for (const RegisterRule& each : rule.registers) kept.forget(each.target);
+      kept.forget(architecture_.stack_pointer);
+      return {Verdict::trap, {}, {kept}};
+    }
+    if (const std::optional<StackEnd> end = stepper.step(rule)) return {Verdict::unknown, *end};
+    return resume_at(stepper.registers());
+  }
+
+  Step step_from_trap(FrameRule rule) {
+    const bool knows_address = !rule.is_outermost;
+    const bool knows_stack = rule.cfa_register != kNoRegister;
+    rule.is_outermost = false;
+    if (!knows_stack) rule.cfa_register = architecture_.stack_pointer;
+    if (!knows_address) rule.return_register = kNoRegister;
+    if (!frame_.registers.has(rule.cfa_register)) return {Verdict::trap};
+    FrameStepper stepper(architecture_, frame_.registers, stack_);
+    const bool has_failed = stepper.step(rule).has_value();
+    if (!has_failed && stack_.read(stepper.stack_pointer(), architecture_.word_size)) {
+      const Step step = resume_at(stepper.registers());
+      if (step.verdict == Verdict::confirmed) return step;
+    }
+    Registers restored = stepper.registers();
+    if (!knows_address) restored.forget(kProgramCounter);
+    if (!knows_stack) restored.forget(architecture_.stack_pointer);
+    return {Verdict::trap, {}, {restored}};
+  }
+
+  Step resume_at(const Registers& interrupted) {
+    const Frame frame{interrupted};
+    const CodePlace place = code_.place_of(address_of(frame));
+    if (!link_address(place)) return {Verdict::unknown, why_no_rule(place)};
+    return {Verdict::confirmed, {}, frame};
+  }
+
+  // Millicode has many entries and moves the stack pointer for good. So its frame is read from the
+  // entry that was called, and the caller is taken to be about to make that call.
+  std::optional<Step> step_from_millicode(LinkAddress address) {
+    const Register link = architecture_.millicode_link;
+    if (frame_.is_caller || !frame_.registers.has(link)) return std::nullopt;
+    const uint64_t return_address = frame_.registers[link];
+    const CodePlace site = code_.place_of_frame(FrameAddress::returning_to(return_address));
+    const std::optional<LinkAddress> last_byte = link_address(site);
+    if (!last_byte || site.code != place_.code) return std::nullopt;
+    const std::optional<Call> call = call_ending_at(site, *last_byte, false);
+    if (!call || call->link != link || !call->target) return std::nullopt;
+    std::optional<FrameRule> rule =
+        read_from_entry({site.code, *call->target}, address.value, link, false);
+    if (!rule) return std::nullopt;
+    Registers registers = frame_.registers;
+    FrameStepper stepper(architecture_, registers, stack_);
+    if (const std::optional<StackEnd> end = stepper.step(*rule))
+      return Step{Verdict::unknown, *end};
+    registers = stepper.registers();
+    if (const auto own_link = frame_.registers.find(architecture_.return_register))
+      registers.set(architecture_.return_register, *own_link);
+    registers.set(kProgramCounter, return_address - (last_byte->value + 1 - call->start));
+    return Step{Verdict::confirmed, {}, {registers}};
+  }
+
+  // Once the helper has chosen a case, its return address is that case's label.
+  void go_back_to_switch(Frame& caller) {
+    const uint64_t pc = architecture_.without_mode_bit(caller.registers[kProgramCounter]);
+    const CodePlace place = code_.place_of({pc});
+    const std::optional<LinkAddress> label = link_address(place);
+    if (!label || place.code != place_.code || architecture_.call_before == nullptr ||
+        place.code->content_at(*label) == Content::data) {
+      return;
+    }
+    if (const auto table = switch_leading_to(*place.code, *place_.function(), label->value))
+      caller.registers.set(kProgramCounter, (pc - label->value + *table) | 1);
+  }
+
+  std::optional<Call> call_ending_at(const CodePlace& site, LinkAddress last_byte, bool mode_bit) {
+    const Code& code = *site.code;
+    if (architecture_.call_before == nullptr) {
+      if (!site.ends_call(mode_bit)) return std::nullopt;
+      if (architecture_.call_target == nullptr) return Call{};
+      return Call{.target =
+                      architecture_.call_target(code.code_around(last_byte), last_byte.value + 1)};
+    }
+    if (last_byte.value % 2 == 0 || code.content_at(last_byte) == Content::data ||
+        mode_bit_at(code, last_byte).value_or(mode_bit) != mode_bit) {
+      return std::nullopt;
+    }
+    const SymbolTable::Symbol* function = site.function();
+    return architecture_.call_before(
+        code.code_around(last_byte), last_byte.value + (mode_bit ? 2 : 1),
+        function != nullptr ? std::optional(function->address) : std::nullopt);
+  }
+
+  bool starts_function(uint64_t pc) {
+    const CodePlace place = code_.place_of({pc});
+    const SymbolTable::Symbol* function = place.function();
+    return function != nullptr && place.link_address() == LinkAddress{function->address};
+  }
+
+  Step judge(Frame caller) {
+    const uint64_t marked = caller.registers[kProgramCounter];
+    const uint64_t pc = architecture_.without_mode_bit(marked);
+    const CodePlace site = code_.place_of(address_of(caller));
+    const std::optional<LinkAddress> last_byte = link_address(site);
+    if (!last_byte) {
+      if (is_poison(marked) || starts_function(pc)) return {Verdict::root};
+      return {Verdict::refuted, why_no_rule(site)};
+    }
+    // With only a debug file, there are no instructions to check against.
+    if (site.code->code_around(*last_byte).bytes.empty())
+      return {starts_function(pc) ? Verdict::unknown : Verdict::plausible, why_no_rule(site),
+              caller};
+
+    const std::optional<Call> call = call_ending_at(site, *last_byte, marked != pc);
+    Reach reach = call ? Reach::perhaps : Reach::never;
+    if (call && call->target) {
+      const bool is_same_binary = site.code == place_.code;
+      reach = rules_.reach(*site.code, *call->target,
+                           is_same_binary ? place_.link_address() : std::nullopt);
+      caller.is_shown = !is_local_call(*site.code, last_byte->value,
+                                       architecture_.without_mode_bit(*call->target));
+    }
+    if (reach == Reach::surely) return {Verdict::confirmed, {}, caller};
+    // A thread returns to the start of a function, and so would a call that ends the one before.
+    if (reach == Reach::never)
+      return {starts_function(pc) || is_poison(marked) ? Verdict::root : Verdict::refuted};
+    if (starts_function(pc) && !site.code->is_start_up_code(*last_byte)) return {Verdict::unknown};
+    return {Verdict::plausible, {}, caller};
+  }
+
+  const Architecture& architecture_;
+  const StackCopy& stack_;
+  CodeMap& code_;
+  FirmwareRules& rules_;
+  Frame frame_;
+  CodePlace place_;  // Of that frame.
+};
+
+}  // namespace
+
+StackEnd walk_firmware(const Architecture& architecture, const Registers& registers,
+                       const StackCopy& stack, CodeMap& code, FirmwareRules& rules,
+                       std::vector<RuntimeAddress>& addresses, WalkEnd* walk_end) {
+  WalkEnd unused;
+  return FirmwareWalk(architecture, stack, code, rules)
+      .run(registers, addresses, walk_end != nullptr ? *walk_end : unused);
+}
+
+}  // namespace tconv

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "unwind/unwinder.h"
+
+namespace tconv {
+
+// unwind() for firmware. A frame is shown only if its return address follows a call that can lead
+// to the frame before it, and a stack is whole only if it ends as a thread or a handler begins.
+StackEnd walk_firmware(const Architecture& architecture, const Registers& registers,
+                       const StackCopy& stack, CodeMap& code, FirmwareRules& rules,
+                       std::vector<RuntimeAddress>& addresses, WalkEnd* walk_end);
+
+}  // namespace tconv
