@@ -86,6 +86,8 @@ class FirmwareImporter final : private CodeMap {
     return {true, mapping->image->code(), mapping->offset_of(address)};
   }
 
+  bool is_firmware() const override { return true; }
+
   std::optional<FrameRule> exception_frame(uint64_t return_address,
                                            uint64_t stack_pointer) override {
     if (architecture_->exception_frame == nullptr) return std::nullopt;
