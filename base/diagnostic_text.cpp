@@ -137,10 +137,12 @@ constexpr auto kWordings = std::to_array<Wording>({
      "no sample passes the filters; {0}"},
     {no_sleeps, "no_sleeps", kWarning,
      "--off-cpu: no input tells when threads slept; record with --switch-events -e "
-     "context-switches/period=1/"},
+     "context-switches/period=1/, and give --off-cpu when making a raw profile"},
     {no_cgroups, "no_cgroups", kWarning,
      "no input tells its samples' cgroups; record with --all-cgroups"},
     {no_times, "no_times", kWarning, "--labels time: no input tells its samples' times"},
+    {input_without_times, "input_without_times", kWarning,
+     "has samples without times, which --time leaves out; make a raw profile with --labels time"},
     {no_path_labels, "no_path_labels", kWarning,
      "--labels path: no input's path has a folder named KEY=VALUE"},
     {no_such_label, "no_such_label", kWarning,
@@ -154,7 +156,8 @@ constexpr auto kWordings = std::to_array<Wording>({
     {binary_replaced, "binary_replaced", kWarning,
      "was several files during the recording, and only one gets names; record with --buildid-mmap"},
     {binary_came_late, "binary_came_late", kWarning,
-     "was missing when the stacks were unwound, so those through it may be cut or lack a caller; "
+     "was missing when the stacks were unwound, so those through it may be cut or have a wrong "
+     "caller; "
      "convert the capture itself with this file"},
     {debug_file_unplaced, "debug_file_unplaced", kWarning,
      "is not used, because it is not known where its code lay; give the binary too"},
@@ -188,6 +191,8 @@ constexpr auto kWordings = std::to_array<Wording>({
     {other_build_id, "other_build_id", kNote, "has build id {0}, but {1} was recorded"},
     {no_build_id, "no_build_id", kNote, "has no build id, but {0} was recorded"},
     {other_checksum, "other_checksum", kNote, "has another checksum than the binary's debug link"},
+    {other_code, "other_code", kNote,
+     "has other code than the file that the raw profile was made with"},
     {other_architecture, "other_architecture", kNote, "is not built for {0}"},
     {other_machine, "other_machine", kNote,
      "is not used: the capture is from another machine, and has no build id to check it by"},

@@ -24,12 +24,12 @@ class JsonWriter {
   explicit JsonWriter(Sink& sink) : sink_(sink) {}
 
   template <class Body>
-  void object(const Body& body) {
+  void object(const Body& body) {  // NOLINT(misc-no-recursion)
     enclose("{", body, "}");
   }
 
   template <class Body>
-  void array(const Body& body) {
+  void array(const Body& body) {  // NOLINT(misc-no-recursion)
     enclose("[", body, "]");
   }
 
@@ -131,7 +131,8 @@ class JsonWriter {
   }
 
   template <class Body>
-  void enclose(std::string_view open, const Body& body, std::string_view close) {
+  void enclose(std::string_view open, const Body& body,
+               std::string_view close) {  // NOLINT(misc-no-recursion)
     verbatim(open);
     first_ = true;
     body();

@@ -94,6 +94,8 @@ void Binary::take_flags(const Binary& other) {
   has_capture_names = has_capture_names || other.has_capture_names;
   has_twin = has_twin || other.has_twin;
   lacked_file = lacked_file || other.lacked_file;
+  lacked_debug_file = lacked_debug_file || other.lacked_debug_file;
+  was_read = was_read || other.was_read;
 }
 
 }  // namespace tconv

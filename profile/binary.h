@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -71,6 +72,7 @@ struct File {
 struct GivenFile {
   Offsets offsets = Offsets::in_file;
   bool is_verified = true;
+  std::optional<uint32_t> code_checksum;  // In a raw profile, for want of a build id.
 
   auto operator<=>(const GivenFile&) const = default;
 };
@@ -188,6 +190,8 @@ struct Binary : BinaryIdentity {
   bool has_capture_names = false;  // The capture brought some. Those from files replace them.
   bool has_twin = false;           // One capture ran this build from another path too.
   bool lacked_file = false;        // Unwinding needed its file, and had to do without.
+  bool lacked_debug_file = false;  // Likewise, where its own unwind data has gaps.
+  bool was_read = false;           // This run has read its JIT file. It is never stored.
 
   // Makes this stand for both. It keeps its identity.
   void absorb(const Binary& other);

@@ -6,6 +6,7 @@
 #include "import/input_formats.h"
 #include "import/input_labels.h"
 #include "process/finish_binaries.h"
+#include "process/unwinding_files.h"
 
 namespace tconv {
 namespace {
@@ -47,7 +48,7 @@ ImportedCapture import_capture(std::span<const Input> capture,
   ImageTable images(store);
   BinaryPlacer binaries(profile.binaries, [&](const BinaryIdentity& binary) {
     const bool has_own_list = binary.in_kernel() && !images.kernels().own_list().empty();
-    if (options.preloads && !has_own_list) store.preload(binary);
+    if (options.is_named_at_once && !has_own_list) store.preload(binary);
   });
   TaskMaker tasks(profile, labels, options.keeps_threads || options.keeps_timeline,
                   options.keeps_cgroups);
@@ -55,6 +56,8 @@ ImportedCapture import_capture(std::span<const Input> capture,
       {profile, images, binaries, tasks, result.filter, options, pool, std::move(on_progress)});
   for (const Input& input : capture) input.file.release(0, input.file.bytes().size());
   finish_binaries(profile, images, binaries, pool);
+  if (!options.is_named_at_once) note_unwinding_files(profile, binaries);
+  if (result.filter.has_refused_timeless()) facts.report(Diagnostic::input_without_times);
   add_facts(capture, std::move(facts), profile);
 
   profile.duration -= std::min(profile.duration, options.filter.from.value_or(0));

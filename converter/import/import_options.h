@@ -45,7 +45,7 @@ struct ImportOptions {
   bool keeps_cgroups = false;
 
   bool adds_off_cpu = false;
-  bool preloads = true;  // Starts reading what naming will need.
+  bool is_named_at_once = true;  // Then it starts reading what naming will need.
 
   // Given the share that is done. Any thread may call it.
   std::function<void(double)> on_progress;

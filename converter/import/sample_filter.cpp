@@ -128,6 +128,7 @@ bool SampleFilter::keeps_sample(const Event& event, uint32_t cpu, int64_t time) 
   const bool in_time = time == Profile::kNoTime ? !options_.from && !options_.to
                                                 : time >= options_.from.value_or(time) &&
                                                       time <= options_.to.value_or(time);
+  if (has_event && has_cpu && !in_time && time == Profile::kNoTime) has_refused_timeless_ = true;
   return count(has_event && has_cpu && in_time);
 }
 

@@ -52,6 +52,9 @@ class SampleFilter {
 
   // How often it has said no.
   uint64_t refusals() const { return refusals_; }
+  // Whether it has, for want of a time.
+  bool has_refused_timeless() const { return has_refused_timeless_; }
+
   // Takes over what another has been offered.
   void absorb(const SampleFilter& other);
 
@@ -68,6 +71,7 @@ class SampleFilter {
   std::vector<LabelText> input_labels_;
   bool is_active_;
   uint64_t refusals_ = 0;
+  bool has_refused_timeless_ = false;
   Texts events_;
   Texts names_;
   std::map<std::string, Texts> labels_;

@@ -26,7 +26,7 @@ bool is_about(const Error& error, const std::string& path) {
 }
 
 // What became of one input. A ring waits for the others of its capture.
-struct Outcome {
+struct Outcome {  // NOLINT(bugprone-exception-escape): a moved deque allocates.
   std::variant<std::monostate, ImportedCapture, Input, RingDump, Error> result;
   bool has_path_labels = false;
 };

@@ -51,7 +51,7 @@ LoadedProfile load_profile(std::span<const InputSource> inputs, const LoadOption
   if (options.stays_raw) {
     // Nobody knows yet what it will be asked.
     reading.keeps_threads = reading.keeps_cpu = reading.keeps_cgroups = true;
-    reading.preloads = false;
+    reading.is_named_at_once = false;
   }
 
   BinaryStore store(std::move(search), pool);

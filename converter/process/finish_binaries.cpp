@@ -11,6 +11,7 @@ void complete(Binary& binary, const Image& image, const ImageTable& images) {
   binary.is_program = binary.is_program || images.is_program(image);
   binary.lacked_file = binary.lacked_file || image.lacked_file();
   binary.has_capture_names = binary.has_capture_names || image.brought().names != nullptr;
+  binary.was_read = binary.as<origin::Jit>() != nullptr && image.brought().names != nullptr;
   if (auto* file = binary.as<origin::File>()) {
     file->is_superseded = file->is_superseded || images.is_superseded(image);
     if (!file->is_superseded) file->version = 0;

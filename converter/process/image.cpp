@@ -20,6 +20,12 @@ const Code* Image::find_code() const {
   return module();
 }
 
+bool Image::lacked_file() const {
+  if (kernel_functions_.is_made())
+    return identity_.running_kernel() != nullptr && kernel_functions().empty();
+  return code_.is_made() && code() != nullptr && code()->lacks_file();
+}
+
 const KernelFunctions& Image::kernel_functions() const {
   static const KernelFunctions none;
   return *kernel_functions_.get([this] {

@@ -55,8 +55,10 @@ class Image {
   const Code* code() const {
     return code_.get([this] { return find_code(); });
   }
-  // Whether that was asked for, and had no file.
-  bool lacked_file() const { return code_.is_made() && code() != nullptr && code()->lacks_file(); }
+  // Null unless that was asked for.
+  const Module* unwound_module() const { return code_.is_made() ? module() : nullptr; }
+  // Whether that or the next was asked for, and had no file.
+  bool lacked_file() const;
 
   // Only for kernel code.
   const KernelFunctions& kernel_functions() const;

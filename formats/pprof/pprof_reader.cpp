@@ -25,7 +25,7 @@ bool for_each_field(Bytes bytes, const Visit& visit) {
     const uint8_t* start = cursor.position();
     const uint64_t key = cursor.uleb();
     const uint64_t value = cursor.uleb();
-    if (key >> 3 == 0 || key >> 3 > 100 || ((key & 7) != 0 && (key & 7) != 2)) return false;
+    if (key >> 3 == 0 || key >> 3 > INT32_MAX || ((key & 7) != 0 && (key & 7) != 2)) return false;
     const Bytes content = cursor.take((key & 7) == 2 ? value : 0);
     if (!cursor.ok()) return false;
     if (!visit(static_cast<int>(key >> 3), content, Bytes(start, cursor.position()))) break;
@@ -70,6 +70,8 @@ bool Reader::recognises(Bytes bytes) {
       has_type = content.size() <= 22 && type.ParseFromString(std::string(as_text(content))) &&
                  type.type() > 0 && type.ByteSizeLong() == content.size();
       if (!has_type) return false;
+    } else if (field > Profile::kTablesFieldNumber) {
+      return false;  // Text reads like that.
     } else {
       has_more = true;
     }
@@ -102,18 +104,18 @@ Message Reader::parse(Bytes bytes) const {
 Reader::Reader(const Input& input) : input_(input) {
   std::string header;
   Bytes tables;
-  const bool is_whole =
-      for_each_field(input.file.bytes(), [&](int field, Bytes content, Bytes whole) {
-        if (field == Profile::kStringTableFieldNumber) {
-          check_name_length(input.name, strings_.emplace_back(as_text(content)));
-        } else if (field == Profile::kTablesFieldNumber) {
-          tables = content;
-        } else if (field == Profile::kSampleTypeFieldNumber ||
-                   field >= Profile::kTimeNanosFieldNumber) {
-          header += as_text(whole);
-        }
-        return true;
-      });
+  const bool is_whole = for_each_field(input.file.bytes(), [&](int field, Bytes content,
+                                                               Bytes whole) {
+    if (field == Profile::kStringTableFieldNumber) {
+      check_name_length(input.name, strings_.emplace_back(as_text(content)));
+    } else if (field == Profile::kTablesFieldNumber) {
+      tables = content;
+    } else if (field == Profile::kSampleTypeFieldNumber ||
+               (field >= Profile::kTimeNanosFieldNumber && field < Profile::kTablesFieldNumber)) {
+      header += as_text(whole);
+    }
+    return true;
+  });
   if (!is_whole) fail("it is cut short, and its names come last");
   read_header(header);
   read_own_tables(tables);

@@ -70,6 +70,7 @@ origin::File restore(const stored::Binary::File& message) {
 void store(const origin::GivenFile& given, stored::Binary& binary) {
   binary.mutable_given_file()->set_offsets(static_cast<uint32_t>(given.offsets));
   binary.mutable_given_file()->set_is_verified(given.is_verified);
+  if (given.code_checksum) binary.mutable_given_file()->set_code_checksum(*given.code_checksum);
 }
 
 void store(const origin::Vdso& vdso, stored::Binary& binary) {
@@ -115,7 +116,10 @@ std::optional<Origin> restore_origin(const stored::Binary& binary) {
     case Stored::kFile: return restore(binary.file());
     case Stored::kGivenFile:
       return origin::GivenFile{restore_offsets(binary.given_file().offsets()),
-                               binary.given_file().is_verified()};
+                               binary.given_file().is_verified(),
+                               binary.given_file().has_code_checksum()
+                                   ? std::optional(binary.given_file().code_checksum())
+                                   : std::nullopt};
     case Stored::kVdso:
       return origin::Vdso{binary.vdso().word_size(), binary.vdso().size(),
                           binary.vdso().is_verified(), restore(binary.vdso().machine())};
@@ -148,6 +152,7 @@ void store_binary(const Binary& binary, std::string_view shown_path, stored::Bin
   message.set_has_capture_names(binary.has_capture_names);
   message.set_has_twin(binary.has_twin);
   message.set_lacked_file(binary.lacked_file);
+  message.set_lacked_debug_file(binary.lacked_debug_file);
 }
 
 std::optional<Binary> restore_binary(const stored::Binary& message, std::string_view shown_path) {
@@ -158,6 +163,7 @@ std::optional<Binary> restore_binary(const stored::Binary& message, std::string_
   binary.has_capture_names = message.has_capture_names();
   binary.has_twin = message.has_twin();
   binary.lacked_file = message.lacked_file();
+  binary.lacked_debug_file = message.lacked_debug_file();
   return binary;
 }
 

@@ -20,8 +20,8 @@ void store_events(const tconv::Profile& profile, const SampleLayout& layout,
     message.set_has_markers(event.has_markers && layout.has_times);
     message.set_unit(event.unit);
     message.set_is_any_cpu_clock(event.is_any_cpu_clock && profile.is_raw);
-    if (layout.first_column[id])
-      message.set_column(static_cast<uint32_t>(*layout.first_column[id]));
+    if (const auto column = layout.first_column[id])
+      message.set_column(static_cast<uint32_t>(*column));
   }
   if (profile.preferred_event) tables.set_preferred_event(profile.preferred_event.index);
 }

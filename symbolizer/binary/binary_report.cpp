@@ -11,6 +11,13 @@ namespace {
 
 using Status = BinaryReport::Status;
 
+// On some architectures, a recorded chain is repaired by where functions begin and end.
+bool would_help_unwinding(const Module& module) {
+  const Architecture* architecture = module.architecture();
+  return module.unwind_tables().has_debug_frame() ||
+         (architecture != nullptr && architecture->recorded_link == RecordedLink::replaces_caller);
+}
+
 BinaryReport report_on_files(const Binary& binary, const Placement& placement) {
   const FoundFiles& files = placement.located().files();
   const Module& module = placement.located().module();
@@ -28,8 +35,11 @@ BinaryReport report_on_files(const Binary& binary, const Placement& placement) {
   if (placement.is_known()) {
     report.status = binary.is_verified() || is_kernel ? Status::found : Status::unverified;
     if (!files.binary && binary.has_user_file()) report.status = Status::debug_file_only;
-    if (files.binary && binary.lacked_file)
+    if (binary.has_user_file() && files.binary && binary.lacked_file) {
       report.diagnostics.push_back({Diagnostic::binary_came_late, binary.path});
+    } else if (binary.lacked_debug_file && files.debug && would_help_unwinding(module)) {
+      report.diagnostics.push_back({Diagnostic::binary_came_late, files.debug->path()});
+    }
   } else if (mismatch != files.attempts.end()) {
     report.status = Status::mismatched;
     report.diagnostics.push_back({Diagnostic::binary_mismatched,
@@ -92,8 +102,12 @@ BinaryReport report_on(const Binary& binary, const BinaryStore& store,
   BinaryReport report = report_on_files(binary, placement);
   if (const ElfFilePtr& debug = placement.located().files().debug)
     add_findings(debug->path(), findings, report);
-  if (const RunningKernel* kernel = binary.running_kernel())
-    add_kallsyms(store.symbols_of(*kernel), report);
+  if (const RunningKernel* kernel = binary.running_kernel()) {
+    const KernelSymbols& symbols = store.symbols_of(*kernel);
+    add_kallsyms(symbols, report);
+    if (binary.lacked_file && !symbols.functions.empty())
+      report.diagnostics.push_back({Diagnostic::binary_came_late, symbols.path});
+  }
   if (binary.has_capture_names) {
     report.has_symbols = true;
     if (report.is_lacking()) report.status = Status::no_file;

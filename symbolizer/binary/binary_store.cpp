@@ -40,7 +40,8 @@ FileQuery BinaryStore::query_for(const BinaryIdentity& binary) const {
     query.mapped.size = code->kernel.size;
   } else if (const auto* module = binary.as<origin::KernelModule>()) {
     query.machine = module->kernel.machine;
-  } else if (binary.as<origin::GivenFile>() != nullptr) {
+  } else if (const auto* given = binary.as<origin::GivenFile>()) {
+    query.code_checksum = given->code_checksum;
     query.given = given_files_.get({binary.path, binary.build_id}, [&] {
       return finder_.given_file(binary.path, binary.build_id);
     });
@@ -49,17 +50,25 @@ FileQuery BinaryStore::query_for(const BinaryIdentity& binary) const {
 }
 
 // Captures from a thousand hosts are a thousand queries, but find one file. So a file is kept under
-// its build id, whether or not that was recorded.
+// its build id, whether or not that was recorded, or else under the path at which it was found.
 const LocatedModule& BinaryStore::module_of(const BinaryIdentity& binary) const {
   FileQuery query = query_for(binary);
-  if (query.build_id.empty())
-    query.build_id = ids_by_path_.get(query, [&] { return finder_.find_binary(query).build_id; });
-  if (!query.build_id.empty()) {
-    query.machine = {};
-    query.identity = {};
-    query.is_deleted = false;
+  std::string found_path;
+  if (query.build_id.empty()) {
+    std::tie(query.build_id, found_path) = found_by_path_.get(query, [&] {
+      const FoundFiles found = finder_.find_binary(query);
+      return std::pair(found.build_id,
+                       found.binary && found.build_id.empty() ? found.binary->path() : "");
+    });
   }
-  return modules_.get(query, [&] { return LocatedModule(query, finder_); });
+  FileQuery key = query;
+  if (!query.build_id.empty() || !found_path.empty()) {
+    key.machine = {};
+    key.identity = {};
+    key.is_deleted = false;
+  }
+  return modules_.get({key, found_path},
+                      [&] { return LocatedModule(found_path.empty() ? key : query, finder_); });
 }
 
 const KernelSymbols& BinaryStore::symbols_of(const RunningKernel& kernel) const {

@@ -43,8 +43,8 @@ class BinaryStore {
   const FileFinder finder_;
   const KernelFinder kernel_finder_;
   Memo<std::pair<std::string, BuildId>, std::string> given_files_;
-  Memo<FileQuery, BuildId> ids_by_path_;
-  Memo<FileQuery, LocatedModule> modules_;
+  Memo<FileQuery, std::pair<BuildId, std::string>> found_by_path_;
+  Memo<std::pair<FileQuery, std::string>, LocatedModule> modules_;
   Memo<RunningKernel, KernelSymbols> kernels_;
 
   ThreadPool& pool_;

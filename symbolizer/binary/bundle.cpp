@@ -78,7 +78,6 @@ void Bundle::add_files(const BinaryIdentity& binary, const LocatedModule& locate
   if (files.supplement) place(home_by_id(*files.supplement, ".debug"), files.supplement);
 }
 
-// A raw profile needs no such file, and on another machine one of that name is not the same.
 void Bundle::add_jit_file(const std::string& path, const origin::Jit& jit) {
   std::error_code error;
   if (fs::file_size(jit.file, error) < jit.file_size || error) return;
@@ -86,9 +85,10 @@ void Bundle::add_jit_file(const std::string& path, const origin::Jit& jit) {
   place(path, jit.file, {as_text(file->bytes()).substr(0, jit.file_size), file});
 }
 
-void Bundle::add(const BinaryIdentity& binary, const BinaryStore& store,
-                 const DwarfFindings& findings) {
-  if (const auto* jit = binary.as<origin::Jit>()) add_jit_file(binary.path, *jit);
+void Bundle::add(const Binary& binary, const BinaryStore& store, const DwarfFindings& findings) {
+  // A raw profile needs no such file, and must not get to choose one on this machine.
+  if (const auto* jit = binary.as<origin::Jit>(); jit != nullptr && binary.was_read)
+    add_jit_file(binary.path, *jit);
   if (!binary.has_files()) return;
   add_files(binary, store.module_of(binary));
   for (const auto& [path, file] : findings.split_files) place(path, file);

@@ -11,7 +11,7 @@ namespace tconv {
 // The files that converting some captures needs, by their place in a bundle.
 class Bundle {
  public:
-  void add(const BinaryIdentity& binary, const BinaryStore& store, const DwarfFindings& findings);
+  void add(const Binary& binary, const BinaryStore& store, const DwarfFindings& findings);
 
   // Files that could not be given a place, because another build has it.
   const Diagnostics& diagnostics() const { return diagnostics_; }

@@ -2,6 +2,7 @@
 
 #include <llvm/Object/ELF.h>
 
+#include <libdeflate.h>
 #include <algorithm>
 
 #include "base/error.h"
@@ -284,6 +285,15 @@ bool ElfFile::has_code() const {
   if (sections_.empty()) return !segments_.empty();
   return std::ranges::any_of(
       sections_, [](const ElfSection& each) { return each.is_code() && !each.stored.empty(); });
+}
+
+uint32_t ElfFile::code_checksum() const {
+  uint32_t checksum = 0;
+  for (const ElfSection& each : sections_) {
+    if (each.is_code() && !each.stored.empty())
+      checksum = libdeflate_crc32(checksum, each.stored.data(), each.stored.size());
+  }
+  return checksum;
 }
 
 // A real range from zero starts with a function, and ends with that or a later one.

@@ -73,6 +73,7 @@ class ElfFile {
 
   // False for a debug file that was split from its binary.
   bool has_code() const;
+  uint32_t code_checksum() const;
   bool has_dwarf() const { return section(".debug_info") != nullptr; }
 
   // Whether debug information about [begin, end) is about real code. Linkers move what they discard

@@ -18,6 +18,8 @@ class KernelFunctions {
   KernelFunctions(const Kallsyms& kallsyms, uint64_t slide)
       : listed_(kallsyms.symbols()), slide_(slide) {}
 
+  bool empty() const { return listed_.empty(); }
+
   // Of the function that holds `address`.
   std::optional<uint64_t> start_of(uint64_t address) const;
   // Has the functions that hold those sorted addresses.

@@ -19,6 +19,7 @@ struct FileQuery {
   FileIdentity identity;
   bool is_deleted = false;
   std::string given;  // The file that the user says it is.
+  std::optional<uint32_t> code_checksum;
 
   auto operator<=>(const FileQuery&) const = default;
 };

@@ -57,6 +57,8 @@ std::optional<SearchAttempt> FileSearch::mismatch(const ElfFile& file,
                ? SearchAttempt{Diagnostic::no_build_id, file.path(), {wanted.hex()}}
                : SearchAttempt{Diagnostic::other_build_id, file.path(), {id.hex(), wanted.hex()}};
   }
+  if (query_.code_checksum && file.has_code() && file.code_checksum() != query_.code_checksum)
+    return SearchAttempt{Diagnostic::other_code, file.path()};
   const Architecture* kernel = find_architecture(query_.machine.architecture);
   if (kernel == nullptr) return std::nullopt;
   const Architecture* process = process_architecture(*kernel, file.target().word_size);

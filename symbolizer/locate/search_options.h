@@ -26,7 +26,8 @@ using SearchAttempt = Diagnostic;
 inline bool is_mismatch(const SearchAttempt& attempt) {
   using enum Diagnostic::Code;
   return attempt.code == other_build_id || attempt.code == no_build_id ||
-         attempt.code == other_checksum || attempt.code == other_architecture;
+         attempt.code == other_checksum || attempt.code == other_code ||
+         attempt.code == other_architecture;
 }
 
 }  // namespace tconv

@@ -31,6 +31,7 @@ class Module final : public Code {
   const SymbolTable::Symbol* function_at(LinkAddress address) const override {
     return symbols().find(address.value);
   }
+  std::optional<std::pair<uint64_t, uint64_t>> function_bounds(LinkAddress address) const override;
   bool is_start_up_code(LinkAddress address) const override;
   std::optional<uint64_t> entry_point() const override;
   Content content_at(LinkAddress address) const override;

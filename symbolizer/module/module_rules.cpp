@@ -53,6 +53,13 @@ std::optional<FrameRule> Module::rule_at(LinkAddress address, AddressKind kind) 
   return body_rule;
 }
 
+std::optional<std::pair<uint64_t, uint64_t>> Module::function_bounds(LinkAddress address) const {
+  if (const SymbolTable::Symbol* symbol = function_at(address))
+    return std::pair(symbol->address, symbol->address + symbol->size);
+  const std::optional<Fde> fde = unwind_tables().own_fde_at(address.value);
+  return fde ? std::optional(std::pair(fde->begin, fde->end)) : std::nullopt;
+}
+
 // A program's or a loader's first few instructions often lack unwind data that says "no caller".
 bool Module::is_start_up_code(LinkAddress address) const {
   constexpr uint64_t kStartUpSize = 160;

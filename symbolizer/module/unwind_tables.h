@@ -26,6 +26,12 @@ class UnwindTables {
     return ehabi_ ? ehabi_->rule_at(address) : std::nullopt;
   }
 
+  // From the binary's .eh_frame.
+  std::optional<Fde> own_fde_at(uint64_t address) const {
+    return eh_frame_ ? eh_frame_->find(address) : std::nullopt;
+  }
+
+  bool has_debug_frame() const { return debug_frame_file() != nullptr; }
   bool empty() const { return !eh_frame_ && !ehabi_ && debug_frame_file() == nullptr; }
 
  private:

@@ -3,6 +3,13 @@
 namespace tconv {
 namespace {
 
+using Bounds = std::optional<std::pair<uint64_t, uint64_t>>;
+
+Bounds bounds_of(const CodePlace& place) {
+  const std::optional<LinkAddress> address = place.link_address();
+  return address ? place.code->function_bounds(*address) : std::nullopt;
+}
+
 class Repair {
  public:
   Repair(const Architecture& architecture, CodeMap& code, RuleCache& rules,
@@ -57,10 +64,10 @@ class Repair {
 
   // Then it was left by a call that the leaf itself made, unless that call was to the leaf again.
   bool link_is_in_leaf() {
-    const SymbolTable::Symbol* function = leaf_.function();
+    const Bounds function = bounds_of(leaf_);
     const CodePlace caller = code_.place_of_frame(link());
-    return function != nullptr && caller.function() == function &&
-           target_of(caller) != function->address;
+    return function && caller.code == leaf_.code && bounds_of(caller) == function &&
+           target_of(caller) != function->first;
   }
 
   void drop(size_t index) {
@@ -82,15 +89,15 @@ class Repair {
     const RuntimeAddress outer_call = FrameAddress::returning_to(outer_return).instruction();
     const CodePlace outer = code_.place_of(outer_call);
     const std::optional<uint64_t> target = target_of(outer);
-    if (!target || callee.code != outer.code || callee.function() == nullptr) return kMissingCaller;
-    const SymbolTable::Symbol* between = outer.code->function_at({*target});
-    if (between == nullptr || between->size > kLargestScanned) return kMissingCaller;
-    const uint64_t wanted = callee.function()->address;
+    const Bounds wanted = bounds_of(callee);
+    if (!target || callee.code != outer.code || !wanted) return kMissingCaller;
+    const Bounds between = outer.code->function_bounds({*target});
+    if (!between || between->second - between->first > kLargestScanned) return kMissingCaller;
     const uint64_t bias = outer_call.value - outer.link_address().value_or(LinkAddress{}).value;
     const CodeView code = outer.code->code_around({*target});
     uint64_t found = kMissingCaller;
-    for (uint64_t end = between->address + 4; end <= between->address + between->size; end += 2) {
-      if (architecture_.call_target(code, end) != wanted) continue;
+    for (uint64_t end = between->first + 4; end <= between->second; end += 2) {
+      if (architecture_.call_target(code, end) != wanted->first) continue;
       if (found != kMissingCaller) return kMissingCaller;
       found = end + bias;
     }

@@ -33,6 +33,12 @@ class Code {
 
   virtual const SymbolTable::Symbol* function_at(LinkAddress /*address*/) const { return nullptr; }
 
+  // The start and end of the function around it, from its symbol or else its unwind data.
+  virtual std::optional<std::pair<uint64_t, uint64_t>> function_bounds(
+      LinkAddress /*address*/) const {
+    return std::nullopt;
+  }
+
   // Whether it is among the first instructions that a process runs.
   virtual bool is_start_up_code(LinkAddress /*address*/) const { return false; }
 

@@ -1,16 +1,15 @@
 #include "import/firmware/snapshot_walker.h"
 
-#include "unwind/unwinder.h"
-
 namespace tconv {
 
 SnapshotWalker::Walk SnapshotWalker::walk(const firmware::Snapshot& snapshot,
                                           const firmware::Snapshot* beneath) {
   if (!can_unwind(snapshot)) return follow_chain(snapshot);
   Walk walk;
-  walk.end = unwind_from(snapshot, {}, walk);
-  if (walk.end == StackEnd::whole && beneath != nullptr && can_unwind(*beneath))
-    walk.end = unwind_from(*beneath, {}, walk);
+  const WalkEnd end = unwind_from(snapshot, {}, walk);
+  // The handler's frames give back the registers that it had saved for the thread.
+  if (end.is_at_trap && beneath != nullptr && can_unwind(*beneath))
+    unwind_from(*beneath, end.registers, walk);
   return walk;
 }
 
@@ -36,14 +35,16 @@ bool SnapshotWalker::can_unwind(const firmware::Snapshot& snapshot) const {
          snapshot.registers.contains(code_.architecture()->stack_pointer);
 }
 
-StackEnd SnapshotWalker::unwind_from(const firmware::Snapshot& snapshot, Registers registers,
-                                     Walk& walk) {
+WalkEnd SnapshotWalker::unwind_from(const firmware::Snapshot& snapshot, Registers registers,
+                                    Walk& walk) {
   const Architecture& architecture = *code_.architecture();
   for (const auto& [number, value] : snapshot.registers)
     registers.set(architecture.register_of(number), value);
   registers.set(kProgramCounter, snapshot.chain.front());
   stack_ = {registers[architecture.stack_pointer], as_bytes(snapshot.stack), recording_.order};
-  return unwind(architecture, registers, stack_, *this, rules_, walk.addresses);
+  WalkEnd end;
+  walk.end = unwind(architecture, registers, stack_, *this, rules_, walk.addresses, &end);
+  return end;
 }
 
 SnapshotWalker::Walk SnapshotWalker::follow_chain(const firmware::Snapshot& snapshot) {

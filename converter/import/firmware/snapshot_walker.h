@@ -2,7 +2,7 @@
 
 #include "firmware/recording.h"
 #include "import/firmware/firmware_code.h"
-#include "unwind/rule_cache.h"
+#include "unwind/unwinder.h"
 
 namespace tconv {
 
@@ -27,11 +27,13 @@ class SnapshotWalker final : private CodeMap {
 
  private:
   CodePlace place_of(RuntimeAddress address) override { return code_.place_of(address); }
+  bool is_firmware() const override { return true; }
   std::optional<FrameRule> exception_frame(uint64_t return_address,
                                            uint64_t stack_pointer) override;
 
   bool can_unwind(const firmware::Snapshot& snapshot) const;
-  StackEnd unwind_from(const firmware::Snapshot& snapshot, Registers registers, Walk& walk);
+  // `registers` stand in for those that the snapshot lacks.
+  WalkEnd unwind_from(const firmware::Snapshot& snapshot, Registers registers, Walk& walk);
   Walk follow_chain(const firmware::Snapshot& snapshot);
   bool is_planted(uint64_t return_address);
 

@@ -1,5 +1,8 @@
 #include "import/pprof/pprof_threads.h"
 
+#include <algorithm>
+#include <set>
+
 #include "base/text.h"
 
 namespace tconv {
@@ -28,13 +31,19 @@ PprofThreads::PprofThreads(const pprof::Reader& reader, const ImportContext& con
     add_stored_thread(position);
 }
 
-// A label of another type or unit than the built-in one of its key is just a label.
+// A label of another type or unit than the built-in one of its key is just a label, as are those
+// of a key that has several values.
 PprofThreads::Sorted PprofThreads::sort_labels(const pprof::Reader::Row& row) const {
   using namespace label_key;
   Sorted sorted;
+  std::set<std::string_view> repeated;
   for (const pprof::Reader::RowLabel& label : row.labels) {
     const auto takes = [&](std::string_view key, auto& field, const auto& value) {
-      if (label.key != key || field) return false;
+      if (label.key != key || repeated.contains(key)) return false;
+      if (std::ranges::count(row.labels, key, &pprof::Reader::RowLabel::key) > 1) {
+        repeated.insert(key);
+        return false;
+      }
       field = value;
       return true;
     };
@@ -50,7 +59,8 @@ PprofThreads::Sorted PprofThreads::sort_labels(const pprof::Reader::Row& row) co
                    (label.number >= 0 && takes(kCpu, sorted.cpu, label.number)))) ||
         (is_number && row.thread && label.unit == "nanoseconds" &&
          takes(kTime, sorted.time, label.number));
-    if (!is_built_in) sorted.others.push_back(label);
+    // pprof takes a label with no value at all for none.
+    if (!is_built_in && !(is_number && is_text)) sorted.others.push_back(label);
   }
   return sorted;
 }
