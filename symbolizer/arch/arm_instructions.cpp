@@ -275,6 +275,8 @@ std::optional<Call> arm_call_at(const CodeView& code, uint64_t at) {
   if (word >> 25 == 0x7d) return Call{at, kLink, target | bits(word, 24, 1) << 1 | 1};
   if ((word & 0x0f000000) == 0x0b000000) return Call{at, kLink, target};
   if ((word & 0x0ffffff0) == 0x012fff30) return Call{at, kLink};
+  // ARMv4 has no blx, and puts `mov lr, pc` before a jump.
+  if ((code.read<uint32_t>(at - 4) & 0x0fffffff) == 0x01a0e00f) return Call{at - 4, kLink};
   return std::nullopt;
 }
 

@@ -45,11 +45,18 @@ std::vector<CandidateRule> rank(const MaybeRule& described, const Exits& exits, 
   if (exits.may_be_jump) add(exits.rule, true);
   const MaybeRule to_exit = exits.may_be_jump ? std::nullopt : exits.rule;
   if (to_exit && (is_sure || agree(to_exit, from_entry))) {
-    add(to_exit, !agree(to_exit, described) && is_disputed(to_exit, from_entry, {}));
-    add(from_entry, true);
+    // Where they differ, the function may have been jumped to with a frame already built. Where
+    // they agree, what the exit pops may yet be an address that was pushed in order to jump to it.
+    const bool may_divert = from_entry && agree(to_exit, from_entry) && return_slot(*to_exit) &&
+                            !return_slot(*from_entry);
+    add(to_exit,
+        may_divert || (!agree(to_exit, described) && is_disputed(to_exit, from_entry, {})));
+    if (may_divert) add(from_entry, false);
     add(described, true, !agree(to_exit, described));
   } else {
-    add(described, is_disputed(described, to_exit, from_entry));
+    // If the jump is a return, this is an epilogue, in which a frame pointer is the caller's again.
+    const bool may_be_stale = exits.may_be_jump && exits.rule && !agree(described, from_entry);
+    add(described, may_be_stale || is_disputed(described, to_exit, from_entry));
     add(to_exit, is_disputed(to_exit, described, from_entry));
     add(from_entry, is_disputed(from_entry, described, to_exit));
   }
@@ -76,6 +83,15 @@ MaybeRule rule_from_entry(const CodePoint& point, LinkAddress address, bool is_c
   return rule;
 }
 
+bool is_in_millicode(const Code& code, LinkAddress address) {
+  const Register link = code.architecture()->millicode_link;
+  const SymbolTable::Symbol* function = link != kNoRegister ? code.function_at(address) : nullptr;
+  if (function == nullptr) return false;
+  const MaybeRule rule = read_to_exits({&code, function->address}, Calls::end_paths).rule;
+  const RegisterRule through_link{kProgramCounter, RegisterRule::Kind::in_register, link};
+  return rule && std::ranges::count(rule->registers, through_link) > 0;
+}
+
 FrameRules read_rules(const Code& code, LinkAddress address, AddressKind kind) {
   MaybeRule described = code.rule_at(address, kind);
   if (code.architecture()->decode == nullptr || code.code_around(address).bytes.empty())
@@ -92,6 +108,8 @@ FrameRules read_rules(const Code& code, LinkAddress address, AddressKind kind) {
   const bool is_sure = exits.rule && !exits.may_be_jump;
   if (!is_sure) exits = read_to_exits(point, is_caller ? Calls::just_returned : Calls::are_passed);
   if (exits.leaves_trap) return {{}, exits.rule};
+  // Its frame depends on which entry was called. The usual link register would skip its caller.
+  if (!is_caller && !is_sure && is_in_millicode(code, address)) return {};
   return {rank(described, exits, is_sure, rule_from_entry(point, address, is_caller)), {}};
 }
 

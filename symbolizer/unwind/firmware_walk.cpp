@@ -8,6 +8,9 @@
 namespace tconv {
 namespace {
 
+// Each needs a register of its own for its return address, so more of them are a loop.
+constexpr int kMostFramelessCalls = 3;
+
 // What kernels and processors leave in the link register of code that has no caller: 0, -1, a fill
 // pattern or a word of hexspeak.
 bool is_poison(uint64_t address) {
@@ -47,6 +50,7 @@ class FirmwareWalk {
   StackEnd run(const Registers& registers, std::vector<RuntimeAddress>& addresses, WalkEnd& end) {
     frame_ = {registers};
     bool may_be_stale = false;
+    int steps_in_place = 0;
     for (size_t depth = 0; depth < kDeepestStack; ++depth) {
       const RuntimeAddress address = address_of(frame_);
       place_ = code_.place_of(address);
@@ -63,6 +67,10 @@ class FirmwareWalk {
       may_be_stale = step.verdict == Verdict::plausible && !frame_.is_caller &&
                      place_.function() != nullptr &&
                      place_.function() == code_.place_of(address_of(step.caller)).function();
+      const Register stack = architecture_.stack_pointer;
+      steps_in_place =
+          step.caller.registers[stack] > frame_.registers[stack] ? 0 : steps_in_place + 1;
+      if (steps_in_place > kMostFramelessCalls) return StackEnd::no_unwind_rule;
       frame_ = step.caller;
     }
     return StackEnd::too_deep;
@@ -181,11 +189,10 @@ class FirmwareWalk {
     std::optional<FrameRule> rule =
         read_from_entry({site.code, *call->target}, address.value, link, false);
     if (!rule) return std::nullopt;
-    Registers registers = frame_.registers;
-    FrameStepper stepper(architecture_, registers, stack_);
+    FrameStepper stepper(architecture_, frame_.registers, stack_);
     if (const std::optional<StackEnd> end = stepper.step(*rule))
       return Step{Verdict::unknown, *end};
-    registers = stepper.registers();
+    Registers registers = stepper.registers();
     if (const auto own_link = frame_.registers.find(architecture_.return_register))
       registers.set(architecture_.return_register, *own_link);
     registers.set(kProgramCounter, return_address - (last_byte->value + 1 - call->start));
@@ -253,11 +260,15 @@ class FirmwareWalk {
                                        architecture_.without_mode_bit(*call->target));
     }
     if (reach == Reach::surely) return {Verdict::confirmed, {}, caller};
-    // A thread returns to the start of a function, and so would a call that ends the one before.
     if (reach == Reach::never)
       return {starts_function(pc) || is_poison(marked) ? Verdict::root : Verdict::refuted};
-    if (starts_function(pc) && !site.code->is_start_up_code(*last_byte)) return {Verdict::unknown};
-    return {Verdict::plausible, {}, caller};
+    if (!starts_function(pc) || site.code->is_start_up_code(*last_byte))
+      return {Verdict::plausible, {}, caller};
+    // A thread returns to the start of a function, and so would a call that ends the one before.
+    // But that function would have a frame.
+    const uint64_t left =
+        stack_.address + stack_.bytes.size() - caller.registers[architecture_.stack_pointer];
+    return {left == 0 ? Verdict::root : Verdict::unknown};
   }
 
   const Architecture& architecture_;
