@@ -84,13 +84,19 @@ class OneFile final : public CodeMap {
     for (Register each = 0; each < kRegisterCount; ++each) registers.set(each, 0x1000);
     registers.set(kProgramCounter, offset);
     std::vector<RuntimeAddress> addresses;
-    unwind(*place_.architecture(), registers,
-           {0x1000, bytes.last(std::min<size_t>(bytes.size(), 256))}, *this, rules_, addresses);
+    for (const bool is_firmware : {false, true}) {
+      is_firmware_ = is_firmware;
+      unwind(*place_.architecture(), registers,
+             {0x1000, bytes.last(std::min<size_t>(bytes.size(), 256))}, *this, rules_, addresses);
+    }
   }
+
+  bool is_firmware() const override { return is_firmware_; }
 
  private:
   CodePlace place_;
   RuleCache rules_;
+  bool is_firmware_ = false;
 };
 
 // Gives `use` the module and some sorted addresses of its code.
