@@ -1,7 +1,7 @@
 /* Starts a Cortex-M3 (QEMU's mps2-an385), and samples it from SysTick. */
 #include "board.h"
 
-#include "tconv_ring.h"
+#include "tconv_cortex_m.h"
 
 enum {
   CLOCK_RATE = 25000000,
@@ -24,31 +24,20 @@ extern uint32_t data_image[], data_start[], data_end[], bss_end[], stack_top[];
 extern const uint8_t build_id_note[], build_id_note_end[];
 
 static TCONV_RING(profile, RING_CELLS);
-static struct tconv_thread main_thread = {.id = 1, .name = "main loop"};
+static struct tconv_task main_task = {{.id = 1, .name = "main loop"}, bss_end, stack_top};
+static const struct tconv_sampler sampler = {&profile.ring, STACK_COPY, &main_task};
 static volatile uint32_t last_tick;
 
-/* `frame` is what the processor pushed: r0 to r3, r12, lr, pc and the status. */
-__attribute__((used)) static void take_sample(const uint32_t* frame, uint32_t r7) {
-  const uint32_t* stack = frame + 8 + (frame[7] >> 9 & 1); /* It may have added a padding word. */
-  const size_t depth = (size_t)((const char*)stack_top - (const char*)stack);
-  /* r7 is the frame pointer of functions whose frames vary in size. */
-  const uintptr_t registers[] = {r7, (uintptr_t)stack, frame[5]};
+static void take_sample(const struct tconv_trap* trap) {
   last_tick = last_tick + TICKS_PER_SAMPLE;
-  tconv_ring_stack(&profile.ring, &main_thread, last_tick, frame[6], 1 << 7 | 1 << 13 | 1 << 14,
-                   registers, stack, depth < STACK_COPY ? depth : STACK_COPY);
+  tconv_sample(&sampler, trap, last_tick, NULL);
 }
 
-/* This firmware has one stack. Under an RTOS, take `psp` instead when bit 2 of lr is set. */
-__attribute__((naked)) static void on_systick(void) {
-  __asm__(
-      "mov r0, sp\n"
-      "mov r1, r7\n"
-      "b take_sample");
-}
+TCONV_HANDLER(on_systick, take_sample)
 
 void board_mark(const char* text) {
   const uint32_t now = last_tick + (TICKS_PER_SAMPLE - 1 - SYSTICK_VALUE);
-  tconv_ring_marker(&profile.ring, &main_thread, now, text);
+  tconv_ring_marker(&profile.ring, &main_task.thread, now, text);
 }
 
 void board_defer(void) {

@@ -1,0 +1,63 @@
+"""The boards that QEMU emulates, and how to run firmware on them."""
+import collections
+import contextlib
+import json
+import struct
+import subprocess
+import time
+
+from harness import SAMPLES, address_of
+
+FIRMWARE = SAMPLES / "firmware"
+
+Board = collections.namedtuple("Board", "compiler qemu flash ram")
+ARM = "arm-none-eabi-gcc -mthumb -mcpu=cortex-"
+BOARDS = {
+    # The micro:bit's RAM is enlarged, to hold many samples.
+    "m0": Board(ARM + "m0", "qemu-system-arm -M microbit -global nrf51-soc.sram-size=0x200000", 0, 0x20000000),
+    "m3": Board(ARM + "m3", "qemu-system-arm -M mps2-an385", 0, 0x20000000),
+    "m4f": Board(ARM + "m4 -mfloat-abi=hard", "qemu-system-arm -M mps2-an386", 0, 0x20000000),
+    "m33": Board(ARM + "m33 -mfloat-abi=hard", "qemu-system-arm -M mps2-an505", 0x10000000, 0x38000000),
+    "rv32": Board("riscv64-unknown-elf-gcc -march=rv32imac -misa-spec=2.2 -mabi=ilp32",
+                  "qemu-system-riscv32 -M virt -bios none", 0x80000000, 0x80100000),
+}
+
+
+def qemu(board, elf, shift=5):
+    """The command. Time follows the count of instructions, so every run is the same."""
+    return [*BOARDS[board].qemu.split(), "-icount", f"shift={shift},sleep=off", "-nic", "none", "-display", "none",
+            "-monitor", "none", "-kernel", str(elf)]
+
+
+@contextlib.contextmanager
+def running(board, elf, serial="null"):
+    """Gives a function that sends QEMU a command."""
+    with subprocess.Popen([*qemu(board, elf), "-serial", serial, "-qmp", "stdio"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        def ask(command, **arguments):
+            print(json.dumps({"execute": command, "arguments": arguments}), file=process.stdin, flush=True)
+            while "return" not in (answer := json.loads(process.stdout.readline())):
+                assert "error" not in answer, answer
+
+        try:
+            ask("qmp_capabilities")
+            yield ask
+        finally:
+            process.kill()
+
+
+def dump_ring(board, elf, laps, serial="null"):
+    """Stops the processor after that many laps of its ring, perhaps in the middle of a write."""
+    dump, ring = elf.with_suffix(".ram"), address_of(elf, "profile")
+    with running(board, elf, serial) as ask:
+        for _ in range(1200):
+            time.sleep(0.05)
+            ask("stop")
+            ask("memsave", val=ring, size=84, filename=str(dump))
+            capacity, head = struct.unpack_from("<II", dump.read_bytes(), 28)
+            if head > laps * capacity:
+                ram = BOARDS[board].ram
+                ask("memsave", val=ram, size=ring + 84 + 4 * capacity - ram, filename=str(dump))
+                return dump
+            ask("cont")
+    raise AssertionError("the ring did not fill")

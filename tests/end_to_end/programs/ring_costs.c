@@ -1,0 +1,139 @@
+/* Counts the instructions of each kind of sample, with a timer that QEMU's -icount drives. Prints a
+ * line for each kind: its name, and in hex its samples, their ticks, the ticks of the worst, and
+ * the cells written. */
+#ifdef __riscv
+#include "tconv_riscv.h"
+#else
+#include "tconv_cortex_m.h"
+#endif
+
+#define NEVER_INLINE __attribute__((noinline))
+#define REGISTER(address) (*(volatile uint32_t*)(address)) /* NOLINT(performance-no-int-to-ptr) */
+
+enum { CELLS = 4096, STACK_WORDS = 32, WRITE_TEXT = 4, EXIT = 0x18, SUCCESS = 0x20026 };
+
+extern uint32_t stack_bottom[], stack_top[];
+static TCONV_RING(profile, CELLS);
+static struct tconv_task task;
+static const struct tconv_sampler sampler = {&profile.ring, sizeof(uint32_t) * STACK_WORDS, &task};
+static struct tconv_task* volatile current;
+static uint32_t stack[STACK_WORDS], now;
+static uintptr_t pc, registers[3];
+
+#ifdef __riscv
+#define TICKS() REGISTER(0x0200bff8)
+#define TRAP "ecall\n"
+#define SKIP_TRAP(trap) (((struct tconv_trap*)(trap))->pc += 4)
+#define HOST_CALL ".option norvc\n.balign 16\nslli x0, x0, 31\nebreak\nsrai x0, x0, 7\n.option rvc\nret"
+#else
+#define TICKS() (-REGISTER(0xe000e018))
+#define TRAP "svc 0\n"
+#define SKIP_TRAP(trap)
+#define HOST_CALL "bkpt 0xab\nbx lr"
+#endif
+
+__attribute__((naked, noinline)) static void call_host(__attribute__((unused)) int operation,
+                                                       __attribute__((unused)) uintptr_t argument) {
+  __asm__ volatile(HOST_CALL);
+}
+
+static void print(const char* text) {
+  void (*volatile call)(int, uintptr_t) = call_host;
+  call(WRITE_TEXT, (uintptr_t)text);
+}
+
+static void print_hex(uint32_t number) {
+  static char text[10];
+  text[0] = ' ';
+  for (int digit = 8; digit > 0; --digit, number >>= 4) text[digit] = "0123456789abcdef"[number & 15];
+  print(text);
+}
+
+static void on_trap(const struct tconv_trap* trap) {
+#ifdef PC_HANDLER
+  tconv_sample_pc(&sampler, trap, now, current);
+#else
+  tconv_sample(&sampler, trap, now, current);
+#endif
+  SKIP_TRAP(trap);
+}
+
+TCONV_HANDLER(handler, on_trap)
+
+static void nothing(void) { __asm__ volatile(""); }
+static void hundred(void) { __asm__ volatile(".rept 100\nnop\n.endr"); }
+static void trap_here(void) { __asm__ volatile(TRAP); }
+static void trap_there(void) { __asm__ volatile(TRAP "\n"); }
+static void sample_pc(void) { tconv_ring_chain(&profile.ring, &task.thread, now, &pc, 1); }
+
+static void sample_stack(void) {
+  tconv_ring_stack(&profile.ring, &task.thread, now, pc, 1 << 7 | 1 << 13 | 1 << 14, registers,
+                   stack, sizeof stack);
+}
+
+NEVER_INLINE static uint32_t ticks_of(void (*volatile function)(void)) {
+  const uint32_t start = TICKS();
+  function();
+  return (TICKS() - start) & 0xffffff;
+}
+
+/* The two functions take turns, and `changing` changes each time. The ring's first lap is left out. */
+NEVER_INLINE static void measure(const char* name, void (*even)(void), void (*odd)(void),
+                                 void* changing) {
+  uint32_t count = 0;
+  uint32_t sum = 0;
+  uint32_t worst = 0;
+  tconv_ring_init(&profile.ring, CELLS, 1000, 1, NULL, 0);
+  task.thread.has_written = 0;
+  for (now = 0; count < 2000; ++now) {
+    if (changing) *(volatile tconv_word*)changing += 2;
+    const int is_steady = profile.ring.tail > 0 || profile.ring.head == 0;
+    const uint32_t ticks = ticks_of(now & 1 ? odd : even);
+    if (!is_steady || now == 0) continue;
+    ++count;
+    sum += ticks;
+    if (ticks > worst) worst = ticks;
+  }
+  print(name);
+  print_hex(count);
+  print_hex(sum);
+  print_hex(worst);
+  print_hex(profile.ring.head);
+  print("\n");
+}
+
+void start(void) {
+  volatile uint32_t depth[STACK_WORDS]; /* So that a handler has that much stack to copy. */
+  depth[0] = 0;
+  tconv_task_set(&task, 1, "main", stack_bottom, stack_top);
+  current = &task;
+#ifdef __riscv
+  __asm__ volatile("csrw mtvec, %0" ::"r"(handler));
+#else
+  REGISTER(0xe000e014) = 0xffffff;
+  REGISTER(0xe000e010) = 5;
+#endif
+  measure("nothing", nothing, nothing, NULL);
+  measure("hundred", hundred, hundred, NULL);
+  measure("pc", sample_pc, sample_pc, &pc);
+  measure("same_pc", sample_pc, sample_pc, NULL);
+  measure("stack", sample_stack, sample_stack, &pc);
+  measure("same_stack", sample_stack, sample_stack, NULL);
+  measure("nearly_same_stack", sample_stack, sample_stack, &stack[STACK_WORDS - 1]);
+  measure("handler", trap_here, trap_there, NULL);
+  void (*volatile call)(int, uintptr_t) = call_host;
+  call(EXIT, SUCCESS + depth[0]);
+}
+
+#ifdef __riscv
+__attribute__((naked, section(".vectors"))) void on_reset(void) {
+  __asm__("la sp, stack_top\n tail start");
+}
+#else
+void on_reset(void) { start(); }
+
+__attribute__((section(".vectors"), used)) static const struct {
+  const uint32_t* stack;
+  void (*handlers[11])(void);
+} vectors = {stack_top, {[0] = on_reset, [10] = handler}};
+#endif
