@@ -6,7 +6,7 @@ import struct
 import subprocess
 import time
 
-from harness import SAMPLES, address_of
+from harness import PROGRAMS, SAMPLES, address_of, run
 
 FIRMWARE = SAMPLES / "firmware"
 
@@ -27,6 +27,17 @@ def qemu(board, elf, shift=5):
     """The command. Time follows the count of instructions, so every run is the same."""
     return [*BOARDS[board].qemu.split(), "-icount", f"shift={shift},sleep=off", "-nic", "none", "-display", "none",
             "-monitor", "none", "-kernel", str(elf)]
+
+
+def run_semihosted(folder, board, source, *flags, compiler=None):
+    """Builds a program of programs/ with no library at all, runs it, and returns what it printed."""
+    elf, (gcc, _, flash, ram) = folder / "program.elf", BOARDS[board]
+    run(*(compiler or gcc).split(), *flags, "-Wall", "-Wextra", "-Wconversion", "-Werror", "-ffreestanding",
+        f"-I{FIRMWARE}", "-c", PROGRAMS / source, "-o", folder / "program.o")
+    run(*gcc.split(), "-nostdlib", f"-Wl,--defsym=flash_start={flash},--defsym=ram_start={ram}",
+        "-T", FIRMWARE / "threads/firmware.ld", folder / "program.o", "-o", elf)
+    return subprocess.run([*qemu(board, elf, shift=10), "-serial", "null", "-semihosting"], check=True,
+                          stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60).stderr
 
 
 @contextlib.contextmanager

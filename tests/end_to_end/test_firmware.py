@@ -1,16 +1,12 @@
 """Firmware that samples itself, from its RAM to a profile."""
 import json
 import lzma
-import struct
-import subprocess
-import time
 
+from boards import FIRMWARE, dump_ring
 from harness import SAMPLES, Case, address_of, info, names_in, run, stacks, tconv
 
-FIRMWARE = SAMPLES / "firmware"
 STORED = [FIRMWARE / "version1/ram.bin.xz", "--elf", FIRMWARE / "version1/firmware.elf"]
-STORED_SAMPLES = 350  # Counted by following the entries as docs/firmware.md describes them.
-RAM, RAM_SIZE, RING_CELLS = 0x20000000, 0x10000, 8192
+STORED_SAMPLES = 350  # Counted by following the entries as docs/firmware-ring.md describes them.
 CHAINS = {
     ("main_loop", "control_step", "filter", "multiply_add"),
     ("main_loop", "send_report", "encode", "checksum"),
@@ -27,35 +23,10 @@ def assert_known_chains(case, counts):
 
 
 class InQemu(Case):
-    def dump_after_wrapping(self, elf):
-        """Stops the processor wherever it is, perhaps in the middle of a write."""
-        dump = self.folder / "ram.bin"
-        board = self.enterContext(subprocess.Popen(
-            ["qemu-system-arm", "-M", "mps2-an385", "-icount", "shift=5", "-nic", "none", "-display", "none",
-             "-serial", "none", "-qmp", "stdio", "-kernel", elf],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True))
-        self.addCleanup(board.kill)
-
-        def ask(command, **arguments):
-            print(json.dumps({"execute": command, "arguments": arguments}), file=board.stdin, flush=True)
-            while "return" not in (answer := json.loads(board.stdout.readline())):
-                self.assertNotIn("error", answer)
-
-        ask("qmp_capabilities")
-        for _ in range(600):
-            time.sleep(0.1)
-            ask("stop")
-            ask("pmemsave", val=RAM, size=RAM_SIZE, filename=str(dump))
-            head, = struct.unpack_from("<I", dump.read_bytes(), address_of(elf, "profile") - RAM + 32)
-            if head > 3 * RING_CELLS:
-                return dump
-            ask("cont")
-        self.fail("the ring did not wrap")
-
     def test_a_wrapped_ring_gives_the_known_chains(self):
         elf = self.folder / "firmware.elf"
         run(FIRMWARE / "build", elf)
-        dump = self.dump_after_wrapping(elf)
+        dump = dump_ring("m3", elf, laps=3)
         counts = stacks(dump, "--elf", elf)
         assert_known_chains(self, counts)
         self.assertGreater(counts.total(), 200)

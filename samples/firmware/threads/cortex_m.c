@@ -19,7 +19,7 @@ static void on_tick(const struct tconv_trap* trap) {
   static uint32_t now;
   now += TICKS_PER_SAMPLE;
   tconv_sample(&sampler, trap, now, current_task);
-  if (current_task) INTERRUPT_CONTROL = PEND_SWITCH;
+  if (kernel_tick()) INTERRUPT_CONTROL = PEND_SWITCH;
 }
 
 TCONV_HANDLER(on_systick, on_tick)

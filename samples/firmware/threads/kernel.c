@@ -7,7 +7,7 @@
 #define RING_CELLS 2048
 #endif
 
-enum { MOST_THREADS = 4, STACK_WORDS = 256, STACK_COPY = 256, NOTE_HEADER_SIZE = 16 };
+enum { MOST_THREADS = 4, STACK_WORDS = 256, STACK_COPY = 256, BYTES_PER_TURN = 16, NOTE_HEADER_SIZE = 16 };
 
 /* From firmware.ld. */
 extern uint32_t data_image[], data_start[], data_end[], bss_end[], stack_bottom[], stack_top[];
@@ -39,6 +39,12 @@ uint32_t* kernel_switch(uint32_t* saved) {
   return threads[running].saved;
 }
 
+/* If every sample ended a slice, each would come the same time after a switch, and miss the rest. */
+int kernel_tick(void) {
+  static uint32_t ticks;
+  return current_task && (++ticks & 7) == 0;
+}
+
 /* No thread is called from here: it is only where one would return to. */
 void thread_exit(void) {
   for (;;) port_yield();
@@ -47,7 +53,10 @@ void thread_exit(void) {
 NEVER_INLINE static void send_profile(void) {
   static struct tconv_stream stream;
   uint8_t byte;
-  while (uart_has_room() && tconv_stream_read(&stream, &profile.ring, &byte, 1)) uart_put(byte);
+  for (int left = BYTES_PER_TURN; left > 0 && uart_has_room(); --left) {
+    if (!tconv_stream_read(&stream, &profile.ring, &byte, 1)) break;
+    uart_put(byte);
+  }
 }
 
 static void idle_thread(void) {

@@ -19,6 +19,7 @@ extern struct tconv_task* volatile current_task; /* Null until the first thread 
 void kernel_start(void);
 void kernel_add_thread(const char* name, void (*entry)(void));
 uint32_t* kernel_switch(uint32_t* saved); /* From one thread's stack pointer to the next's. */
+int kernel_tick(void);                    /* Whether the time slice is over. */
 void thread_exit(void);
 
 /* cortex_m.c or riscv.c */

@@ -50,7 +50,8 @@ static void on_trap(struct tconv_trap* trap) {
     tconv_sample_nested(&sampler, trap, device_trap, now, current_task);
   } else {
     tconv_sample(&sampler, trap, now, current_task);
-    if (!SOFTWARE_INTERRUPT) call_switch();
+    /* A pending interrupt is left to the thread that raised it. */
+    if (kernel_tick() && !SOFTWARE_INTERRUPT) call_switch();
   }
 }
 

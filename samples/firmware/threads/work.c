@@ -14,7 +14,7 @@ typedef float number;
 typedef uint32_t number;
 #endif
 
-static volatile uint32_t sensor, actuator;
+static volatile uint32_t sensor, actuator, is_done;
 static volatile number position;
 
 NEVER_INLINE static uint32_t checksum(const volatile uint8_t* bytes, uint32_t rounds) {
@@ -27,17 +27,17 @@ NEVER_INLINE static uint32_t checksum(const volatile uint8_t* bytes, uint32_t ro
 void on_device(void) {
   volatile uint8_t state[8];
   for (uint32_t index = 0; index < sizeof state; ++index) state[index] = (uint8_t)actuator;
-  sensor = checksum(state, 30);
+  sensor = checksum(state, 30) + sensor * 33 + 7;
 }
 
 NEVER_INLINE static void control_step(void) {
   static volatile uint8_t gains[8];
-  actuator = checksum(gains, 50) + sensor;
+  actuator = checksum(gains, 40 + (sensor >> 8 & 31)) + sensor;
 }
 
 NEVER_INLINE static void integrate(void) {
   number speed = 1;
-  for (uint32_t step = 0; step < 40; ++step) position = speed += (number)sensor;
+  for (uint32_t step = 0; step < 40; ++step) position = speed += (number)(sensor & 255);
   port_raise_interrupt();
   position = speed;
 }
@@ -48,25 +48,25 @@ NEVER_INLINE static void send_report(void) {
   volatile uint8_t packet[size];
   for (uint32_t index = 0; index < size; ++index) packet[index] = (uint8_t)sensor;
   port_raise_interrupt();
-  actuator = checksum(packet, 40);
+  actuator = checksum(packet, 40) + 1;
 }
 
 static void control_thread(void) {
-  while (actuator != 1) {
+  while (!is_done) {
     control_step();
     port_yield();
   }
 }
 
 static void motion_thread(void) {
-  while (actuator != 1) {
+  while (!is_done) {
     integrate();
     port_yield();
   }
 }
 
 static void report_thread(void) {
-  while (actuator != 1) {
+  while (!is_done) {
     send_report();
     port_yield();
   }

@@ -7,12 +7,14 @@
 #include "tconv_cortex_m.h"
 #endif
 
+#define SVC_HANDLER handler
+#include "semihosted.h"
+
 #define NEVER_INLINE __attribute__((noinline))
 #define REGISTER(address) (*(volatile uint32_t*)(address)) /* NOLINT(performance-no-int-to-ptr) */
 
-enum { CELLS = 4096, STACK_WORDS = 32, WRITE_TEXT = 4, EXIT = 0x18, SUCCESS = 0x20026 };
+enum { CELLS = 4096, STACK_WORDS = 32 };
 
-extern uint32_t stack_bottom[], stack_top[];
 static TCONV_RING(profile, CELLS);
 static struct tconv_task task;
 static const struct tconv_sampler sampler = {&profile.ring, sizeof(uint32_t) * STACK_WORDS, &task};
@@ -24,23 +26,13 @@ static uintptr_t pc, registers[3];
 #define TICKS() REGISTER(0x0200bff8)
 #define TRAP "ecall\n"
 #define SKIP_TRAP(trap) (((struct tconv_trap*)(trap))->pc += 4)
-#define HOST_CALL ".option norvc\n.balign 16\nslli x0, x0, 31\nebreak\nsrai x0, x0, 7\n.option rvc\nret"
 #else
 #define TICKS() (-REGISTER(0xe000e018))
 #define TRAP "svc 0\n"
 #define SKIP_TRAP(trap)
-#define HOST_CALL "bkpt 0xab\nbx lr"
 #endif
 
-__attribute__((naked, noinline)) static void call_host(__attribute__((unused)) int operation,
-                                                       __attribute__((unused)) uintptr_t argument) {
-  __asm__ volatile(HOST_CALL);
-}
-
-static void print(const char* text) {
-  void (*volatile call)(int, uintptr_t) = call_host;
-  call(WRITE_TEXT, (uintptr_t)text);
-}
+static void print(const char* text) { call_host(WRITE_TEXT, (uintptr_t)text); }
 
 static void print_hex(uint32_t number) {
   static char text[10];
@@ -63,7 +55,7 @@ TCONV_HANDLER(handler, on_trap)
 static void nothing(void) { __asm__ volatile(""); }
 static void hundred(void) { __asm__ volatile(".rept 100\nnop\n.endr"); }
 static void trap_here(void) { __asm__ volatile(TRAP); }
-static void trap_there(void) { __asm__ volatile(TRAP "\n"); }
+static void trap_there(void) { __asm__ volatile(TRAP "\n"); } /* Not to be merged with that. */
 static void sample_pc(void) { tconv_ring_chain(&profile.ring, &task.thread, now, &pc, 1); }
 
 static void sample_stack(void) {
@@ -102,7 +94,7 @@ NEVER_INLINE static void measure(const char* name, void (*even)(void), void (*od
   print("\n");
 }
 
-void start(void) {
+static int run(void) {
   volatile uint32_t depth[STACK_WORDS]; /* So that a handler has that much stack to copy. */
   depth[0] = 0;
   tconv_task_set(&task, 1, "main", stack_bottom, stack_top);
@@ -121,19 +113,5 @@ void start(void) {
   measure("same_stack", sample_stack, sample_stack, NULL);
   measure("nearly_same_stack", sample_stack, sample_stack, &stack[STACK_WORDS - 1]);
   measure("handler", trap_here, trap_there, NULL);
-  void (*volatile call)(int, uintptr_t) = call_host;
-  call(EXIT, SUCCESS + depth[0]);
+  return (int)depth[0];
 }
-
-#ifdef __riscv
-__attribute__((naked, section(".vectors"))) void on_reset(void) {
-  __asm__("la sp, stack_top\n tail start");
-}
-#else
-void on_reset(void) { start(); }
-
-__attribute__((section(".vectors"), used)) static const struct {
-  const uint32_t* stack;
-  void (*handlers[11])(void);
-} vectors = {stack_top, {[0] = on_reset, [10] = handler}};
-#endif
