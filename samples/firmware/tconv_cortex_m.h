@@ -40,7 +40,8 @@ struct tconv_trap {
 
 /* The inner workings, down to the next such comment. */
 
-enum { /* The bits of EXC_RETURN. */
+/* The bits of EXC_RETURN. */
+enum {
   TCONV_TO_SECURE_HANDLER = 1 << 0,
   TCONV_ON_PROCESS_STACK = 1 << 2,
   TCONV_FROM_THREAD = 1 << 3,
@@ -49,7 +50,8 @@ enum { /* The bits of EXC_RETURN. */
   TCONV_ON_SECURE_STACK = 1 << 6
 };
 
-enum { /* Those of them that can change the size of a frame on this processor. */
+/* Those of them that can change the size of a frame on this processor. */
+enum {
 #if __ARM_ARCH >= 8
   TCONV_SIZE_BITS = TCONV_NO_FPU_STATE | TCONV_NO_CALLEE_STATE
 #elif defined(__ARM_ARCH_7EM__) /* Even if this file is compiled not to use the FPU. */
@@ -88,7 +90,8 @@ TCONV_INLINE const uint32_t* tconv_frame_of(const struct tconv_trap* trap) {
 
 /* The stack pointer before the frame was pushed. */
 TCONV_INLINE uintptr_t tconv_frame_end(const uint32_t* frame, uint32_t exc_return) {
-  const uint32_t padding = frame[TCONV_FRAME_XPSR] >> 9 & 1; /* It aligns the frame to eight bytes. */
+  const uint32_t padding =
+      frame[TCONV_FRAME_XPSR] >> 9 & 1; /* It aligns the frame to eight bytes. */
   const uint32_t* end = frame + TCONV_FRAME_WORDS + padding;
   if (~exc_return & TCONV_SIZE_BITS & TCONV_NO_FPU_STATE) {
     end += 18;
@@ -182,12 +185,20 @@ TCONV_INLINE void tconv_sample(const struct tconv_sampler* sampler, const struct
   const uint32_t* frame = tconv_frame_of(trap);
   const uintptr_t sp = tconv_frame_end(frame, trap->exc_return);
   const uint32_t mask = TCONV_STACKED_REGISTERS | TCONV_FRAME_POINTERS;
-  const uintptr_t registers[] = {frame[0], frame[1], frame[2], frame[3], trap->r7, trap->r11,
-                                 frame[TCONV_FRAME_R12], sp, frame[TCONV_FRAME_LR]};
+  const uintptr_t registers[] = {frame[0],
+                                 frame[1],
+                                 frame[2],
+                                 frame[3],
+                                 trap->r7,
+                                 trap->r11,
+                                 frame[TCONV_FRAME_R12],
+                                 sp,
+                                 frame[TCONV_FRAME_LR]};
   size_t size;
   if (current && !(trap->exc_return & TCONV_FROM_THREAD)) {
     tconv_find_stack(sampler, NULL, sp, &size);
-    const struct tconv_state handler = {frame[TCONV_FRAME_PC], mask, registers, (const void*)sp, size};
+    const struct tconv_state handler = {frame[TCONV_FRAME_PC], mask, registers, (const void*)sp,
+                                        size};
     tconv_sample_handler(sampler, trap, time, current, &handler);
   } else {
     struct tconv_task* task = tconv_find_stack(sampler, current, sp, &size);

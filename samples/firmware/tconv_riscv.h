@@ -24,6 +24,7 @@ struct tconv_trap {
 
 /* Defines the handler `name`, which calls `void function(struct tconv_trap*)`. That may switch
  * threads. It may enable interrupts too, if it disables them before it returns. */
+/* clang-format off */
 #define TCONV_HANDLER(name, function)                                         \
   TCONV_C_LINKAGE void name(void);                                            \
   TCONV_C_LINKAGE __attribute__((naked, aligned(4))) void name(void) {        \
@@ -47,6 +48,7 @@ struct tconv_trap {
                      :                                                        \
                      : "i"(function), "i"(TCONV_TRAP_SIZE));                  \
   }
+/* clang-format on */
 
 /* The inner workings, down to the next such comment. */
 
@@ -61,8 +63,8 @@ struct tconv_trap {
 #define TCONV_NO_CALLER ""
 #endif
 
-#define TCONV_EACH(operation, offset, size, registers)                           \
-  ".set .Ltconv_at, " offset "\n.irp each, " registers "\n" operation            \
+#define TCONV_EACH(operation, offset, size, registers)                \
+  ".set .Ltconv_at, " offset "\n.irp each, " registers "\n" operation \
   " \\each, .Ltconv_at(sp)\n.set .Ltconv_at, .Ltconv_at + " size "\n.endr\n"
 
 /* The other registers that a C function may change. */
@@ -71,9 +73,9 @@ struct tconv_trap {
 
 #ifdef __riscv_flen
 /* All of them, since the ABI may preserve none. */
-#define TCONV_EACH_FLOAT(operation)                                                        \
-  TCONV_EACH(operation, "80", "8",                                                         \
-             "f0,f1,f2,f3,f4,f5,f6,f7,f8,f9,f10,f11,f12,f13,f14,f15,f16,f17,f18,f19,f20,"  \
+#define TCONV_EACH_FLOAT(operation)                                                       \
+  TCONV_EACH(operation, "80", "8",                                                        \
+             "f0,f1,f2,f3,f4,f5,f6,f7,f8,f9,f10,f11,f12,f13,f14,f15,f16,f17,f18,f19,f20," \
              "f21,f22,f23,f24,f25,f26,f27,f28,f29,f30,f31")
 #if __riscv_flen == 32
 #define TCONV_FLOAT_WIDTH "w"

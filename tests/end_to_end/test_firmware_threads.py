@@ -28,13 +28,15 @@ DENSE = {"m0": 797, "m4f": 1201, "m33": 967, "rv32": 487}
 
 
 def samples_of(*arguments):
-    """Counts by thread and chain, without the frames of the sender's own header."""
+    """Counts by thread and chain, without the frames of the sender's header and of shared prologues."""
     result = tconv(*arguments, "--weight", "samples", "-o", "-")
     assert result.returncode == 0, result.stderr
     counts = collections.Counter()
     for line in result.stdout.decode().splitlines():
         frames, weight = line.rsplit(" ", 1)
         thread, *chain = frames.split(";")
+        if chain[1:] and chain[-1].startswith(("__riscv_save", "__riscv_restore")):
+            chain.pop()
         while "send_profile" in chain[:-1] and chain[-1].startswith("tconv_"):
             chain.pop()
         counts[thread, tuple(chain)] += int(weight)

@@ -7,7 +7,13 @@
 #define RING_CELLS 2048
 #endif
 
-enum { MOST_THREADS = 4, STACK_WORDS = 256, STACK_COPY = 256, BYTES_PER_TURN = 16, NOTE_HEADER_SIZE = 16 };
+enum {
+  MOST_THREADS = 4,
+  STACK_WORDS = 256,
+  STACK_COPY = 256,
+  BYTES_PER_TURN = 16,
+  NOTE_HEADER_SIZE = 16
+};
 
 /* From firmware.ld. */
 extern uint32_t data_image[], data_start[], data_end[], bss_end[], stack_bottom[], stack_top[];
@@ -39,7 +45,8 @@ uint32_t* kernel_switch(uint32_t* saved) {
   return threads[running].saved;
 }
 
-/* If every sample ended a slice, each would come the same time after a switch, and miss the rest. */
+/* If every sample ended a slice, each would come the same time after a switch, and miss the rest.
+ */
 int kernel_tick(void) {
   static uint32_t ticks;
   return current_task && (++ticks & 7) == 0;

@@ -6,8 +6,9 @@
 
 #include "../tconv_sampler.h"
 
+/* Not round, so as not to keep step with the work. */
 #ifndef TICKS_PER_SAMPLE
-#define TICKS_PER_SAMPLE (CLOCK_RATE / 1000 + 13) /* Not round, so as not to keep step with the work. */
+#define TICKS_PER_SAMPLE (CLOCK_RATE / 1000 + 13)
 #endif
 
 #define NEVER_INLINE __attribute__((noinline))

@@ -23,9 +23,9 @@ static void set_timer(void) {
 
 /* Interrupts must be off, so no sample sees half a switch. */
 __attribute__((naked, noinline)) static void switch_threads(void) {
-  __asm__("addi sp, sp, -64\n sw ra, 0(sp)\n" EACH_SAVED("sw")
-          "mv a0, sp\n call kernel_switch\n mv sp, a0\n" EACH_SAVED("lw")
-          "lw ra, 0(sp)\n addi sp, sp, 64\n ret");
+  __asm__("addi sp, sp, -64\n sw ra, 0(sp)\n" EACH_SAVED("sw"));
+  __asm__("mv a0, sp\n call kernel_switch\n mv sp, a0");
+  __asm__(EACH_SAVED("lw") "lw ra, 0(sp)\n addi sp, sp, 64\n ret");
 }
 
 /* A call that the compiler cannot see into, so it trusts no temporary to survive. */
@@ -83,7 +83,8 @@ void port_raise_interrupt(void) {
 
 void port_start(void) {
   set_timer();
-  __asm__ volatile("csrw mtvec, %0\n csrs mie, %1" ::"r"(trap_entry), "r"(1 << SOFTWARE | 1 << TIMER));
+  __asm__ volatile("csrw mtvec, %0\n csrs mie, %1" ::"r"(trap_entry),
+                   "r"(1 << SOFTWARE | 1 << TIMER));
   call_switch();
 }
 

@@ -12,7 +12,7 @@ int main(void) { return run(); }
 enum { THREAD = 1, NAME, TIME, CHAIN, REGISTERS, SAME, MARKER };
 enum { MOST_CELLS = 4096, MOST_BYTES = 400, THREADS = 2 };
 
-struct entry {
+struct Entry {
   uint32_t tag;
   uint32_t size;
   uint8_t bytes[MOST_BYTES];
@@ -20,7 +20,7 @@ struct entry {
 
 static TCONV_RING(profile, MOST_CELLS);
 static struct tconv_thread threads[THREADS];
-static struct entry wanted, found, last_sample[THREADS];
+static struct Entry wanted, found, last_sample[THREADS];
 static uintptr_t words[40];
 static uint32_t seed, repeats, names;
 
@@ -36,7 +36,7 @@ static void want(const void* data, size_t size) {
     ((volatile uint8_t*)wanted.bytes)[wanted.size++] = ((const uint8_t*)data)[index];
 }
 
-static int is_wanted(const struct entry* entry) {
+static int is_wanted(const struct Entry* entry) {
   if (entry->tag != wanted.tag || entry->size != wanted.size) return 0;
   for (uint32_t index = 0; index < wanted.size; ++index) {
     if (entry->bytes[index] != wanted.bytes[index]) return 0;
@@ -48,7 +48,7 @@ static uint32_t cell(uint32_t at) { return profile.cells[at & (profile.ring.capa
 
 static uint32_t end_of(uint32_t at) { return at + 1 + (((cell(at) >> 8) + 3) >> 2); }
 
-static void read_entry(uint32_t at, struct entry* entry) {
+static void read_entry(uint32_t at, struct Entry* entry) {
   entry->tag = cell(at) & 0xff;
   entry->size = cell(at) >> 8;
   for (uint32_t index = 0; index < entry->size && index < MOST_BYTES; ++index) {
@@ -59,7 +59,8 @@ static void read_entry(uint32_t at, struct entry* entry) {
 
 /* The shape decides the kind of record, its size and its alignment. */
 static void write_record(struct tconv_thread* thread, uint32_t time, uint32_t shape) {
-  static const char text[] = "a marker's text, which is longer than the 64 bytes that the ring keeps";
+  static const char text[] =
+      "a marker's text, which is longer than the 64 bytes that the ring keeps";
   const uint32_t count = shape >> 3 & 31;
   wanted.size = 0;
   if ((shape & 7) == 0) {
@@ -95,7 +96,7 @@ static int holds_record(uint32_t at, uint32_t id, uint32_t time) {
   }
   if (cell(at) != (4 << 8 | TIME) || cell(at + 1) != time) return 0;
   at += 2;
-  struct entry* entry = wanted.tag == MARKER ? &found : &last_sample[id];
+  struct Entry* entry = wanted.tag == MARKER ? &found : &last_sample[id];
   if (cell(at) == SAME) {
     ++repeats;
   } else {

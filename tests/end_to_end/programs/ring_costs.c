@@ -37,7 +37,8 @@ static void print(const char* text) { call_host(WRITE_TEXT, (uintptr_t)text); }
 static void print_hex(uint32_t number) {
   static char text[10];
   text[0] = ' ';
-  for (int digit = 8; digit > 0; --digit, number >>= 4) text[digit] = "0123456789abcdef"[number & 15];
+  for (int digit = 8; digit > 0; --digit, number >>= 4)
+    text[digit] = "0123456789abcdef"[number & 15];
   print(text);
 }
 
@@ -69,7 +70,8 @@ NEVER_INLINE static uint32_t ticks_of(void (*volatile function)(void)) {
   return (TICKS() - start) & 0xffffff;
 }
 
-/* The two functions take turns, and `changing` changes each time. The ring's first lap is left out. */
+/* The two functions take turns, and `changing` changes each time. The ring's first lap is left out.
+ */
 NEVER_INLINE static void measure(const char* name, void (*even)(void), void (*odd)(void),
                                  void* changing) {
   uint32_t count = 0;

@@ -1,5 +1,6 @@
 /* Runs run() on one of QEMU's boards, and gives it a way to print. Memory starts as zeros, and
- * initialised variables are not set up. A Cortex-M's `svc` goes to SVC_HANDLER, if that is defined. */
+ * initialised variables are not set up. A Cortex-M's `svc` goes to SVC_HANDLER, if that is defined.
+ */
 #ifndef SEMIHOSTED_H
 #define SEMIHOSTED_H
 
