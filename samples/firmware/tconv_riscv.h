@@ -28,8 +28,7 @@ struct tconv_trap {
 #define TCONV_HANDLER(name, function)                                         \
   TCONV_C_LINKAGE void name(void);                                            \
   TCONV_C_LINKAGE __attribute__((naked, aligned(4))) void name(void) {        \
-    __asm__ volatile(TCONV_NO_CALLER                                          \
-                     "addi sp, sp, -%1\n"                                     \
+    __asm__ volatile("addi sp, sp, -%1\n"                                     \
                      "sw ra, 4(sp)\n sw t0, 12(sp)\n sw t1, 16(sp)\n"         \
                      "sw s0, 20(sp)\n"                                        \
                      "addi t0, sp, %1\n sw t0, 8(sp)\n"                       \
@@ -54,13 +53,6 @@ struct tconv_trap {
 
 #if __riscv_xlen != 32 || defined(__riscv_32e)
 #error "TCONV_HANDLER saves the registers of RV32I."
-#endif
-
-/* A stack ends at the handler: what it interrupted did not call it. */
-#ifdef __GCC_HAVE_DWARF2_CFI_ASM
-#define TCONV_NO_CALLER ".cfi_undefined ra\n"
-#else
-#define TCONV_NO_CALLER ""
 #endif
 
 #define TCONV_EACH(operation, offset, size, registers)                \

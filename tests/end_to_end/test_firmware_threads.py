@@ -25,6 +25,7 @@ CALLS = {
 }
 # A sample in every 1,500 instructions or so lands in every prologue, and in the middle of switches.
 DENSE = {"m0": 797, "m4f": 1201, "m33": 967, "rv32": 487}
+SET_UP_FPU = ["-Wl,--wrap=kernel_start", PROGRAMS / "set_up_fpu.c"]
 
 
 def samples_of(*arguments):
@@ -87,13 +88,16 @@ class Kernel(Case):
         self.check("m4f")
 
     def test_cortex_m33_with_all_of_its_fpu_in_exception_frames(self):
-        self.check("m33", "-Wl,--wrap=kernel_start", PROGRAMS / "secure_floats.c")
+        self.check("m33", *SET_UP_FPU)
 
     def test_rv32(self):
         self.check("rv32")
 
     def test_rv32_with_shared_prologues(self):
         self.check("rv32", "-Os", "-msave-restore")
+
+    def test_rv32_with_an_fpu(self):
+        self.check("rv32", "-march=rv32imafc", "-mabi=ilp32f", *SET_UP_FPU)
 
     def test_a_uart_carries_more_than_the_ring_holds(self):
         for board in "m0", "rv32":
