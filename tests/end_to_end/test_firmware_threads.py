@@ -108,6 +108,7 @@ class Kernel(Case):
                 sent = samples_of(line, "--elf", self.elf)
                 self.assert_true_and_whole(sent)
                 self.assertGreater(sent.total(), 6 * samples_of(dump, "--elf", self.elf).total())
+                self.assertEqual(tconv(line, "--elf", self.elf, "-o", "-").stderr, "")
                 self.assertIn(b"Hello from the console.", line.read_bytes())
 
                 noisy, noise = bytearray(line.read_bytes()[1000:]), random.Random(1)
@@ -118,3 +119,15 @@ class Kernel(Case):
                 self.assertEqual(arrived - sent, {})
                 self.assertTrue(sent.total() - 100 < arrived.total() < sent.total())
                 self.assertIn("warning", tconv(line, "--elf", self.elf, "-o", "-").stderr)
+
+    def test_a_sender_that_is_overtaken_leaves_gaps(self):
+        """Samples interrupt it while it copies the very cells that they overwrite."""
+        self.build("m4f", f"-DTICKS_PER_SAMPLE={DENSE['m4f']}", "-DRING_CELLS=256")
+        line = self.folder / "line.log"
+        dump_ring("m4f", self.elf, laps=4000, serial=f"file:{line}")
+        sent = samples_of(line, "--elf", self.elf)
+        self.assertGreater(sent.total(), 200)
+        self.assert_true_and_whole(sent)
+        messages = tconv(line, "--elf", self.elf, "-o", "-").stderr
+        self.assertIn("gaps", messages)
+        self.assertNotRegex(messages, "damaged|unreadable")

@@ -99,6 +99,19 @@ TEST(RingStream, CarriesEverythingAmidConsoleText) {
   EXPECT_EQ(image.dropped, 3U);
 }
 
+TEST(RingStream, ARunIdNeitherOutlivesItsRunNorOverwritesABuildId) {
+  const std::vector<uint8_t> build_id(32, 0x11);
+  for (const size_t size : {24, 25}) {
+    SendingBoard board(0);
+    tconv_ring_set_run(&board.ring(), 1);
+    tconv_ring_init(&board.ring(), SendingBoard::kCells, 1000, 5, build_id.data(), size);
+    if (size > 24) tconv_ring_set_run(&board.ring(), 2);
+    const RingImage image = read_line(board.run(1)).runs.at(0).at(0);
+    EXPECT_EQ(image.run, std::nullopt);
+    EXPECT_EQ(image.settings.build_id.hex(), std::string(2 * size, '1'));
+  }
+}
+
 TEST(RingStream, StartsAndEndsAtAnyByte) {
   SendingBoard board(2);
   const std::string line = board.run(60);
