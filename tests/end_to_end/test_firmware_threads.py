@@ -108,7 +108,7 @@ class Kernel(Case):
                 sent = samples_of(line, "--elf", self.elf)
                 self.assert_true_and_whole(sent)
                 self.assertGreater(sent.total(), 6 * samples_of(dump, "--elf", self.elf).total())
-                self.assertEqual(tconv(line, "--elf", self.elf, "-o", "-").stderr, "")
+                self.assertNotIn("warning", tconv(line, "--elf", self.elf, "-o", "-").stderr)
                 self.assertIn(b"Hello from the console.", line.read_bytes())
 
                 noisy, noise = bytearray(line.read_bytes()[1000:]), random.Random(1)

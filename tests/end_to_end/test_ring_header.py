@@ -11,7 +11,7 @@ from harness import PROGRAMS, Case, run
 
 Cost = collections.namedtuple("Cost", "mean worst cells")
 BUILDS = [(board, level) for board in ("m0", "m3", "rv32") for level in ("-Os", "-O2")]
-C, CPP = ["-std=c99", "-pedantic"], ["-xc++", "-std=c++11", "-fno-exceptions"]
+C, CPP = ["-std=c99", "-pedantic"], ["-xc++", "-std=c++20", "-fno-exceptions"]
 CLANG = {"m0": "clang-19 --target=thumbv6m-none-eabi -fshort-enums",
          "m3": "clang-19 --target=thumbv7m-none-eabi -fshort-enums",
          "rv32": "clang-19 --target=riscv32-none-elf -march=rv32imac"}

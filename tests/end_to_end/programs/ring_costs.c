@@ -64,7 +64,8 @@ static void sample_stack(void) {
                    stack, sizeof stack);
 }
 
-NEVER_INLINE static uint32_t ticks_of(void (*volatile function)(void)) {
+NEVER_INLINE static uint32_t ticks_of(void (*given)(void)) {
+  void (*volatile function)(void) = given; /* So that it is never inlined. */
   const uint32_t start = TICKS();
   function();
   return (TICKS() - start) & 0xffffff;
@@ -80,7 +81,7 @@ NEVER_INLINE static void measure(const char* name, void (*even)(void), void (*od
   tconv_ring_init(&profile.ring, CELLS, 1000, 1, NULL, 0);
   task.thread.has_written = 0;
   for (now = 0; count < 2000; ++now) {
-    if (changing) *(volatile tconv_word*)changing += 2;
+    if (changing) *(tconv_word*)changing += 2;
     const int is_steady = profile.ring.tail > 0 || profile.ring.head == 0;
     const uint32_t ticks = ticks_of(now & 1 ? odd : even);
     if (!is_steady || now == 0) continue;
