@@ -56,9 +56,10 @@ ImportedCapture import_capture(std::span<const Input> capture,
       {profile, images, binaries, tasks, result.filter, options, pool, std::move(on_progress)});
   for (const Input& input : capture) input.file.release(0, input.file.bytes().size());
   finish_binaries(profile, images, binaries, pool);
-  if (!options.is_named_at_once) note_unwinding_files(profile, binaries);
+
   if (result.filter.has_refused_timeless()) facts.report(Diagnostic::input_without_times);
   add_facts(capture, std::move(facts), profile);
+  if (!options.is_named_at_once) note_unwinding_files(profile, binaries);
 
   profile.duration -= std::min(profile.duration, options.filter.from.value_or(0));
   if (profile.sample_count() == 0 && result.filter.refusals() == 0 &&

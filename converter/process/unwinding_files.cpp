@@ -1,5 +1,7 @@
 #include "process/unwinding_files.h"
 
+#include <algorithm>
+
 #include "elf/elf_file.h"
 
 namespace tconv {
@@ -13,10 +15,30 @@ bool wanted_debug_file(const Module& module, FileOffset offset) {
          !tables.has_debug_frame() && !module.symbols().is_complete();
 }
 
+// Those at which a stack was cut. The repair of a recorded chain can be about any.
+Column<Location, uint8_t> doubtful_locations(const Profile& profile, bool repairs_chains) {
+  Column<Stack, LocationId> roots;
+  for (const auto& [parent, location] : profile.stacks) roots.add(parent ? roots[parent] : location);
+  Column<Location, uint8_t> is_doubtful(profile.locations.size());
+  for (const SampleGroup& group : profile.groups) {
+    if (group.end == StackEnd::no_unwind_rule && group.stack) is_doubtful[roots[group.stack]] = 1;
+    if (group.end == StackEnd::recorded_chain && repairs_chains) {
+      std::ranges::fill(is_doubtful, 1);
+      break;
+    }
+  }
+  return is_doubtful;
+}
+
 }  // namespace
 
 void note_unwinding_files(Profile& profile, const BinaryPlacer& placer) {
-  for (const auto& [offset, id, pseudo] : profile.locations) {
+  const Architecture* architecture = find_architecture(profile.architecture);
+  const Column<Location, uint8_t> is_doubtful = doubtful_locations(
+      profile, architecture != nullptr && architecture->recorded_link != RecordedLink::unused);
+  for (const LocationId location : profile.locations.ids()) {
+    if (is_doubtful[location] == 0) continue;
+    const auto [offset, id, pseudo] = profile.locations[location];
     const Module* module = id ? placer.image_of(id).unwound_module() : nullptr;
     if (module != nullptr && wanted_debug_file(*module, {offset}))
       profile.binaries[id].lacked_debug_file = true;

@@ -95,6 +95,25 @@ class NamingLater(Case):
         self.assertIn("/opt/wl/fp/wl", [each["subject"] for each in late])
         self.assertTrue(all(each["samples"] > 0 for each in late))
 
+    def test_debug_files_and_kallsyms_that_come_late_change_nothing_unannounced(self):
+        for name in "riscv64", "ppc64le":
+            capture, _, bundle = device(name, "fp")
+            bare = self.folder / name
+            shutil.copytree(bundle, bare, ignore=shutil.ignore_patterns("*.debug", "kallsyms"))
+            raw = self.raw(capture, "--sysroot", bare)
+            later, now = (stacks(each, "--sysroot", bundle) for each in (raw, capture))
+            self.assertIn("binary_came_late", [each["code"] for each in info(raw, "--sysroot", bundle)["diagnostics"]])
+            self.assertEqual({stack[-1] for stack in later - now if stack[-1].startswith("wl_leaf")}, set())
+
+    def test_time_tells_of_an_input_that_has_none(self):
+        timed = self.raw(*DEMO, "--labels", "time").rename(self.folder / "timed.pb.gz")
+        found = info(timed, self.raw(*DEMO), *DEMO[1:], "--time", "0,100")["diagnostics"]
+        self.assertEqual([each["code"] for each in found], ["input_without_times"])
+
+    def test_a_field_of_a_later_release_is_skipped(self):
+        longer = gzip.decompress(self.raw(*DEMO).read_bytes()) + b"\xaa\x06\x01x"  # Number 101.
+        self.assertEqual(stacks("-", *DEMO[1:], input=longer), stacks(*DEMO))
+
     def test_firmware_is_named_from_a_file_that_was_not_there(self):
         moved = shutil.copy(FIRMWARE / "firmware.elf", self.folder / "moved.elf")
         dump = FIRMWARE / "ram.bin.xz"

@@ -4,10 +4,12 @@
 #include <gmock/gmock.h>
 
 #include <random>
+#include <numeric>
 
 #include "../samples/firmware/tconv_ring.h"
 #include "base/error.h"
 #include "support/perf_builder.h"
+#include "firmware/ring_join.h"
 
 namespace tconv::firmware {
 namespace {
@@ -102,7 +104,134 @@ TEST(FirmwareRing, RepeatsCheaplyAndFollowsAClockThatWraps) {
   EXPECT_EQ(recording.facts.dropped_by_firmware, 1U);
 }
 
-// Laid out by hand from docs/firmware.md.
+// Sample number n has the address `base + n`, n % 3 callers, and the time 10 n.
+class Board {
+ public:
+  explicit Board(uintptr_t base = 0, uint32_t first_position = 0) : base_(base) {
+    tconv_ring_init(&ring(), 256, 1000, 10, nullptr, 0);
+    ring().head = ring().tail = first_position;
+  }
+
+  tconv_ring& ring() { return memory_.profile.ring; }
+
+  std::string dump_after(uint32_t samples) {
+    for (; samples > 0; --samples, ++count_) {
+      const std::array<uintptr_t, 3> chain = {base_ + count_, 0x401, 0x403};
+      tconv_ring_chain(&ring(), &thread_, 10 * count_, chain.data(), 1 + count_ % 3);
+    }
+    return memory_.dump();
+  }
+
+ private:
+  Memory memory_;
+  tconv_thread thread_{1, "main"};
+  uintptr_t base_;
+  uint32_t count_ = 0;
+};
+
+Chain leaves_of(const Recording& recording) {
+  Chain leaves;
+  for (const Sample& sample : recording.samples) {
+    const Chain& chain = recording.snapshots[sample.snapshot].chain;
+    EXPECT_EQ(chain.size(), 1 + chain.at(0) % 3);
+    leaves.push_back(chain.at(0));
+  }
+  return leaves;
+}
+
+Chain numbers(uint64_t first, uint64_t end) {
+  Chain all(end - first);
+  std::iota(all.begin(), all.end(), first);
+  return all;
+}
+
+std::vector<JoinedRun> join(const std::vector<std::string>& dumps) {
+  std::vector<std::vector<RingRun>> rings;
+  rings.reserve(dumps.size());
+  for (const std::string& dump : dumps) rings.push_back(find_rings(as_bytes(dump), "dump"));
+  return join_rings(std::move(rings));
+}
+
+TEST(FirmwareRing, ADumpOfRunningFirmwareGivesOnlyWhatWasWhole) {
+  for (uint32_t before = 60; before < 100; ++before) {
+    for (uint32_t meanwhile = 1; meanwhile < 16; ++meanwhile) {
+      Board board;
+      std::string dump = board.dump_after(before).substr(0, sizeof(tconv_ring));
+      const std::string later = board.dump_after(meanwhile);
+      dump += later.substr(sizeof(tconv_ring));
+      const Recording recording = read(dump);
+      const Chain leaves = leaves_of(recording);
+      ASSERT_FALSE(leaves.empty());
+      EXPECT_EQ(leaves, numbers(leaves.front(), before));
+      EXPECT_LE(leaves.front(), leaves_of(read(later)).front());
+    }
+  }
+}
+
+TEST(FirmwareRing, AClockThatWasSetBackLosesNothing) {
+  Memory memory;
+  tconv_ring_init(&memory.profile.ring, kMostCells, 1000, 1, nullptr, 0);
+  tconv_thread thread{1, nullptr};
+  for (const uint32_t time : {5000U, 5001U, 5002U, 0U, 1U, 2U}) {
+    const uintptr_t address = time;
+    tconv_ring_chain(&memory.profile.ring, &thread, time, &address, 1);
+  }
+  EXPECT_EQ(read(memory.dump()).samples.size(), 6U);
+}
+
+TEST(FirmwareRing, MissingBytesCostOnlyTheirRecords) {
+  const std::string dump = Board().dump_after(20);
+  for (size_t start = sizeof(tconv_ring) + 64; start < 600; start += 4) {
+    std::string cut = dump;
+    std::string is_missing(start, 0);
+    is_missing.append(16, 1);
+    cut.replace(start, 16, 16, '\0');
+    const Recording recording = read_run(find_rings(as_bytes(cut), "dump", is_missing).at(0));
+    EXPECT_THAT(recording.samples.size(), testing::AnyOf(18, 19));
+    EXPECT_THAT(leaves_of(recording), testing::IsSubsetOf(numbers(0, 20)));
+    EXPECT_GT(recording.facts.unreadable_bytes, 0U);
+  }
+}
+
+TEST(FirmwareRing, OverlappingDumpsJoinInAnyOrder) {
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    std::mt19937 random(seed);
+    Board board(0, seed % 2 == 0 ? 0 : UINT32_MAX - 400);
+    Board other(3000, board.ring().head);
+    std::vector<std::string> dumps = {other.dump_after(30)};
+    uint32_t total = 0;
+    for (int index = 0; index < 10; ++index) {
+      const auto more = static_cast<uint32_t>(index == 0 ? 5 : random() % 15);
+      dumps.push_back(board.dump_after(more));
+      total += more;
+    }
+    std::ranges::shuffle(dumps, random);
+    std::vector<Chain> runs;
+    for (const JoinedRun& joined : join(dumps)) runs.push_back(leaves_of(read_run(joined.run)));
+    EXPECT_THAT(runs, testing::UnorderedElementsAre(numbers(0, total), testing::Contains(3029)));
+  }
+}
+
+TEST(FirmwareRing, OnlyARunsNumberJoinsDumpsAcrossAGap) {
+  Board board;
+  const std::string early = board.dump_after(10);
+  const std::vector<JoinedRun> apart = join({board.dump_after(200), early});
+  ASSERT_EQ(apart.size(), 2U);
+  EXPECT_TRUE(apart[0].may_follow_gap);
+
+  Board numbered;
+  Board rebooted;
+  tconv_ring_set_run(&numbered.ring(), 7);
+  tconv_ring_set_run(&rebooted.ring(), 8);
+  const std::string first = numbered.dump_after(10);
+  const std::vector<JoinedRun> runs = join({first, numbered.dump_after(200), rebooted.dump_after(10)});
+  ASSERT_EQ(runs.size(), 2U);
+  const Recording recording = read_run(runs[0].run);
+  EXPECT_EQ(recording.samples.back().time, 2'090'000'000);
+  EXPECT_THAT(recording.facts.diagnostics, ElementsAre(testing::Field(&Diagnostic::code, Diagnostic::firmware_gap)));
+}
+
+// Laid out by hand from docs/firmware-ring.md.
 std::string big_endian_ring(uint32_t version) {
   test::Packer ring(ByteOrder::big);
   for (const uint32_t field :
