@@ -47,6 +47,7 @@ struct Diagnostic {
     trace_without_times,
     bytes_before_trace,
     call_counts_unused,
+    wide_buckets,
     coarse_histogram,
     full_buckets,
     ambiguous_addresses,

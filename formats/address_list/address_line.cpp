@@ -1,0 +1,62 @@
+#include "address_list/address_line.h"
+
+#include "base/text.h"
+#include "base/text_lines.h"
+#include "terminal/terminal_log.h"
+
+namespace tconv::address_list {
+namespace {
+
+std::string_view take_field(std::string_view& line, std::string_view separators) {
+  line.remove_prefix(std::min(line.find_first_not_of(separators), line.size()));
+  const std::string_view field = line.substr(0, line.find_first_of(separators));
+  line.remove_prefix(field.size());
+  return field;
+}
+
+std::optional<Number> number_in(std::string_view field) {
+  const bool has_prefix = terminal::take_hex_prefix(field);
+  if (field.size() > 20 || !terminal::is_hex(field)) return std::nullopt;
+  return Number{field, has_prefix};
+}
+
+}  // namespace
+
+std::optional<Line> read_columns(std::string_view line) {
+  constexpr std::string_view kSeparators = " \t,;:|\"'";
+  Line columns;
+  while (true) {
+    const std::string_view field = take_field(line, kSeparators);
+    if (field.empty()) break;
+    const std::optional<Number> number = number_in(field);
+    // A name or a share may follow an address and its count, and gdb's <name+4> any address.
+    const bool has_address = columns.numbers[0].has_prefix || columns.numbers[1].has_prefix;
+    const bool is_remark = columns.size == 2 ? !number || number->has_letters()
+                                             : field.starts_with('<') && line.empty();
+    if (has_address && is_remark) break;
+    if (!number || columns.size == 2) return std::nullopt;
+    columns.numbers[columns.size++] = *number;
+  }
+  return columns.size != 0 ? std::optional(columns) : std::nullopt;
+}
+
+// "$1 = (void (*)()) 0x58 <clamp+12>", "pc (/32): 0x00000058", "pc  0x58  0x58 <clamp+12>",
+// "PC = 00000058" or "0xe000101c: 00000058".
+std::optional<uint64_t> read_answer(std::string_view line) {
+  constexpr std::string_view kSeparators = " \t:=,";
+  std::string_view label = take_field(line, kSeparators);
+  if (label == "(gdb)" || label == ">") label = take_field(line, kSeparators);
+  if (label.size() > 20) return std::nullopt;
+  const bool is_value = label.starts_with('$') && parse_number(label.substr(1), 10).has_value();
+  const bool is_assigned = trimmed(line).starts_with('=') || line.starts_with(':');
+  const bool is_sample_register = parse_hex(label) == 0xe000101c && is_assigned;
+  if (!is_value && !is_sample_register && lower_case(label) != "pc") return std::nullopt;
+  // A type or a width comes in brackets.
+  const size_t bracket = line.substr(0, line.find('<')).rfind(')');
+  if (bracket != std::string_view::npos) line.remove_prefix(bracket + 1);
+  const std::optional<Number> number = number_in(take_field(line, kSeparators));
+  if (!number || (!number->has_prefix && (is_value || !is_assigned))) return std::nullopt;
+  return parse_number(number->digits, 16);
+}
+
+}  // namespace tconv::address_list

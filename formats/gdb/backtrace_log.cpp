@@ -1,0 +1,212 @@
+#include "gdb/backtrace_log.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/limits.h"
+#include "base/text_lines.h"
+#include "terminal/terminal_log.h"
+
+namespace tconv::gdb {
+namespace {
+
+constexpr size_t kMostWrappedLines = 100;
+
+std::string_view without_prompts(std::string_view line) {
+  while (line.starts_with("(gdb)")) line = trimmed(line.substr(5));
+  return line;
+}
+
+std::string_view between(std::string_view text, std::string_view start, std::string_view ends) {
+  const size_t at = text.find(start);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + start.size());
+  return text.substr(0, text.find_first_of(ends));
+}
+
+// Thread 2 (Thread 0x7ffff7a1d6c0 (LWP 1986) "worker"):
+// Thread 3 (Thread 536871936 (Name: IDLE, State: Running)):
+std::optional<Backtrace> read_thread_heading(std::string_view line) {
+  if (!line.starts_with("Thread ") || !line.ends_with("):")) return std::nullopt;
+  Backtrace backtrace;
+  // gdb's own numbers change when it attaches again, so they are the last choice.
+  const std::string_view own = between(line, "Thread ", " ");
+  for (const std::string_view id :
+       {between(line, "LWP ", " )"), between(line, "(process ", " )"),
+        between(line, "(Thread ", " )"), own.substr(own.find('.') + 1)}) {
+    const std::optional<uint64_t> number = parse_number(id, 10);
+    if (backtrace.thread == 0 && number) backtrace.thread = static_cast<uint32_t>(*number);
+  }
+  backtrace.thread_name = between(line, "\"", "\"");
+  if (backtrace.thread_name.empty()) backtrace.thread_name = between(line, "Name: ", ",)");
+  return backtrace;
+}
+
+// What gdb makes of the link register's value at reset, or of a thread's empty stack.
+bool is_false_root(const FrameLine& line) {
+  const uint64_t address = line.address.value_or(1);
+  return line.level != 0 && (address == 0 || (line.function.empty() && address >> 8 == 0xff'ffff));
+}
+
+// The innermost function has the address, and those that it is inlined into have none. After
+// `set print frame-info location-and-address` they repeat it, as recursion does with its names.
+bool is_part_of(const FrameLine& line, const StackFrame& frame, bool all_have_addresses) {
+  if (!line.address) return true;
+  return all_have_addresses && line.address == frame.address &&
+         line.function != frame.lines.front().function;
+}
+
+std::vector<StackFrame> stack_frames(std::vector<FrameLine>& lines) {
+  const bool all_have_addresses = std::ranges::all_of(
+      lines, [](const FrameLine& line) { return line.address || line.is_interruption; });
+  std::vector<StackFrame> frames;
+  bool was_running = true;
+  for (FrameLine& line : lines) {
+    if (line.is_interruption) {
+      was_running = true;
+      continue;
+    }
+    if (was_running || !is_part_of(line, frames.back(), all_have_addresses))
+      frames.push_back({line.address, !was_running});
+    frames.back().lines.push_back(std::move(line));
+    was_running = false;
+  }
+  return frames;
+}
+
+class LogReader {
+ public:
+  LogReader(std::string_view name, const std::function<void(const Backtrace&)>& visit)
+      : name_(name), visit_(visit) {}
+
+  void read(std::string_view line) {
+    if (starts_frame(line)) {
+      take_frame({});
+      text_ = line;
+      wrapped_lines_ = 0;
+    } else if (std::optional<Backtrace> next = read_thread_heading(line)) {
+      end_backtrace();
+      check_name_length(name_, next->thread_name);
+      backtrace_ = std::move(*next);
+    } else if (line.starts_with("Backtrace stopped") || line.starts_with("(More stack frames")) {
+      take_frame({});
+      backtrace_.is_whole = false;
+      end_backtrace();
+    } else if (!text_.empty() && ++wrapped_lines_ <= kMostWrappedLines &&
+               continues_frame(text_, line)) {
+      text_.append(" ").append(line);
+    } else {
+      take_frame(line);
+      follows_switch_ = line.starts_with("[Switching to thread");
+    }
+  }
+
+  CaptureFacts finish() && {
+    end_backtrace();
+    return std::move(facts_);
+  }
+
+ private:
+  void take_frame(std::string_view next_line) {
+    if (text_.empty()) return;
+    std::optional<FrameLine> frame = read_frame(std::exchange(text_, {}));
+    const bool follows_switch = std::exchange(follows_switch_, false);
+    if (!frame) {
+      ++facts_.bad_lines;
+      backtrace_.is_whole = backtrace_.is_whole && lines_.empty();
+      return;
+    }
+    // `frame`, `up` and `thread` print one frame too, and then its line of source.
+    const bool is_next = !lines_.empty() && frame->level == lines_.size() && !is_broken_;
+    const bool shows_source =
+        frame->line != 0 && parse_number(take_word(next_line), 10) == frame->line;
+    if (!is_next && (shows_source || follows_switch)) return;
+    if (frame->level == 0) {
+      if (!lines_.empty()) send();
+      is_broken_ = false;
+    } else if (!is_next) {
+      skip_frame(frame->level);
+      return;
+    }
+    check_name_length(name_, frame->function);
+    lines_.push_back(std::move(*frame));
+    check_stack_depth(name_, lines_.size());
+    last_level_ = lines_.back().level;
+  }
+
+  // Callers beyond a missing frame would be joined to the wrong callee.
+  void skip_frame(uint64_t level) {
+    const bool is_same_backtrace = level > last_level_ && (is_broken_ || !lines_.empty());
+    if (!is_same_backtrace) {
+      if (!lines_.empty()) send();
+      ++facts_.damaged_samples;
+    } else if (!lines_.empty()) {
+      backtrace_.is_whole = false;
+      ++facts_.bad_lines;
+    }
+    is_broken_ = true;
+    last_level_ = level;
+  }
+
+  void end_backtrace() {
+    take_frame({});
+    send();
+    is_broken_ = false;
+  }
+
+  void send() {
+    lines_.erase(std::ranges::find_if(lines_, is_false_root), lines_.end());
+    backtrace_.frames = stack_frames(lines_);
+    if (!backtrace_.frames.empty()) {
+      visit_(backtrace_);
+    } else if (!lines_.empty()) {
+      ++facts_.damaged_samples;
+    }
+    lines_.clear();
+    backtrace_ = {};
+  }
+
+  std::string_view name_;
+  const std::function<void(const Backtrace&)>& visit_;
+  CaptureFacts facts_;
+  Backtrace backtrace_;
+  std::vector<FrameLine> lines_;
+  std::string text_;  // Of a frame that may go on in the next line.
+  size_t wrapped_lines_ = 0;
+  uint64_t last_level_ = 0;
+  bool is_broken_ = false;
+  bool follows_switch_ = false;
+};
+
+}  // namespace
+
+bool is_backtrace_log(Bytes bytes) {
+  std::string text;
+  bool is_log = false;
+  terminal::for_each_logged_line(terminal::head_of_log(bytes), [&](std::string_view line) {
+    line = without_prompts(line);
+    if (!starts_frame(line) && (text.empty() || !line.starts_with('('))) {
+      text.clear();
+      return true;
+    }
+    text = starts_frame(line) ? std::string(line) : text.append(" ").append(line);
+    // A comment may start with "#0" too, but has no address, place or empty brackets.
+    const std::optional<FrameLine> frame = read_frame(text);
+    is_log = frame && (frame->address || frame->line != 0 || text.ends_with(" ()"));
+    if (frame || text.size() > kLongestName) text.clear();
+    return !is_log;
+  });
+  return is_log;
+}
+
+CaptureFacts read_backtraces(const Input& input,
+                             const std::function<void(const Backtrace&)>& visit) {
+  LogReader reader(input.name, visit);
+  terminal::for_each_logged_line(as_text(input.file.bytes()), [&](std::string_view line) {
+    reader.read(without_prompts(line));
+    return true;
+  });
+  return std::move(reader).finish();
+}
+
+}  // namespace tconv::gdb

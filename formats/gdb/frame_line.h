@@ -1,0 +1,34 @@
+// One frame as gdb prints it:
+//
+//   #1  0x0000010e in encode (packet=0x200023a8) at work.c:49
+//   #2  send_report () at work.c:54
+//   #3  <signal handler called>
+//   #4  0x00007ffff7cd44a3 in ?? () from /lib/libstdc++.so.6
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tconv::gdb {
+
+struct FrameLine {
+  uint64_t level = 0;
+  std::optional<uint64_t> address;
+  std::string function;  // Empty for "??".
+  std::string file;
+  uint32_t line = 0;
+  std::string library;
+  bool is_interruption = false;  // It is no function, but stands for a signal or an exception.
+};
+
+bool starts_frame(std::string_view line);
+
+// Whether gdb has wrapped a frame that starts with `text`, and `line` is more of it.
+bool continues_frame(std::string_view text, std::string_view line);
+
+// Nothing if it is cut or damaged.
+std::optional<FrameLine> read_frame(std::string_view text);
+
+}  // namespace tconv::gdb

@@ -1,0 +1,64 @@
+// Finds where the packets of an ITM stream start.
+//
+// A capture begins at any byte, a serial line loses some, and most captures have no synchronisation
+// packets. Nearly any byte is a valid header, so reading from the wrong one seldom fails outright:
+//
+//   17 34 17 00 08 17 34 17 00 08    two samples of 0x08001734
+//         17 00 08 17 34             or one of 0x34170800
+//
+// So each packet has a cost, about the bits that it takes to describe, and so has each byte that is
+// skipped. The reading with the least cost is taken (Viterbi's algorithm): first with costs that
+// suit any firmware, then with those of the headers and code addresses that this found. What is
+// unusual and lies next to damage is left out, and reported.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "swo/itm_packet.h"
+
+namespace tconv::swo {
+
+// How well some bytes read as ITM.
+struct Survey {
+  int64_t gain = 0;  // Bits saved over taking them for noise.
+  size_t packet_bytes = 0;
+  size_t cut_bytes = 0;      // Skipped at either end.
+  size_t damaged_bytes = 0;  // Skipped elsewhere.
+  size_t pc_samples = 0;
+  std::map<uint64_t, size_t> samples_by_mebibyte;
+  size_t sleep_samples = 0;
+  size_t exceptions = 0;
+  size_t characters = 0;  // Printable ones, each written to a port by itself.
+
+  // The second asks for more: packets that other data would not have by chance.
+  bool is_clean() const { return 25 * damaged_bytes <= packet_bytes; }
+  bool is_trace() const;
+};
+
+Survey survey_itm(Bytes bytes);
+
+struct ItmLosses {
+  uint64_t at_start = 0;  // Bytes, like the next two.
+  uint64_t within = 0;
+  uint64_t at_end = 0;
+  uint64_t doubtful_samples = 0;
+};
+
+class ItmStream {
+ public:
+  // Bytes are missing between `pieces`, which must outlive it.
+  explicit ItmStream(std::span<const Bytes> pieces);
+
+  // An invalid packet stands for each stretch that is lost.
+  ItmLosses read(const std::function<void(const Packet&)>& visit) const;
+
+ private:
+  std::span<const Bytes> pieces_;
+  std::vector<std::vector<bool>> starts_;  // For each byte, whether a trusted packet starts there.
+  uint64_t doubtful_samples_ = 0;
+};
+
+}  // namespace tconv::swo

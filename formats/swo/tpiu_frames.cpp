@@ -1,0 +1,258 @@
+#include "swo/tpiu_frames.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include "swo/itm_stream.h"
+
+namespace tconv::swo {
+namespace {
+
+constexpr size_t kFrameSize = 16;
+constexpr std::string_view kFullSync = "\xff\xff\xff\x7f";
+constexpr std::string_view kHalfSync = "\xff\x7f";
+
+constexpr uint8_t kNullStream = 0;
+constexpr uint8_t kFirstReserved = 0x70;  // Triggers and flushes.
+constexpr uint8_t kNotYetNamed = 0x7f;    // No frame can name this one.
+
+constexpr size_t kMostSources = 6;  // Data that is not framed seems to have dozens.
+
+struct Place {
+  size_t offset = 0;
+  uint8_t stream = kNotYetNamed;
+};
+
+// Some frames, sorted into their streams.
+struct Block {
+  Place end;
+  size_t frames = 0;
+  size_t broken_frames = 0;
+  std::map<uint8_t, std::string> streams;
+
+  StreamIds ids() const {
+    StreamIds ids;
+    for (const auto& [id, bytes] : streams) ids[id] = id != kNotYetNamed;
+    return ids;
+  }
+
+  size_t bytes_in_padding() const {
+    const auto found = streams.find(kNullStream);
+    if (found == streams.end()) return 0;
+    return found->second.size() - static_cast<size_t>(std::ranges::count(found->second, 0));
+  }
+};
+
+// An even byte is data or a stream's id. The last byte holds the low bit of each that is data, and
+// for an id, whether the byte after it still belongs to the stream before.
+void add_frame(const std::array<uint8_t, kFrameSize>& frame, Block& block) {
+  std::string* stream = &block.streams[block.end.stream];
+  for (size_t at = 0; at < kFrameSize; at += 2) {
+    const unsigned flag = frame.back() >> (at / 2) & 1U;
+    std::string* const before = stream;
+    if (frame[at] % 2 == 0) {
+      *stream += static_cast<char>(frame[at] | flag);
+    } else {
+      block.end.stream = frame[at] >> 1;
+      block.broken_frames += block.end.stream == kNotYetNamed;
+      stream = &block.streams[block.end.stream];
+    }
+    if (at + 2 < kFrameSize) *(flag != 0 ? before : stream) += static_cast<char>(frame[at + 1]);
+  }
+}
+
+Block read_frames(Bytes bytes, Place from, size_t count) {
+  const std::string_view text = as_text(bytes);
+  Block block{from};
+  std::array<uint8_t, kFrameSize> frame{};
+  size_t size = 0;
+  for (size_t at = from.offset; at < text.size() && block.frames < count;) {
+    if (bytes[at] == 0xff && text.substr(at).starts_with(kFullSync)) {
+      block.broken_frames += std::exchange(size, 0) != 0;
+      at += kFullSync.size();
+    } else if (bytes[at] == 0xff && size % 2 == 0 && text.substr(at).starts_with(kHalfSync)) {
+      at += kHalfSync.size();
+    } else if (frame[size++] = bytes[at++]; size == kFrameSize) {
+      add_frame(frame, block);
+      ++block.frames;
+      size = 0;
+    }
+    if (size == 0) block.end.offset = at;
+  }
+  return block;
+}
+
+int64_t cost_of_oddities(const Block& block) {
+  return static_cast<int64_t>(16 * (block.bytes_in_padding() + block.ids().count()) +
+                              64 * block.broken_frames);
+}
+
+Framing framing_of(Block block) {
+  // Until the first id, a trace of one stream is that stream's.
+  StreamIds sources = block.ids().reset(kNullStream);
+  for (size_t id = kFirstReserved; id < sources.size(); ++id) sources.reset(id);
+  if (sources.count() > kMostSources) return {};
+  Framing framing{-cost_of_oddities(block), block.ids(), {}, block.bytes_in_padding() <= 2};
+  for (auto& [id, bytes] : block.streams) {
+    if (id == kNotYetNamed ? sources.any() : !sources[id]) continue;
+    if (id != kNotYetNamed && sources.count() == 1) bytes.insert(0, block.streams[kNotYetNamed]);
+    const Survey survey = survey_itm(as_bytes(bytes));
+    if (!survey.is_trace()) continue;
+    framing.itm_streams.set(id);
+    framing.gain += survey.gain;
+    for (const auto& [mebibyte, samples] : survey.samples_by_mebibyte) {
+      if (100 * samples > survey.pc_samples) framing.code.insert(mebibyte);
+    }
+  }
+  return framing;
+}
+
+class Unframer {
+ public:
+  Unframer(Bytes bytes, const Framing& framing) : bytes_(bytes), framing_(framing) {
+    size_t sources = 0;
+    for (uint8_t id = 0; id <= kNotYetNamed; ++id) {
+      sources += id != kNullStream && id < kFirstReserved && framing.streams[id];
+      if (framing.itm_streams[id]) pieces_[id].emplace_back();
+    }
+    if (sources <= 1) first_stream_ = pieces_.begin()->first;
+  }
+
+  Unframed run() && {
+    Place place = best_place_from(0);
+    result_.at_start = place.offset;
+    size_t failures = 0;
+    // A block is kept only once the next is sound too, since damage can take a while to show.
+    Block held{place};
+    size_t held_from = place.offset;
+    while (true) {
+      Block block = read_frames(bytes_, place, kFramesInBlock);
+      if (block.frames == 0) break;
+      if (is_in_step(place, held)) {
+        keep(held);
+        held_from = place.offset;
+        place = block.end;
+        held = std::move(block);
+        failures = 0;
+        continue;
+      }
+      // Searching is slow, so a long stretch of noise is crossed in longer and longer steps.
+      const size_t step = (block.end.offset - place.offset) << std::min<size_t>(failures++ / 8, 10);
+      const Place next = best_place_from(std::min(place.offset + step, bytes_.size()));
+      result_.within += next.offset - held_from;
+      held = {next};
+      held_from = next.offset;
+      for (auto& [id, pieces] : pieces_) {
+        if (!pieces.back().empty()) pieces.emplace_back();
+      }
+      place = next;
+    }
+    keep(held);
+    result_.at_end = bytes_.size() - place.offset;
+    for (auto& [id, pieces] : pieces_) result_.streams.push_back(std::move(pieces));
+    return std::move(result_);
+  }
+
+ private:
+  static constexpr size_t kFramesInBlock = 4;
+  static constexpr int64_t kClearLead = 64;
+  static constexpr size_t kMostPlacesOfCode = 64;
+  static constexpr size_t kFramesToJudge = 32;
+
+  void keep(Block& block) {
+    for (auto& [id, pieces] : pieces_) pieces.back() += block.streams[id];
+    if (!pieces_.contains(kNotYetNamed))
+      (result_.within == 0 ? result_.at_start : result_.within) +=
+          block.streams[kNotYetNamed].size();
+  }
+
+  // It looks a little past the block, since damage may show only in the frames after it.
+  bool is_in_step(Place place, Block& before) {
+    Block block = read_frames(bytes_, place, kFramesInBlock + 2);
+    if (block.broken_frames != 0 || (framing_.pads_with_zeros && block.bytes_in_padding() != 0))
+      return false;
+    Framing seen = framing_;
+    seen.streams |= block.ids();
+    for (const auto& [id, pieces] : pieces_) {
+      const Survey survey = survey_itm(as_bytes(before.streams[id] + block.streams[id]));
+      if (survey.damaged_bytes != 0) return false;
+      for (const auto& [mebibyte, samples] : survey.samples_by_mebibyte) seen.code.insert(mebibyte);
+    }
+    if (seen.streams == framing_.streams && seen.code == framing_.code) return true;
+    // A source that was silent so far, or code that did not run, unless another offset explains it.
+    const Place best = best_place_from(place.offset);
+    const size_t frames = frames_to_judge(place.offset);
+    if (gain_at(best, frames) > gain_at(place, frames) + kClearLead) return false;
+    if (seen.code.size() <= kMostPlacesOfCode) framing_ = std::move(seen);
+    return true;
+  }
+
+  // Every offset is judged by as many.
+  size_t frames_to_judge(size_t offset) const {
+    return std::max<size_t>(read_frames(bytes_, {offset + kFrameSize - 1}, kFramesToJudge).frames,
+                            1);
+  }
+
+  int64_t gain_at(Place place, size_t frames) const {
+    Block block = read_frames(bytes_, place, frames);
+    int64_t gain = -cost_of_oddities(block);
+    for (const auto& [id, pieces] : pieces_) {
+      const Survey survey = survey_itm(as_bytes(block.streams[id]));
+      gain += survey.gain;
+      for (const auto& [mebibyte, samples] : survey.samples_by_mebibyte)
+        gain -= framing_.code.contains(mebibyte) ? 0 : 16 * static_cast<int64_t>(samples);
+    }
+    return gain;
+  }
+
+  Place best_place_from(size_t offset) const {
+    Place best{offset, first_stream_};
+    int64_t best_gain = INT64_MIN;
+    const size_t frames = frames_to_judge(offset);
+    for (size_t start = offset; start < std::min(offset + kFrameSize, bytes_.size()); ++start) {
+      const int64_t gain = gain_at({start, first_stream_}, frames);
+      if (gain > best_gain) best.offset = start;
+      best_gain = std::max(gain, best_gain);
+    }
+    return best;
+  }
+
+  Bytes bytes_;
+  Framing framing_;
+  uint8_t first_stream_ = kNotYetNamed;
+  std::map<uint8_t, std::vector<std::string>> pieces_;
+  Unframed result_;
+};
+
+}  // namespace
+
+std::optional<Framing> find_framing(Bytes bytes) {
+  std::optional<Framing> best;
+  for (size_t start = 0; start < kFrameSize; ++start) {
+    const Framing framing = framing_of(read_frames(bytes, {start}, SIZE_MAX));
+    if (framing.itm_streams.any() && (!best || framing.gain > best->gain)) best = framing;
+  }
+  return best;
+}
+
+bool fits_framing(Bytes bytes, const Framing& framing) {
+  for (size_t start = 0; start < kFrameSize; ++start) {
+    const Block block = read_frames(bytes, {start}, SIZE_MAX);
+    const auto is_sound = [&](const auto& stream) {
+      const bool is_all = block.streams.size() == 1 && framing.streams.count() <= 2;
+      return !(framing.itm_streams[stream.first] || is_all) ||
+             survey_itm(as_bytes(stream.second)).is_clean();
+    };
+    const size_t most_new = (block.ids() & framing.itm_streams).any() ? 3 : 0;
+    if ((block.ids() & ~framing.streams).reset(kNullStream).count() <= most_new &&
+        std::ranges::all_of(block.streams, is_sound))
+      return true;
+  }
+  return false;
+}
+
+Unframed unframe(Bytes bytes, const Framing& framing) { return Unframer(bytes, framing).run(); }
+
+}  // namespace tconv::swo
