@@ -86,6 +86,22 @@ Census census_of(Bytes bytes) {
   return census;
 }
 
+// Among padded addresses, a short one without a line end is the start of another.
+bool take_cut_line(std::string_view& text) {
+  const auto last_word = [](std::string_view part) {
+    return part.substr(part.find_last_of(" \t\r\n,;") + 1);
+  };
+  const size_t end = text.find_last_of("\r\n");
+  if (end == std::string_view::npos) return false;
+  const std::string_view last = last_word(text);
+  std::string_view before = last_word(trimmed(text.substr(0, end)));
+  const bool is_short = parse_hex(last) && last.size() < before.size();
+  terminal::take_hex_prefix(before);
+  if (!is_short || !before.starts_with('0') || !terminal::is_hex(before)) return false;
+  text = text.substr(0, end);
+  return true;
+}
+
 class ListReader {
  public:
   explicit ListReader(const Input& input)
@@ -191,11 +207,15 @@ bool is_address_list(Bytes bytes) {
 
 firmware::Recording read_address_list(const Input& input) {
   ListReader reader(input);
-  terminal::for_each_logged_line(as_text(input.file.bytes()), [&](std::string_view line) {
+  std::string_view text = as_text(input.file.bytes());
+  const bool is_cut = take_cut_line(text);
+  terminal::for_each_logged_line(text, [&](std::string_view line) {
     reader.read(line);
     return true;
   });
-  return std::move(reader).finish();
+  firmware::Recording recording = std::move(reader).finish();
+  recording.facts.bad_lines += is_cut;
+  return recording;
 }
 
 }  // namespace tconv::address_list

@@ -1,0 +1,133 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "gdb/backtrace_log.h"
+#include "import/direct_process.h"
+#include "import/firmware/capture_importers.h"
+#include "import/firmware/firmware_code.h"
+#include "import/named_code.h"
+
+namespace tconv {
+namespace {
+
+// "f" of "ns::f<int>(int) const". Empty for what has no plain name, such as an operator.
+std::string identifier_in(std::string_view function) {
+  std::string name = without_template_arguments(function);
+  name.resize(std::min(name.find('(', 1), name.size()));
+  name.erase(0, name.find_last_of(":~ ") + 1);
+  return function.find("operator") == std::string_view::npos ? name : "";
+}
+
+class BacktraceImporter {
+ public:
+  explicit BacktraceImporter(const ImportContext& context)
+      : context_(context),
+        profile_(context.profile),
+        firmware_(context.options.dumps.elfs.empty() ? std::nullopt
+                                                     : std::optional(FirmwareCode(context))),
+        name_(firmware_ ? firmware_->name() : "gdb"),
+        names_(context),
+        process_(context, 1, name_),
+        event_(profile_.intern_event({.name = "timer", .measures_time = true})) {}
+
+  void add(const gdb::Backtrace& backtrace) {
+    const auto [entry, is_new] = tasks_.try_emplace({backtrace.thread, backtrace.thread_name});
+    if (is_new) {
+      const std::string& name = backtrace.thread_name.empty() ? name_ : backtrace.thread_name;
+      entry->second = process_.add_thread(static_cast<int32_t>(backtrace.thread), name).task;
+    }
+    if (!entry->second || !context_.filter.keeps_sample(profile_.events[event_],
+                                                        SampleGroup::kNoCpu, Profile::kNoTime)) {
+      return;
+    }
+    SampleGroup group{.task = entry->second,
+                      .event = event_,
+                      .end = backtrace.is_whole ? StackEnd::whole : StackEnd::recorded_chain};
+    for (size_t depth = backtrace.frames.size(); depth-- > 0;)
+      group.stack = profile_.stacks.intern({group.stack, location_of(backtrace.frames[depth])});
+    profile_.add_totals(group, SampleTotals::of_equal_periods(1, 1));
+  }
+
+  void finish(CaptureFacts& facts) const {
+    facts.recorder = Recorder::firmware;
+    if (!firmware_) {
+      if (!has_names_ && !tasks_.empty()) facts.report(Diagnostic::needs_elf);
+      return;
+    }
+    firmware_->finish(facts);
+    // A few differ anyway, since a function can have several names.
+    const auto others = static_cast<size_t>(std::ranges::count(agrees_ | std::views::values, false));
+    if (others >= 2 && 3 * others > agrees_.size()) {
+      facts.report(Diagnostic::implausible_elf,
+                   {firmware_->path(), fmt::format("gdb has other names for {} of {} addresses",
+                                                   others, agrees_.size())});
+    }
+  }
+
+ private:
+  LocationId location_of(const gdb::StackFrame& frame) {
+    const RuntimeAddress address =
+        FrameAddress::in_chain(frame.address.value_or(0), !frame.is_return_address).instruction();
+    if (frame.address && is_in_firmware(address, frame.lines.back().function))
+      return firmware_->location_of(address);
+
+    std::vector<Frame> chain;
+    for (size_t depth = frame.lines.size(); depth-- > 0;) {
+      const gdb::FrameLine& line = frame.lines[depth];
+      if (!line.function.empty()) chain.push_back(frame_of(line));
+    }
+    has_names_ = has_names_ || !chain.empty();
+    const std::string& library = frame.lines.back().library;
+    if (library.empty() || address.value == UINT64_MAX) return names_.location(address, nullptr, chain);
+    const Mapping mapping{
+        address, address + 1, {address.value}, &names_.image(library, BinaryKind::file)};
+    return names_.location(address, &mapping, chain);
+  }
+
+  Frame frame_of(const gdb::FrameLine& line) {
+    if (is_mangled(line.function)) return names_.frame("", line.function, line.file, line.line);
+    const bool is_brief = context_.options.name_style == NameStyle::brief;
+    return names_.frame(is_brief ? without_template_arguments(line.function) : line.function, "",
+                        line.file, line.line);
+  }
+
+  // Where gdb saw another function, it had the better file.
+  bool is_in_firmware(RuntimeAddress address, const std::string& function) {
+    const CodePlace place = firmware_ ? firmware_->place_of(address) : CodePlace{};
+    const std::optional<LinkAddress> linked = place.link_address();
+    if (!linked || function.empty()) return linked.has_value();
+    const auto [entry, is_new] = agrees_.try_emplace({address, function});
+    if (is_new) {
+      const auto* symbol = place.code->function_at(*linked);
+      entry->second =
+          symbol != nullptr && symbol->name.find(identifier_in(function)) != std::string_view::npos;
+    }
+    return entry->second;
+  }
+
+  const ImportContext& context_;
+  Profile& profile_;
+  std::optional<FirmwareCode> firmware_;
+  std::string name_;
+  NamedCode names_;
+  DirectProcess process_;
+  EventId event_;
+  std::map<std::pair<uint32_t, std::string>, TaskId> tasks_;
+  std::map<std::pair<RuntimeAddress, std::string>, bool> agrees_;
+  bool has_names_ = false;
+};
+
+}  // namespace
+
+CaptureFacts import_backtraces(const Input& input, const ImportContext& context) {
+  BacktraceImporter importer(context);
+  CaptureFacts facts =
+      gdb::read_backtraces(input, [&](const gdb::Backtrace& each) { importer.add(each); });
+  importer.finish(facts);
+  return facts;
+}
+
+}  // namespace tconv

@@ -1,0 +1,80 @@
+#include "address_list/address_list.h"
+
+#include <gmock/gmock.h>
+
+#include "base/error.h"
+#include "support/scratch.h"
+
+namespace tconv::address_list {
+namespace {
+
+using testing::ElementsAre;
+using testing::Field;
+using testing::IsEmpty;
+using testing::Pair;
+
+firmware::Recording list_in(std::string_view text) {
+  EXPECT_TRUE(is_address_list(as_bytes(text))) << text;
+  return read_address_list(test::input_of(text));
+}
+
+std::map<uint64_t, uint64_t> totals_in(const firmware::Recording& recording) {
+  std::map<uint64_t, uint64_t> counts;
+  for (const firmware::Sample& sample : recording.samples)
+    counts[recording.snapshots[sample.snapshot].chain.at(0)] += sample.count;
+  return counts;
+}
+
+TEST(AddressList, ReadsEveryUsualSpelling) {
+  for (const char* text :
+       {"0x800012a\n0x8000200\n0x800012a\n", "0800012A\r\n\r\n08000200\r\n0800012A",
+        "0x800012a 2\n0x8000200 1\n", "      2 0x0800012a\n      1 0x08000200\n",
+        "      2 800012a\n      1 8000200\n", "0x800012a: 2\n0x8000200\n",
+        "\xef\xbb\xbfRun A\naddress,count\n0X800012A,2\n,\n0X8000200,1\n",
+        "\"count\";\"pc\"\n2;\"0x800012a\"\n1;\"0x8000200\"\n", "0x800012a;2\n0x8000200;1\n",
+        "# pc\tcount\n0x800012a\t2\tmain\n0x8000200\t1\tidle\n",
+        "$1 = 0x800012a\nContinuing.\n$2 = (void (*)()) 0x8000200 <f(int)+4>\n$3 = 0x800012a\n",
+        "> reg pc\npc (/32): 0x0800012a\n> resume\npc (/32): 0x08000200\npc (/32): 0x0800012a\n",
+        "pc   0x800012a   0x800012a <main+2>\nPC = 08000200\npc=0x800012a\n",
+        "0xe000101c: 0800012a \n0xe000101c: 08000200 \n0xe000101c: 0800012a \n"}) {
+    const firmware::Recording recording = list_in(text);
+    EXPECT_THAT(totals_in(recording), ElementsAre(Pair(0x800012a, 2), Pair(0x8000200, 1))) << text;
+    EXPECT_THAT(recording.facts.diagnostics, IsEmpty()) << text;
+    EXPECT_EQ(recording.facts.bad_lines, 0) << text;
+  }
+}
+
+TEST(AddressList, LeavesFoldedStacksAlone) {
+  for (const char* text : {"0x100;0x200 5\n", "0x8000123 17\nmain;0x8000123 3\n", "add 5\nface 3\n",
+                           "0x1234 5\nmain 7\n", "1234 17\n99 3\n", "0x100;0x200 5\n0x100 1\n",
+                           "1\n2\n3\n", "hello\n"}) {
+    EXPECT_FALSE(is_address_list(as_bytes(text))) << text;
+  }
+}
+
+TEST(AddressList, SaysWhenItHadToGuess) {
+  for (const auto& [text, address] : std::vector<std::pair<const char*, uint64_t>>{
+           {"8000124 3\n", 0x8000124},
+           {"134218020\n", 134218020},
+           {"10 0x100\n20 0x100\n30 0x100\n", 0x100}}) {
+    const firmware::Recording recording = list_in(text);
+    EXPECT_THAT(totals_in(recording), ElementsAre(testing::Key(address)));
+    EXPECT_THAT(recording.facts.diagnostics,
+                ElementsAre(Field(&Diagnostic::code, Diagnostic::ambiguous_addresses)));
+  }
+}
+
+TEST(AddressList, CountsLinesThatItCannotRead) {
+  const firmware::Recording recording =
+      list_in("0x00000100\n0x0000z100\n0x00000100\n17\n0x00000100\n0x000001");
+  EXPECT_THAT(totals_in(recording), ElementsAre(Pair(0x100, 3)));
+  EXPECT_EQ(recording.facts.bad_lines, 3);
+}
+
+TEST(AddressList, RefusesWhatCannotBeCounts) {
+  EXPECT_THROW(list_in("0x100 0x200\n"), Error);
+  EXPECT_THROW(list_in("0x100 18446744073709551615\n"), Error);
+}
+
+}  // namespace
+}  // namespace tconv::address_list
