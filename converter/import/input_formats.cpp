@@ -3,14 +3,18 @@
 #include <algorithm>
 #include <array>
 
+#include "address_list/address_list.h"
 #include "base/elf_notes.h"
 #include "base/error.h"
 #include "elf/core_file.h"
 #include "firmware/firmware_ring.h"
 #include "firmware/ring_stream.h"
 #include "folded/folded_reader.h"
+#include "gdb/backtrace_log.h"
 #include "gecko/chunks.h"
 #include "gecko/json_profile.h"
+#include "gmon/gmon_file.h"
+#include "import/firmware/capture_importers.h"
 #include "import/firmware/firmware_importer.h"
 #include "import/firmware/ring_dumps.h"
 #include "import/gecko_importer.h"
@@ -21,6 +25,7 @@
 #include "perf_ring/ring_dump.h"
 #include "perf_script/script_reader.h"
 #include "pprof/pprof_reader.h"
+#include "swo/swo_trace.h"
 #include "zephyr/perf_log.h"
 
 namespace tconv {
@@ -36,6 +41,7 @@ struct Importer {
 constexpr std::array kImporters = {
     Importer{"perf.data", perf::PerfFile::recognises, import_perf_data},
     Importer{"Firefox's JSON", gecko::is_json_profile, import_gecko_json},
+    Importer{"gmon.out", gmon::is_gmon, import_gmon},
     Importer{"firmware rings", firmware::holds_ring, import_ring_dump},
     Importer{"firmware rings sent over a UART", firmware::is_ring_stream, import_ring_stream},
     Importer{"Firefox's core files", CoreFile::recognises, import_gecko_core},
@@ -44,8 +50,11 @@ constexpr std::array kImporters = {
     Importer{"pprof", pprof::Reader::recognises, import_pprof},
     Importer{"logs of Zephyr's perf", zephyr::is_perf_log, import_zephyr_log},
     Importer{"dumps of RAM as text", holds_ring_as_text, import_ring_dump},
+    Importer{"gdb's backtraces", gdb::is_backtrace_log, import_backtraces},
+    Importer{"lists of addresses", address_list::is_address_list, import_address_list},
     Importer{"`perf script` text", perf_script::is_script, import_perf_script},
     Importer{"folded stacks", is_folded, import_folded},
+    Importer{"SWO traces", swo::is_trace, import_swo_trace},
 };
 
 const Importer* importer_for(Bytes bytes) {

@@ -198,6 +198,11 @@ bool is_address_list(Bytes bytes) {
   const Census census = census_of(bytes);
   if (census.is_log())
     return census.stacks < census.answers && census.others <= 50 * census.answers;
+  if (census.rows() == 0) return false;
+  // `perf script -F tid,ip` indents each thread's addresses under its number.
+  const std::string_view head = terminal::head_of_log(bytes);
+  if (!census.addresses().has_prefixes() && head.find("\n\t") != std::string_view::npos)
+    return false;
   // Among lines with counts, a name or a stack with its weight makes them all folded stacks.
   const size_t folded = census.has_counts() ? 100 * census.stacks + 4 * census.weighed_names : 0;
   return census.rows() > folded && census.addresses().may_be_addresses() &&

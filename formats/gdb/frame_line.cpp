@@ -13,7 +13,8 @@ constexpr size_t kNowhere = std::string_view::npos;
 size_t start_of_arguments(std::string_view text) {
   int depth = 0;
   for (size_t at = 0; at < text.size(); ++at) {
-    if (depth <= 0 && text.substr(at).starts_with(" (")) return at;
+    const std::string_view rest = text.substr(at);
+    if (depth <= 0 && rest.starts_with(" (") && !rest.starts_with(" (anonymous ")) return at;
     if (text.substr(0, at).ends_with("operator") && text[at] != '(') {
       const size_t end = std::min(text.find_first_not_of("<>-=", at), text.size());
       if (end != at) {
@@ -23,7 +24,7 @@ size_t start_of_arguments(std::string_view text) {
     }
     depth += (text[at] == '<' || text[at] == '(') - (text[at] == '>' || text[at] == ')');
   }
-  return text.find(" (");
+  return depth == 0 ? kNowhere : text.find(" (");
 }
 
 // Past the bracket that closes the one at the front. Values may hold brackets in quotes.

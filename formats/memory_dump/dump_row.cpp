@@ -47,9 +47,14 @@ bool take_characters(std::string_view rest, Row& row) {
 
 bool read_groups(std::string_view rest, Row& row) {
   bool is_short = false;  // Only the last group before the characters may be.
+  bool has_narrow_gaps = false;
   while (!rest.empty() && row.bytes.size() <= kMostBytesInRow) {
     if (!row.bytes.empty() && take_characters(rest, row)) return true;
     if (trimmed(rest).starts_with("Cannot access memory")) break;
+    // A wider gap than the others comes before characters, and these do not fit.
+    const bool is_wide_gap = rest.starts_with("  ") && row.group_size > 1;
+    if (is_wide_gap && has_narrow_gaps && rest.find(' ', 2) == std::string_view::npos) return false;
+    has_narrow_gaps = has_narrow_gaps || (!row.bytes.empty() && !is_wide_gap);
     std::string_view group = take_word(rest);
     terminal::take_hex_prefix(group);
     if (is_short || group.size() % 2 != 0 || !terminal::is_hex(group)) return false;
@@ -60,6 +65,11 @@ bool read_groups(std::string_view rest, Row& row) {
   }
   return !is_short && row.bytes.size() <= kMostBytesInRow && std::has_single_bit(row.group_size) &&
          row.group_size <= 8;
+}
+
+// A C++ name has ">:" in it too.
+size_t find_end(std::string_view line, std::string_view end) {
+  return end.size() > 1 ? line.rfind(end) : line.find(end);
 }
 
 std::optional<Row> read_row_at(std::string_view line) {
@@ -73,7 +83,7 @@ std::optional<Row> read_row_at(std::string_view line) {
   if (!address || (!has_prefix && word.size() < kFewestDigits)) return std::nullopt;
   row.address = *address;
   for (const auto& [start, end] : {std::pair{" <", ">:"}, {" = ", "="}, {" : ", ":"}}) {
-    const size_t at = line.starts_with(start) ? line.find(end) : std::string_view::npos;
+    const size_t at = line.starts_with(start) ? find_end(line, end) : std::string_view::npos;
     if (row.has_separator || at == std::string_view::npos) continue;
     line.remove_prefix(at + std::string_view(end).size());
     row.has_separator = true;

@@ -11,6 +11,7 @@ namespace tconv::memory_dump {
 namespace {
 
 constexpr uint64_t kMostRepeatedBytes = uint64_t{256} << 20;
+constexpr size_t kMostHoles = 16'384;
 
 // Lines that follow on from each other, with their bytes as printed.
 struct Run {
@@ -59,6 +60,8 @@ class DumpReader {
       }
       before = &run;
     }
+    if (dump_.holes.size() > kMostHoles)
+      throw Error(name_, "has more than the limit of 16,384 holes; save the dump again");
     for (Run& run : runs_) {
       // xxd prints bytes in their order, and debuggers print numbers.
       const bool is_like_xxd = run.has_characters && run.group_size == 2;

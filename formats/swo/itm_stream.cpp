@@ -10,6 +10,8 @@ namespace {
 
 constexpr int kCostOfSkippedByte = 10;
 constexpr int kCostOfNoise = 9;
+// It selects a page of ports, which hardly a processor has, and ends most addresses on an STM32.
+constexpr uint8_t kFirstPage = 0x08;
 constexpr size_t kLongestCut = 2 * Packet::kLongest;
 
 // Where vendors put flash, RAM and ROM. It only makes a reading likelier.
@@ -133,8 +135,9 @@ class Reading {
   }
 
   // Whether a byte is skipped less than `distance` after the packet at `at` starts.
-  bool damage_follows(size_t at, size_t distance) const {
+  bool damage_follows(size_t at, size_t distance, bool has_pages = true) const {
     for (const size_t end = std::min(at + distance, sizes_.size()); at < end; at += sizes_[at]) {
+      if (sizes_[at] == 1 && bytes_[at] == kFirstPage && !has_pages) return true;
       if (sizes_[at] == 0) return at < cut_ || !starts_packet(bytes_[at]);
     }
     return false;
@@ -159,6 +162,7 @@ class PieceReader {
     reading_.for_each([&](size_t at, const Packet& packet) {
       if (packet.kind == Packet::invalid) {
         last_damage_ = at;
+        if (bytes_[at] == 0x17) last_lost_sample_ = at;
       } else if (!is_doubtful(at, packet)) {
         starts[at] = true;
       } else if (packet.kind == Packet::pc_sample) {
@@ -169,12 +173,23 @@ class PieceReader {
   }
 
  private:
+  static constexpr size_t kPayload = 4;
+
+  // Whether a short packet may be what is left of a sample that has lost a byte.
+  bool may_be_of_address(size_t at, const Packet& packet) const {
+    const bool has_pages = habits_.is_common_header(kFirstPage);
+    if (bytes_[at] == kFirstPage && !has_pages && at != 0)
+      return habits_.is_common_code(uint64_t{load<uint16_t>(&bytes_[at - 1], ByteOrder::little)}
+                                    << 16);
+    if (packet.kind == Packet::stimulus) return false;
+    return (last_lost_sample_ && at - *last_lost_sample_ < kPayload) ||
+           reading_.damage_follows(at, kPayload, has_pages);
+  }
+
   bool is_doubtful(size_t at, const Packet& packet) const {
-    constexpr size_t kPayload = 4;
     constexpr size_t kNear = 16;
-    // It may be made of the bytes of an address whose header is lost.
     if (packet.kind != Packet::pc_sample)
-      return packet.size < kPayload && reading_.damage_follows(at, kPayload);
+      return packet.size < kPayload && may_be_of_address(at, packet);
     if (habits_.is_common_code(packet.value)) return false;
     if (reading_.damage_follows(at, kNear) || (last_damage_ && at - *last_damage_ <= kNear))
       return true;
@@ -193,6 +208,7 @@ class PieceReader {
   const Habits& habits_;
   Reading reading_;
   std::optional<size_t> last_damage_;
+  std::optional<size_t> last_lost_sample_;
 };
 
 }  // namespace

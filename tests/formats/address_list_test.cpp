@@ -47,16 +47,16 @@ TEST(AddressList, ReadsEveryUsualSpelling) {
 TEST(AddressList, LeavesFoldedStacksAlone) {
   for (const char* text : {"0x100;0x200 5\n", "0x8000123 17\nmain;0x8000123 3\n", "add 5\nface 3\n",
                            "0x1234 5\nmain 7\n", "1234 17\n99 3\n", "0x100;0x200 5\n0x100 1\n",
-                           "1\n2\n3\n", "hello\n"}) {
+                           "1\n2\n3\n", "hello\n", "345678\n\t  4005b1\n\t  400500\n\n"}) {
     EXPECT_FALSE(is_address_list(as_bytes(text))) << text;
   }
 }
 
 TEST(AddressList, SaysWhenItHadToGuess) {
-  for (const auto& [text, address] : std::vector<std::pair<const char*, uint64_t>>{
-           {"8000124 3\n", 0x8000124},
-           {"134218020\n", 134218020},
-           {"10 0x100\n20 0x100\n30 0x100\n", 0x100}}) {
+  for (const auto& [text, address] :
+       std::vector<std::pair<const char*, uint64_t>>{{"8000124 3\n", 0x8000124},
+                                                     {"134218020\n", 134218020},
+                                                     {"10 0x100\n20 0x100\n30 0x100\n", 0x100}}) {
     const firmware::Recording recording = list_in(text);
     EXPECT_THAT(totals_in(recording), ElementsAre(testing::Key(address)));
     EXPECT_THAT(recording.facts.diagnostics,

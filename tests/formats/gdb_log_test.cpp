@@ -17,7 +17,8 @@ std::vector<std::string> backtraces_in(std::string_view text, CaptureFacts* fact
   std::vector<std::string> all;
   const CaptureFacts found = read_backtraces(test::input_of(text), [&](const Backtrace& backtrace) {
     std::string& shown = all.emplace_back();
-    if (backtrace.thread != 0) shown = fmt::format("{}/{}: ", backtrace.thread_name, backtrace.thread);
+    if (backtrace.thread != 0)
+      shown = fmt::format("{}/{}: ", backtrace.thread_name, backtrace.thread);
     for (const StackFrame& frame : backtrace.frames) {
       for (const FrameLine& line : frame.lines) shown += line.function + "+";
       shown.pop_back();
@@ -45,55 +46,62 @@ TEST(GdbLog, AFrameWithoutAnAddressHasTheOneBeforeInlined) {
 }
 
 TEST(GdbLog, TellsRepeatedAddressesOfInliningFromRecursion) {
-  EXPECT_THAT(backtraces_in("#0  0x10 in a ()\n#1  0x10 in b ()\n#2  0x20 in c ()\n#3  0x20 in b ()\n"
-                            "#4  0x20 in c ()\n#5  0x20 in b ()\n"),
-              ElementsAre("a+b@10 c+b@20^ c+b@20^ ."));
+  EXPECT_THAT(
+      backtraces_in("#0  0x10 in a ()\n#1  0x10 in b ()\n#2  0x20 in c ()\n#3  0x20 in b ()\n"
+                    "#4  0x20 in c ()\n#5  0x20 in b ()\n"),
+      ElementsAre("a+b@10 c+b@20^ c+b@20^ ."));
 }
 
 TEST(GdbLog, TheFrameUnderAHandlerIsNoReturnAddress) {
-  EXPECT_THAT(backtraces_in("#0  tick () at a.c:1\n#1  <signal handler called>\n"
-                            "#2  0x00000100 in work () at a.c:2\n#3  0x00000200 in main () at a.c:3\n"
-                            "#4  0xfffffffe in ?? ()\n"),
-              ElementsAre("tick work@100 main@200^ ."));
+  EXPECT_THAT(
+      backtraces_in("#0  tick () at a.c:1\n#1  <signal handler called>\n"
+                    "#2  0x00000100 in work () at a.c:2\n#3  0x00000200 in main () at a.c:3\n"
+                    "#4  0xfffffffe in ?? ()\n"),
+      ElementsAre("tick work@100 main@200^ ."));
 }
 
 TEST(GdbLog, JoinsWrappedLinesAndSkipsVariables) {
   std::vector<FrameLine> lines;
-  read_backtraces(test::input_of("#0  0x10 in ns::f<int (*)(int)>::operator< (\n"
-                                 "    s=0x20 \"a) at b.c:1 \\\" (\", c=40 '(')\n"
-                                 "    at my dir/f.cpp:7\n        at = 3\n"
-                                 "#1  0x30 in (anonymous namespace)::g\n    (x=1) at g.cpp:8\nNo locals.\n"
-                                 "#2  0x40 in ?? ()\n   from /lib/libc.so.6\n"),
-                  [&](const Backtrace& backtrace) {
-                    for (const StackFrame& frame : backtrace.frames) lines.push_back(frame.lines.at(0));
-                  });
+  read_backtraces(
+      test::input_of("#0  0x10 in ns::f<int (*)(int)>::operator< (\n"
+                     "    s=0x20 \"a) at b.c:1 \\\" (\", c=40 '(')\n"
+                     "    at my dir/f.cpp:7\n        at = 3\n"
+                     "#1  0x30 in (anonymous namespace)::g\n    (x=1) at g.cpp:8\nNo locals.\n"
+                     "#2  0x40 in ?? ()\n   from /lib/libc.so.6\n"),
+      [&](const Backtrace& backtrace) {
+        for (const StackFrame& frame : backtrace.frames) lines.push_back(frame.lines.at(0));
+      });
   using testing::FieldsAre;
-  EXPECT_THAT(lines,
-              ElementsAre(FieldsAre(0, 0x10, "ns::f<int (*)(int)>::operator<", "my dir/f.cpp", 7, "", false),
-                          FieldsAre(1, 0x30, "(anonymous namespace)::g", "g.cpp", 8, "", false),
-                          FieldsAre(2, 0x40, "", "", 0, "/lib/libc.so.6", false)));
+  EXPECT_THAT(
+      lines, ElementsAre(
+                 FieldsAre(0, 0x10, "ns::f<int (*)(int)>::operator<", "my dir/f.cpp", 7, "", false),
+                 FieldsAre(1, 0x30, "(anonymous namespace)::g", "g.cpp", 8, "", false),
+                 FieldsAre(2, 0x40, "", "", 0, "/lib/libc.so.6", false)));
 }
 
 TEST(GdbLog, NamesThreads) {
-  EXPECT_THAT(backtraces_in("Thread 2 (Thread 0x7ffff7a1d6c0 (LWP 1986) \"my worker\"):\n#0  a ()\n\n"
-                            "Thread 3 (Thread 536871936 (Name: IDLE, State: Running)):\n#0  b ()\n"
-                            "Thread 1 (Thread 1.1 (CPU#0 [running])):\n#0  c ()\n#0  d ()\n"),
-              ElementsAre("my worker/1986: a .", "IDLE/536871936: b .", "/1: c .", "d ."));
+  EXPECT_THAT(
+      backtraces_in("Thread 2 (Thread 0x7ffff7a1d6c0 (LWP 1986) \"my worker\"):\n#0  a ()\n\n"
+                    "Thread 3 (Thread 536871936 (Name: IDLE, State: Running)):\n#0  b ()\n"
+                    "Thread 1 (Thread 1.1 (CPU#0 [running])):\n#0  c ()\n#0  d ()\n"),
+      ElementsAre("my worker/1986: a .", "IDLE/536871936: b .", "/1: c .", "d ."));
 }
 
 TEST(GdbLog, ASelectedFrameIsNoSample) {
-  EXPECT_THAT(backtraces_in("#0  a () at a.c:4\n4\t  x();\n#0  a () at a.c:4\n#1  0x20 in b () at a.c:9\n"
-                            "(gdb) up\n#1  0x20 in b () at a.c:9\n9\t  a();\n"),
-              ElementsAre("a b@20^ ."));
+  EXPECT_THAT(
+      backtraces_in("#0  a () at a.c:4\n4\t  x();\n#0  a () at a.c:4\n#1  0x20 in b () at a.c:9\n"
+                    "(gdb) up\n#1  0x20 in b () at a.c:9\n9\t  a();\n"),
+      ElementsAre("a b@20^ ."));
 }
 
 TEST(GdbLog, EndsAStackWhereGdbStoppedOrALineIsLost) {
   CaptureFacts facts;
-  EXPECT_THAT(backtraces_in("#4  0x50 in e ()\n#5  0x60 in f ()\n"
-                            "#0  0x10 in a ()\n#2  0x30 in c ()\n#3  0x40 in d ()\n"
-                            "#0  0x20 in b ()\nBacktrace stopped: Cannot access memory at address 0x4\n",
-                            &facts),
-              ElementsAre("a@10 ...", "b@20 ..."));
+  EXPECT_THAT(
+      backtraces_in("#4  0x50 in e ()\n#5  0x60 in f ()\n"
+                    "#0  0x10 in a ()\n#2  0x30 in c ()\n#3  0x40 in d ()\n"
+                    "#0  0x20 in b ()\nBacktrace stopped: Cannot access memory at address 0x4\n",
+                    &facts),
+      ElementsAre("a@10 ...", "b@20 ..."));
   EXPECT_EQ(facts.damaged_samples, 1);
   EXPECT_NE(facts.bad_lines, 0);
 }

@@ -20,7 +20,8 @@ struct GmonBuilder {
   GmonBuilder& put(size_t size, std::initializer_list<uint64_t> values) {
     for (const uint64_t value : values) {
       for (size_t index = 0; index < size; ++index)
-        bytes += static_cast<char>(value >> 8 * (order == ByteOrder::big ? size - 1 - index : index));
+        bytes +=
+            static_cast<char>(value >> 8 * (order == ByteOrder::big ? size - 1 - index : index));
     }
     return *this;
   }
@@ -56,7 +57,8 @@ TEST(Gmon, ReadsEveryWidthAndOrderInBothLayouts) {
       gnu.header().put(1, {1}).put(word, {0x100, 0x200}).put(4, {7});
       gnu.histogram(0x100, 0x106, {3, 0, 258}).put(1, {2}).put(4, {1}).put(word, {0x100, 9});
       const firmware::Recording recording = gnu.histogram(0x2000, 0x2002, {5}).read();
-      EXPECT_THAT(buckets_in(recording), ElementsAre(Pair(0x100, 3), Pair(0x104, 258), Pair(0x2000, 5)));
+      EXPECT_THAT(buckets_in(recording),
+                  ElementsAre(Pair(0x100, 3), Pair(0x104, 258), Pair(0x2000, 5)));
       EXPECT_EQ(recording.period, 10'000'000);
       EXPECT_THAT(recording.facts.diagnostics,
                   ElementsAre(Diagnostic{.code = Diagnostic::call_counts_unused, .count = 2}));

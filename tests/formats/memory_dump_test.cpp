@@ -2,6 +2,7 @@
 // J-Link.
 #include "memory_dump/memory_dump.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/error.h"
@@ -14,7 +15,11 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-const std::string kBytes("\x01\x02\x03\x04" "beef 12 \x00\xff|>" "ABCDEFGH", 24);
+const std::string kBytes(
+    "\x01\x02\x03\x04"
+    "beef 12 \x00\xff|>"
+    "ABCDEFGH",
+    24);
 
 MemoryDump dump_in(std::string_view text, ByteOrder order = ByteOrder::little) {
   EXPECT_TRUE(is_memory_dump(as_bytes(text))) << text;
@@ -23,42 +28,42 @@ MemoryDump dump_in(std::string_view text, ByteOrder order = ByteOrder::little) {
 
 TEST(MemoryDump, ReadsEachToolsText) {
   for (const auto& [address, text] : std::vector<std::pair<uint64_t, std::string>>{
-{0x2000fff0,
-":020000042000DA\r\n"
-":10FFF00001020304626565662031322000FF7C3E09\r\n"
-":020000042001D9\r\n"
-":080000004142434445464748D4\r\n"
-":040000052000FFF0E8\r\n"
-":00000001FF\r\n"},
-{0x1fff0,
-":020000021000EC\r\n"
-":10FFF00001020304626565662031322000FF7C3E09\r\n"
-":020000022000DC\r\n"
-":080000004142434445464748D4\r\n"
-":040000031000FFF0FA\r\n"
-":00000001FF\r\n"},
-{0x20000000,
-"S00600006B2E6FF1\r\n"
-"S3152000000001020304626565662031322000FF7C3ED2\r\n"
-"S30D2000001041424344454647489E\r\n"
-"S70520000000DA\r\n"},
-{0,
-"00000000: 0102 0304 6265 6566 2031 3220 00ff 7c3e  ....beef 12 ..|>\n"
-"00000010: 4142 4344 4546 4748                      ABCDEFGH\n"},
-{0,
-"00000000: 04030201 66656562 20323120 3e7cff00  ....beef 12 ..|>\n"
-"00000010: 44434241 48474645                    ABCDEFGH\n"},
-{0,
-"00000000: 01020304 62656566 20313220 00FF7C3E  ....beef 12 ..|>\n"
-"00000010: 41424344 45464748                    ABCDEFGH\n"},
-{0,
-"00000000  01 02 03 04 62 65 65 66  20 31 32 20 00 ff 7c 3e  |....beef 12 ..|>|\n"
-"00000010  41 42 43 44 45 46 47 48                           |ABCDEFGH|\n"
-"00000018\n"},
-{0,
-"0000000 0201 0403 6562 6665 3120 2032 ff00 3e7c\n"
-"0000010 4241 4443 4645 4847                    \n"
-"0000018\n"},
+           {0x2000fff0,
+            ":020000042000DA\r\n"
+            ":10FFF00001020304626565662031322000FF7C3E09\r\n"
+            ":020000042001D9\r\n"
+            ":080000004142434445464748D4\r\n"
+            ":040000052000FFF0E8\r\n"
+            ":00000001FF\r\n"},
+           {0x1fff0,
+            ":020000021000EC\r\n"
+            ":10FFF00001020304626565662031322000FF7C3E09\r\n"
+            ":020000022000DC\r\n"
+            ":080000004142434445464748D4\r\n"
+            ":040000031000FFF0FA\r\n"
+            ":00000001FF\r\n"},
+           {0x20000000,
+            "S00600006B2E6FF1\r\n"
+            "S3152000000001020304626565662031322000FF7C3ED2\r\n"
+            "S30D2000001041424344454647489E\r\n"
+            "S70520000000DA\r\n"},
+           {0,
+            "00000000: 0102 0304 6265 6566 2031 3220 00ff 7c3e  ....beef 12 ..|>\n"
+            "00000010: 4142 4344 4546 4748                      ABCDEFGH\n"},
+           {0,
+            "00000000: 04030201 66656562 20323120 3e7cff00  ....beef 12 ..|>\n"
+            "00000010: 44434241 48474645                    ABCDEFGH\n"},
+           {0,
+            "00000000: 01020304 62656566 20313220 00FF7C3E  ....beef 12 ..|>\n"
+            "00000010: 41424344 45464748                    ABCDEFGH\n"},
+           {0,
+            "00000000  01 02 03 04 62 65 65 66  20 31 32 20 00 ff 7c 3e  |....beef 12 ..|>|\n"
+            "00000010  41 42 43 44 45 46 47 48                           |ABCDEFGH|\n"
+            "00000018\n"},
+           {0,
+            "0000000 0201 0403 6562 6665 3120 2032 ff00 3e7c\n"
+            "0000010 4241 4443 4645 4847                    \n"
+            "0000018\n"},
            {0x20000000,
             "(gdb) x/6wx &ring\n"
             "0x20000000 <a<int>::b>:\t0x04030201\t0x66656562\t0x20323120\t0x3e7cff00\n"
@@ -119,6 +124,12 @@ TEST(MemoryDump, LeavesAHoleForEachKindOfDamage) {
     EXPECT_THAT(dump.holes, ElementsAre(4)) << text;
     EXPECT_EQ(dump.bad_lines, 1) << text;
   }
+}
+
+TEST(MemoryDump, RefusesWhatIsMostlyHoles) {
+  std::string text;
+  for (int row = 0; row < 20'000; ++row) text += fmt::format("{:#x}: 61616161\n", 4096 * row);
+  EXPECT_THROW(read_memory_dump(test::input_of(text)), Error);
 }
 
 TEST(MemoryDump, FarAddressesAreNoHole) {

@@ -1,5 +1,5 @@
-// Packets are built as appendix D4 of the Armv7-M manual gives them, and frames as chapter D4 of the
-// CoreSight specification does.
+// Packets are built as appendix D4 of the Armv7-M manual gives them, and frames as chapter D4 of
+// the CoreSight specification does.
 #include <gmock/gmock.h>
 
 #include <random>
@@ -46,7 +46,8 @@ uint64_t address_of(const firmware::Sample& sample, const firmware::Recording& r
 
 Counts counts_in(const firmware::Recording& recording) {
   Counts counts;
-  for (const auto& sample : recording.samples) counts[address_of(sample, recording)] += sample.count;
+  for (const auto& sample : recording.samples)
+    counts[address_of(sample, recording)] += sample.count;
   return counts;
 }
 
@@ -204,8 +205,9 @@ TEST(Swo, AnOverflowIsCountedAndMayHaveHiddenAnException) {
   const firmware::Recording recording =
       trace_in(return_to(0) + sample_at(0x100) + kOverflow + sample_at(0x200) + leave(15) +
                return_to(0) + kOverflow + sample_at(0x300) + return_to(0) + sample_at(0x400));
-  EXPECT_THAT(modes_in(recording), ElementsAre(Pair(0x100, "Thread mode"), Pair(0x200, "SysTick"),
-                                               Pair(0x300, "Unknown mode"), Pair(0x400, "Thread mode")));
+  EXPECT_THAT(modes_in(recording),
+              ElementsAre(Pair(0x100, "Thread mode"), Pair(0x200, "SysTick"),
+                          Pair(0x300, "Unknown mode"), Pair(0x400, "Thread mode")));
   EXPECT_THAT(recording.facts.diagnostics,
               testing::Contains(Diagnostic{.code = Diagnostic::trace_overflows, .count = 2}));
 }

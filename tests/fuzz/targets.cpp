@@ -2,16 +2,20 @@
 
 #include <cstdlib>
 
+#include "address_list/address_list.h"
 #include "base/error.h"
 #include "dwarf/inline_chains.h"
 #include "elf/core_file.h"
 #include "elf/elf_file.h"
 #include "firmware/firmware_ring.h"
 #include "folded/folded_reader.h"
+#include "gdb/backtrace_log.h"
 #include "gecko/chunks.h"
 #include "gecko/json_profile.h"
+#include "gmon/gmon_file.h"
 #include "jit/jit_code.h"
 #include "kernel/kernel_functions.h"
+#include "memory_dump/memory_dump.h"
 #include "module/module.h"
 #include "names/code_names.h"
 #include "perf/perf_file.h"
@@ -22,6 +26,7 @@
 #include "pprof/pprof_reader.h"
 #include "proc_maps/proc_maps.h"
 #include "support/convert.h"
+#include "swo/swo_trace.h"
 #include "unwind/unwinder.h"
 #include "zephyr/perf_log.h"
 #include "zip/zip_directory.h"
@@ -174,6 +179,11 @@ constexpr std::array kTargets = {
     FuzzTarget{"gecko_json", convert_if<gecko::is_json_profile>},
     FuzzTarget{"gecko_ring", convert_if<is_gecko_ring>},
     FuzzTarget{"firmware", convert_if<firmware::holds_ring>},
+    FuzzTarget{"swo", convert_if<swo::is_trace>},
+    FuzzTarget{"gmon", convert_if<gmon::is_gmon>},
+    FuzzTarget{"address_list", convert_if<address_list::is_address_list>},
+    FuzzTarget{"gdb_log", convert_if<gdb::is_backtrace_log>},
+    FuzzTarget{"memory_dump", convert_if<memory_dump::is_memory_dump>},
     FuzzTarget{"pprof", convert_if<pprof::Reader::recognises>},
     FuzzTarget{"text_capture", convert_if<is_text_capture>},
     FuzzTarget{"jit_file", jit_file},

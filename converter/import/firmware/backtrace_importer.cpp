@@ -59,7 +59,8 @@ class BacktraceImporter {
     }
     firmware_->finish(facts);
     // A few differ anyway, since a function can have several names.
-    const auto others = static_cast<size_t>(std::ranges::count(agrees_ | std::views::values, false));
+    const auto others =
+        static_cast<size_t>(std::ranges::count(agrees_ | std::views::values, false));
     if (others >= 2 && 3 * others > agrees_.size()) {
       facts.report(Diagnostic::implausible_elf,
                    {firmware_->path(), fmt::format("gdb has other names for {} of {} addresses",
@@ -81,7 +82,8 @@ class BacktraceImporter {
     }
     has_names_ = has_names_ || !chain.empty();
     const std::string& library = frame.lines.back().library;
-    if (library.empty() || address.value == UINT64_MAX) return names_.location(address, nullptr, chain);
+    if (library.empty() || address.value == UINT64_MAX)
+      return names_.location(address, nullptr, chain);
     const Mapping mapping{
         address, address + 1, {address.value}, &names_.image(library, BinaryKind::file)};
     return names_.location(address, &mapping, chain);
