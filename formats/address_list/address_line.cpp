@@ -16,6 +16,12 @@ std::string_view take_field(std::string_view& line, std::string_view separators)
 
 std::optional<Number> number_in(std::string_view field) {
   const bool has_prefix = terminal::take_hex_prefix(field);
+  // Data frames save whole numbers so.
+  const size_t point = field.find('.');
+  if (point != std::string_view::npos &&
+      field.find_first_not_of('0', point + 1) == std::string_view::npos &&
+      field.size() - point <= 3)
+    field = field.substr(0, point);
   if (field.size() > 20 || !terminal::is_hex(field)) return std::nullopt;
   return Number{field, has_prefix};
 }

@@ -4,6 +4,7 @@
 
 #include "address_list/address_line.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "base/text_lines.h"
 #include "terminal/terminal_log.h"
 
@@ -11,6 +12,19 @@ namespace tconv::address_list {
 namespace {
 
 constexpr uint64_t kMostSamples = uint64_t{1} << 53;
+
+// A comment, a rule, or the sum under a table.
+bool is_remark(std::string_view line) {
+  return line.starts_with('#') || line.starts_with("```") ||
+         line.find_first_not_of(",; \t\"-=|") == std::string_view::npos ||
+         lower_case(line.substr(0, 5)) == "total";
+}
+
+bool may_be_heading(std::string_view line) {
+  const std::string_view first = line.substr(0, line.find_first_of(",; \t"));
+  return line.find("0x") == std::string_view::npos &&
+         (first.size() < 6 || !terminal::is_hex(first));
+}
 
 // How the numbers of a column are written.
 struct Column {
@@ -50,7 +64,7 @@ struct Census {
     const bool is_weighed =
         blank != std::string_view::npos && parse_number(line.substr(blank + 1), 10).has_value();
     const bool is_stack = is_weighed && line.find(';') < trimmed(line.substr(0, blank)).size() - 1;
-    if (line.starts_with('#')) return;
+    if (is_remark(line) && !is_stack) return;
     if (read_answer(line)) {
       ++answers;
     } else if (const std::optional<Line> columns = is_stack ? std::nullopt : read_columns(line)) {
@@ -123,8 +137,7 @@ class ListReader {
   }
 
   void read(std::string_view line) {
-    if (line.starts_with('#') || line.find_first_not_of(",; \t\"") == std::string_view::npos)
-      return;
+    if (is_remark(line)) return;
     if (const std::optional<uint64_t> address = read_answer(line)) {
       add(*address, 1);
     } else if (census_.is_log()) {
@@ -132,7 +145,7 @@ class ListReader {
     } else if (const std::optional<Line> columns = read_columns(line)) {
       recording_.facts.bad_lines += !add(*columns);
     } else {
-      recording_.facts.bad_lines += rows_ != 0;  // Before the first, it is a heading.
+      recording_.facts.bad_lines += rows_ != 0 || !may_be_heading(line);
     }
   }
 

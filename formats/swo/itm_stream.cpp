@@ -50,7 +50,7 @@ class Habits {
     return samples_ != 0 && is_common(pages_[address >> 16], samples_);
   }
 
-  int cost_of_losing_step() const { return packets_ == 0 ? 14 : has_damage_ ? 8 : 32; }
+  int cost_of_losing_step() const { return has_damage_ ? 8 : 14; }
 
   int cost_of(uint8_t header, const Packet& packet) const {
     if (packet.kind == Packet::padding || packet.kind == Packet::synchronisation) return 1;

@@ -95,6 +95,7 @@ class EventRecorder {
       add_sample(packet.kind == Packet::pc_sample ? packet.value : kAsleep);
     } else if (packet.kind == Packet::overflow || packet.kind == Packet::invalid) {
       overflows_ += packet.kind == Packet::overflow;
+      is_congested_ = packet.kind == Packet::overflow;
       forget_mode();
     } else if (has_exceptions_) {
       if (packet.kind == Packet::exception_entry) enter(number);
@@ -153,7 +154,10 @@ class EventRecorder {
       recording_.snapshots.push_back(address == kAsleep ? firmware::Snapshot{.state = "[sleep]"}
                                                         : firmware::Snapshot{.chain = {address}});
     }
-    Mode& mode = modes_.back();
+    // While the FIFO is full a sample waits, and exception packets overtake it.
+    const bool may_be_stale =
+        std::exchange(is_congested_, false) && modes_.back().number != kUnknownMode;
+    Mode& mode = may_be_stale && has_exceptions_ ? never_known_ : modes_.back();
     const size_t index = recording_.samples.size();
     if (!recording_.has_times) {
       const size_t same =
@@ -175,10 +179,12 @@ class EventRecorder {
   }
 
   bool has_exceptions_;
-  bool has_left_ = false;  // The last exception packet was an exit.
+  bool has_left_ = false;      // The last exception packet was an exit.
+  bool is_congested_ = false;  // No sample has come since an overflow.
   TraceClock clock_;
   firmware::Recording recording_;
   std::vector<Packet> waiting_;
+  Mode never_known_;
   std::vector<Mode> modes_;  // The last has preempted the others.
   boost::unordered_flat_map<uint64_t, size_t> snapshots_;
   boost::unordered_flat_map<std::pair<uint32_t, size_t>, size_t> counted_;

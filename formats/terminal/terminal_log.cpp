@@ -9,6 +9,7 @@ namespace tconv::terminal {
 namespace {
 
 constexpr char kEscape = '\x1b';
+constexpr std::string_view kHardSpace = "\xc2\xa0";  // Text gets these when pasted from a web page.
 
 bool is_control(char each) {
   return static_cast<uint8_t>(each) < ' ' && each != '\t' && each != '\n';
@@ -19,6 +20,9 @@ void copy_as_shown(std::string_view line, std::string& shown) {
   for (size_t at = 0; at < line.size(); ++at) {
     if (line[at] == kEscape && line.substr(at + 1).starts_with('[')) {
       for (at += 2; at < line.size() && line[at] < '@';) ++at;
+    } else if (line.substr(at).starts_with(kHardSpace)) {
+      shown += ' ';
+      ++at;
     } else if (line[at] == '\r') {
       shown += '\n';
     } else if (!is_control(line[at])) {
@@ -71,7 +75,8 @@ void for_each_logged_line(std::string_view text,
   };
   std::string shown;
   for_each_line(text, [&](std::string_view line) {
-    if (std::ranges::none_of(line, is_control)) return visit_plain(line);
+    if (std::ranges::none_of(line, is_control) && line.find(kHardSpace) == std::string_view::npos)
+      return visit_plain(line);
     copy_as_shown(line, shown);
     bool goes_on = true;
     for_each_line(shown, [&](std::string_view part) { return goes_on = visit_plain(part); });

@@ -32,6 +32,7 @@ TEST(AddressList, ReadsEveryUsualSpelling) {
         "      2 800012a\n      1 8000200\n", "0x800012a: 2\n0x8000200\n",
         "\xef\xbb\xbfRun A\naddress,count\n0X800012A,2\n,\n0X8000200,1\n",
         "\"count\";\"pc\"\n2;\"0x800012a\"\n1;\"0x8000200\"\n", "0x800012a;2\n0x8000200;1\n",
+        "```\n0x800012a,2.0\n0x8000200,1.0\nTotal,3.0\n```\n",
         "# pc\tcount\n0x800012a\t2\tmain\n0x8000200\t1\tidle\n",
         "$1 = 0x800012a\nContinuing.\n$2 = (void (*)()) 0x8000200 <f(int)+4>\n$3 = 0x800012a\n",
         "> reg pc\npc (/32): 0x0800012a\n> resume\npc (/32): 0x08000200\npc (/32): 0x0800012a\n",
@@ -66,7 +67,7 @@ TEST(AddressList, SaysWhenItHadToGuess) {
 
 TEST(AddressList, CountsLinesThatItCannotRead) {
   const firmware::Recording recording =
-      list_in("0x00000100\n0x0000z100\n0x00000100\n17\n0x00000100\n0x000001");
+      list_in("0x0000z100\n0x00000100\n0x00000100\n17\n0x00000100\n0x000001");
   EXPECT_THAT(totals_in(recording), ElementsAre(Pair(0x100, 3)));
   EXPECT_EQ(recording.facts.bad_lines, 3);
 }

@@ -85,7 +85,8 @@ TEST(MemoryDump, SeesThroughATerminalsNoise) {
       "\xef\xbb\xbf[10:00:00.100] \x1b[34m0x100\x1b[m:\t0x64636261\n"
       "Info : halted\n20240101 12 30\n"
       "--Type <RET> for more, q to quit, c to continue without paging--0x104:\t0x68676665\n"
-      "0x108:\t0x6c6b6a69\n");
+      "0x108:\xc2\xa0"
+      "0x6c6b6a69\n");
   EXPECT_THAT(dump.regions, ElementsAre(Region{0x100, "abcdefghijkl"}));
 }
 

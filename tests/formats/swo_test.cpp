@@ -212,6 +212,15 @@ TEST(Swo, AnOverflowIsCountedAndMayHaveHiddenAnException) {
               testing::Contains(Diagnostic{.code = Diagnostic::trace_overflows, .count = 2}));
 }
 
+// As an STM32F105 does.
+TEST(Swo, ASampleMayBeOvertakenByTheReturnFromItsHandler) {
+  const firmware::Recording recording =
+      trace_in(enter(44) + kOverflow + return_to(0) + sample_at(0x300) + sample_at(0x100) +
+               sample_at(0x100));
+  EXPECT_THAT(modes_in(recording),
+              ElementsAre(Pair(0x100, "Thread mode"), Pair(0x300, "Unknown mode")));
+}
+
 TEST(Swo, TextAloneIsATraceWithoutSamples) {
   std::string bytes = "\0\0\0\0\0\x80"s;
   for (const char each : "printf goes to stimulus port 0"s) bytes += {'\x01', each};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "gdb/backtrace_log.h"
 #include "import/direct_process.h"
@@ -21,6 +22,10 @@ std::string identifier_in(std::string_view function) {
   return function.find("operator") == std::string_view::npos ? name : "";
 }
 
+RuntimeAddress address_of(const gdb::StackFrame& frame) {
+  return FrameAddress::in_chain(frame.address.value_or(0), !frame.is_return_address).instruction();
+}
+
 class BacktraceImporter {
  public:
   explicit BacktraceImporter(const ImportContext& context)
@@ -32,6 +37,16 @@ class BacktraceImporter {
         names_(context),
         process_(context, 1, name_),
         event_(profile_.intern_event({.name = "timer", .measures_time = true})) {}
+
+  // A frame without an address must be put in its function's binary, which other frames tell.
+  void survey(const gdb::Backtrace& backtrace) {
+    for (const gdb::StackFrame& frame : backtrace.frames) {
+      if (!frame.address) continue;
+      const bool is_inside = is_in_firmware(address_of(frame), frame.lines.back().function);
+      if (is_inside) own_functions_.insert(frame.lines.back().function);
+      has_other_code_ = has_other_code_ || !is_inside;
+    }
+  }
 
   void add(const gdb::Backtrace& backtrace) {
     const auto [entry, is_new] = tasks_.try_emplace({backtrace.thread, backtrace.thread_name});
@@ -70,8 +85,7 @@ class BacktraceImporter {
 
  private:
   LocationId location_of(const gdb::StackFrame& frame) {
-    const RuntimeAddress address =
-        FrameAddress::in_chain(frame.address.value_or(0), !frame.is_return_address).instruction();
+    const RuntimeAddress address = address_of(frame);
     if (frame.address && is_in_firmware(address, frame.lines.back().function))
       return firmware_->location_of(address);
 
@@ -81,7 +95,9 @@ class BacktraceImporter {
       if (!line.function.empty()) chain.push_back(frame_of(line));
     }
     has_names_ = has_names_ || !chain.empty();
-    const std::string& library = frame.lines.back().library;
+    const bool is_own = firmware_ && !frame.address &&
+                        (!has_other_code_ || own_functions_.contains(frame.lines.back().function));
+    const std::string& library = is_own ? firmware_->path() : frame.lines.back().library;
     if (library.empty() || address.value == UINT64_MAX)
       return names_.location(address, nullptr, chain);
     const Mapping mapping{
@@ -119,6 +135,8 @@ class BacktraceImporter {
   EventId event_;
   std::map<std::pair<uint32_t, std::string>, TaskId> tasks_;
   std::map<std::pair<RuntimeAddress, std::string>, bool> agrees_;
+  std::set<std::string> own_functions_;
+  bool has_other_code_ = false;
   bool has_names_ = false;
 };
 
@@ -126,6 +144,8 @@ class BacktraceImporter {
 
 CaptureFacts import_backtraces(const Input& input, const ImportContext& context) {
   BacktraceImporter importer(context);
+  if (!context.options.dumps.elfs.empty())
+    gdb::read_backtraces(input, [&](const gdb::Backtrace& each) { importer.survey(each); });
   CaptureFacts facts =
       gdb::read_backtraces(input, [&](const gdb::Backtrace& each) { importer.add(each); });
   importer.finish(facts);
