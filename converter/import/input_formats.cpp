@@ -25,6 +25,7 @@
 #include "perf_ring/ring_dump.h"
 #include "perf_script/script_reader.h"
 #include "pprof/pprof_reader.h"
+#include "swo/analyser_export.h"
 #include "swo/swo_trace.h"
 #include "zephyr/perf_log.h"
 
@@ -51,6 +52,7 @@ constexpr std::array kImporters = {
     Importer{"logs of Zephyr's perf", zephyr::is_perf_log, import_zephyr_log},
     Importer{"dumps of RAM as text", holds_ring_as_text, import_ring_dump},
     Importer{"gdb's backtraces", gdb::is_backtrace_log, import_backtraces},
+    Importer{"a logic analyser's export of SWO", swo::is_exported_trace, import_swo_export},
     Importer{"lists of addresses", address_list::is_address_list, import_address_list},
     Importer{"`perf script` text", perf_script::is_script, import_perf_script},
     Importer{"folded stacks", is_folded, import_folded},

@@ -65,6 +65,7 @@ class Addresses(Files):
                                     b"seconds", b"s", *buckets),
             "SWO": b"".join(struct.pack("<BI", 0x17, each) + b"\x01!" for each in self.addresses),
         }
+        forms["SWO as CSV"] = "".join(f"{at / 1e6:.6f},0x{byte:02X},,\n" for at, byte in enumerate(forms["SWO"]))
         for name, content in forms.items():
             with self.subTest(name):
                 self.assertEqual(stacks(self.saved(content), "--elf", ELF, "--strict"), self.chains)

@@ -1,10 +1,12 @@
 // Packets are built as appendix D4 of the Armv7-M manual gives them, and frames as chapter D4 of
 // the CoreSight specification does.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <random>
 
 #include "support/scratch.h"
+#include "swo/analyser_export.h"
 #include "swo/swo_trace.h"
 
 namespace tconv::swo {
@@ -225,6 +227,19 @@ TEST(Swo, TextAloneIsATraceWithoutSamples) {
   std::string bytes = "\0\0\0\0\0\x80"s;
   for (const char each : "printf goes to stimulus port 0"s) bytes += {'\x01', each};
   EXPECT_THAT(trace_in(bytes).samples, IsEmpty());
+}
+
+TEST(Swo, ReadsALogicAnalysersListOfBytes) {
+  const std::string bytes = sample_at(0x08000100) + sample_at(0x080001fe) + kSleepPacket;
+  for (const char* row : {"0.001250,0x{:02X},,\r\n", "uart-1: {:02X}\n",
+                          "\"Async Serial\",\"data\",0.00125,4.7e-06,0x{:02X}\n"}) {
+    std::string text = "Time [s],Value,Parity Error,Framing Error\n";
+    for (const uint8_t byte : as_bytes(bytes)) text += fmt::format(fmt::runtime(row), byte);
+    test::keep_as_seed(text);
+    EXPECT_TRUE(is_exported_trace(as_bytes(text))) << text;
+    EXPECT_EQ(read_export(text).bytes, bytes);
+  }
+  EXPECT_FALSE(is_exported_trace(as_bytes("3,0x17\n2,0x4a\n9,0x4c\n")));
 }
 
 TEST(Swo, OtherBytesAreNoTrace) {

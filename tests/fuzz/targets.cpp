@@ -26,6 +26,7 @@
 #include "pprof/pprof_reader.h"
 #include "proc_maps/proc_maps.h"
 #include "support/convert.h"
+#include "swo/analyser_export.h"
 #include "swo/swo_trace.h"
 #include "unwind/unwinder.h"
 #include "zephyr/perf_log.h"
@@ -180,6 +181,7 @@ constexpr std::array kTargets = {
     FuzzTarget{"gecko_ring", convert_if<is_gecko_ring>},
     FuzzTarget{"firmware", convert_if<firmware::holds_ring>},
     FuzzTarget{"swo", convert_if<swo::is_trace>},
+    FuzzTarget{"swo_export", convert_if<swo::is_exported_trace>},
     FuzzTarget{"gmon", convert_if<gmon::is_gmon>},
     FuzzTarget{"address_list", convert_if<address_list::is_address_list>},
     FuzzTarget{"gdb_log", convert_if<gdb::is_backtrace_log>},
