@@ -92,7 +92,8 @@ class Dumps(Files):
         ram.write_bytes(RAM)
         expected, warnings = stacks(ram, "--elf", ELF), len(info(ram, "--elf", ELF)["warnings"])
         objcopy = ["arm-none-eabi-objcopy", "-I", "binary", "--change-addresses", "0x20000000", ram]
-        texts = [run(*tool, ram) for tool in (["xxd"], ["xxd", "-e", "-a"], ["hexdump", "-C"], ["od", "-Ax", "-tx4"])]
+        texts = [run(*tool, ram) for tool in (["xxd"], ["xxd", "-e", "-a"], ["hexdump", "-C"], ["od", "-Ax", "-tx4"],
+                                             ["od", "-Ax", "-tx4", "--endian=big"])]
         for form in "ihex", "srec":
             run(*objcopy, self.folder / form, "-O", form)
             texts.append((self.folder / form).read_text())
