@@ -50,6 +50,14 @@ class Habits {
     return samples_ != 0 && is_common(pages_[address >> 16], samples_);
   }
 
+  // Firmware may write anything to a port, even what reads as samples, so an ordinary packet that
+  // follows another is never taken apart.
+  bool is_ordinary(uint8_t header, const Packet& packet) const {
+    if (packet.kind == Packet::pc_sample)
+      return packets_ == 0 ? is_usual_code(packet.value) : is_common_code(packet.value);
+    return packet.kind != Packet::invalid && (packets_ == 0 || is_common_header(header));
+  }
+
   int cost_of_losing_step() const { return has_damage_ ? 8 : 14; }
 
   int cost_of(uint8_t header, const Packet& packet) const {
@@ -59,7 +67,7 @@ class Habits {
                      : is_common_header(header) ? bits_for(headers_[header], packets_)
                                                 : usual + 3;
     if (packet.kind == Packet::pc_sample) return cost + 15 + page_cost(packet.value);
-    if (packet.kind == Packet::sleep_sample) return cost;
+    if (packet.kind == Packet::sleep_sample) return is_ordinary(header, packet) ? cost : cost + 8;
     return cost + (header == 0x0e ? 8 : 8 * (packet.size - 1));
   }
 
@@ -109,9 +117,12 @@ class Reading {
               : habits.cost_of(bytes[at], packet) + in_step[(at + packet.size) % in_step.size()];
       // To end within a packet is no loss of step.
       const bool is_cut = packet.kind == Packet::invalid && bytes.size() - at < 5;
-      const int64_t stepped_out = is_cut ? 6 * static_cast<int64_t>(bytes.size() - at)
-                                         : skipped + habits.cost_of_losing_step();
-      sizes_[at] = packet.size | (taken <= skipped ? kEndsSkipping : 0) |
+      int64_t stepped_out = skipped + habits.cost_of_losing_step();
+      if (is_cut) stepped_out = 6 * static_cast<int64_t>(bytes.size() - at);
+      if (habits.is_ordinary(bytes[at], packet)) stepped_out = INT64_MAX;
+      // Many captures do start with a packet.
+      const bool ends_skipping = taken <= skipped + (at == 0 ? habits.cost_of_losing_step() : 0);
+      sizes_[at] = packet.size | (ends_skipping ? kEndsSkipping : 0) |
                    (taken <= stepped_out ? kKeepsStep : 0) | (is_cut ? kIsCut : 0);
       cost_ = std::min(taken, skipped);
       in_step[at % in_step.size()] = std::min(taken, stepped_out);
@@ -216,10 +227,17 @@ class PieceReader {
 bool Survey::is_trace() const {
   constexpr size_t kSampleSize = 5;
   size_t clustered = 0;
-  for (const auto& [mebibyte, samples] : samples_by_mebibyte)
+  size_t in_code = 0;
+  for (const auto& [mebibyte, samples] : samples_by_mebibyte) {
     clustered = std::max(clustered, samples);
+    in_code += samples;
+  }
+  if (in_code >= 32 && 2 * kSampleSize * in_code >= packet_bytes &&
+      100 * damaged_bytes <= packet_bytes)
+    return true;
   if (damaged_bytes == 0 && cut_bytes < packet_bytes / 2) {
-    const size_t telling = kSampleSize * clustered + 2 * sleep_samples + 9 * exceptions;
+    const size_t telling =
+        kSampleSize * clustered + 2 * sleep_samples + 9 * exceptions + 6 * synchronisations;
     if ((clustered > 0 || exceptions >= 4) && telling >= 10 && 4 * telling >= 3 * packet_bytes)
       return true;
     if (characters >= 16 && 3 * characters >= packet_bytes) return true;
@@ -236,6 +254,7 @@ Survey survey_itm(Bytes bytes) {
   reading.for_each([&](size_t at, const Packet& packet) {
     if (packet.kind == Packet::invalid) {
       survey.damaged_bytes += is_inside(at, bytes);
+      if (is_inside(at, bytes)) survey.end_of_damage = at + 1;
       survey.cut_bytes += !is_inside(at, bytes);
     } else if (packet.kind == Packet::padding) {
       survey.gain -= kCostOfNoise;  // Zeros are as common in memory as in a trace.
@@ -248,6 +267,7 @@ Survey survey_itm(Bytes bytes) {
       if ((packet.value & 0xffff) != 0) ++survey.samples_by_mebibyte[packet.value >> 20];
     }
     survey.sleep_samples += packet.kind == Packet::sleep_sample;
+    survey.synchronisations += packet.kind == Packet::synchronisation;
     survey.exceptions += packet.kind == Packet::exception_entry;
     survey.characters += packet.kind == Packet::stimulus && packet.size == 2 && bytes[at] < 0x20 &&
                          bytes[at + 1] >= ' ' && bytes[at + 1] <= '~';
@@ -272,7 +292,6 @@ ItmStream::ItmStream(std::span<const Bytes> pieces) : pieces_(pieces) {
 ItmLosses ItmStream::read(const std::function<void(const Packet&)>& visit) const {
   ItmLosses losses{.doubtful_samples = doubtful_samples_};
   uint64_t skipped = 0;
-  bool is_first = true;
   for (size_t piece = 0; piece < pieces_.size(); ++piece) {
     if (piece != 0) visit(Packet{});
     for (size_t at = 0; at < pieces_[piece].size();) {
@@ -282,7 +301,7 @@ ItmLosses ItmStream::read(const std::function<void(const Packet&)>& visit) const
         continue;
       }
       if (skipped != 0) visit(Packet{});
-      const bool is_cut = std::exchange(is_first, false) && skipped < kLongestCut;
+      const bool is_cut = piece == 0 && at < kLongestCut;
       (is_cut ? losses.at_start : losses.within) += std::exchange(skipped, 0);
       const Packet packet = read_packet(pieces_[piece].subspan(at));
       visit(packet);

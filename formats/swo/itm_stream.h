@@ -27,10 +27,12 @@ struct Survey {
   size_t packet_bytes = 0;
   size_t cut_bytes = 0;      // Skipped at either end.
   size_t damaged_bytes = 0;  // Skipped elsewhere.
+  size_t end_of_damage = 0;
   size_t pc_samples = 0;
   std::map<uint64_t, size_t> samples_by_mebibyte;
   size_t sleep_samples = 0;
   size_t exceptions = 0;
+  size_t synchronisations = 0;
   size_t characters = 0;  // Printable ones, each written to a port by itself.
 
   // The second asks for more: packets that other data would not have by chance.

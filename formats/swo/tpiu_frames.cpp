@@ -157,7 +157,8 @@ class Unframer {
 
  private:
   static constexpr size_t kFramesInBlock = 4;
-  static constexpr int64_t kClearLead = 64;
+  static constexpr size_t kLead = 64;
+  static constexpr int64_t kClearGain = 64;
   static constexpr size_t kMostPlacesOfCode = 64;
   static constexpr size_t kFramesToJudge = 32;
 
@@ -176,15 +177,19 @@ class Unframer {
     Framing seen = framing_;
     seen.streams |= block.ids();
     for (const auto& [id, pieces] : pieces_) {
-      const Survey survey = survey_itm(as_bytes(before.streams[id] + block.streams[id]));
-      if (survey.damaged_bytes != 0) return false;
+      // What came before is there only to find the packets' starts by.
+      const std::string& kept = pieces.back();
+      const std::string lead =
+          kept.substr(kept.size() - std::min(kept.size(), kLead)) + before.streams[id];
+      const Survey survey = survey_itm(as_bytes(lead + block.streams[id]));
+      if (survey.end_of_damage > lead.size()) return false;
       for (const auto& [mebibyte, samples] : survey.samples_by_mebibyte) seen.code.insert(mebibyte);
     }
     if (seen.streams == framing_.streams && seen.code == framing_.code) return true;
     // A source that was silent so far, or code that did not run, unless another offset explains it.
     const Place best = best_place_from(place.offset);
     const size_t frames = frames_to_judge(place.offset);
-    if (gain_at(best, frames) > gain_at(place, frames) + kClearLead) return false;
+    if (gain_at(best, frames) > gain_at(place, frames) + kClearGain) return false;
     if (seen.code.size() <= kMostPlacesOfCode) framing_ = std::move(seen);
     return true;
   }

@@ -162,6 +162,20 @@ TEST(Swo, IsNotMisledByAHeaderWithinEveryAddress) {
   EXPECT_THAT(counts_in(trace_in(bytes.substr(2))), ElementsAre(Pair(0x08001734, 49)));
 }
 
+TEST(Swo, ValuesOnAPortAreNoSamplesWhateverTheyHold) {
+  const std::array values = {"\x17\x34\x12\x00"s, "\x15\x00\x15\x00"s, "\x70\x70\x17\x17"s};
+  for (const size_t every : {1U, 100U}) {
+    std::string bytes;
+    for (size_t index = 0; index < 300; ++index) {
+      bytes += sample_at(0x08000100);
+      if (index % every == 0)
+        bytes += static_cast<char>(8 * (index % 3) + 3) + values.at(index % 3);
+    }
+    for (const std::string& form : {bytes, framed(bytes, false)})
+      EXPECT_THAT(counts_in(trace_in(form)), ElementsAre(Pair(0x08000100, 300)));
+  }
+}
+
 TEST(Swo, FallsBackIntoStepAfterALostByte) {
   const BusyTrace trace(3);
   for (const std::string& whole : forms_of(trace)) {
