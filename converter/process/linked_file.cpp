@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "elf/elf_file.h"
 
 namespace tconv {
 
@@ -37,21 +36,17 @@ uint64_t LinkedFile::bias_at(const ElfPlace& place) const {
 
 // With a section, only that.
 std::vector<Mapping> LinkedFile::code_sections(const ElfPlace& place) const {
-  const ElfFile* file = module().lacks_file() ? module().debug_file() : module().binary();
-  if (file == nullptr) return {};
   std::vector<Mapping> mappings;
-  for (const ElfSection& section : file->sections()) {
-    if (!section.is_code() || (!place.section.empty() && section.name != place.section)) continue;
-    const RuntimeAddress start{place.section.empty() ? section.address + bias_at(place)
-                                                     : place.address.value_or(section.address)};
-    for (const ElfSegment& segment : module().loaded_segments()) {
-      const uint64_t distance = section.address - segment.address;
-      if (segment.executable && distance < segment.file_size)
-        mappings.push_back({start, start + section.size, {segment.offset + distance}, image_});
+  for (const Module::CodeSection& section : module().code_sections()) {
+    RuntimeAddress start{section.address.value + bias_at(place)};
+    if (!place.section.empty()) {
+      if (section.name != place.section) continue;
+      start = {place.address.value_or(start.value)};
     }
+    mappings.push_back({start, start + section.size, section.offset, image_});
   }
-  if (mappings.empty() && !place.section.empty())
-    throw Error(file->path(), "has no section of code named " + place.section);
+  if (mappings.empty() && !place.section.empty() && can_place_code())
+    throw Error(image_->identity().path, "has no section of code named " + place.section);
   return mappings;
 }
 

@@ -1,9 +1,5 @@
 #include "process/unwinding_files.h"
 
-#include <algorithm>
-
-#include "elf/elf_file.h"
-
 namespace tconv {
 namespace {
 
@@ -18,12 +14,13 @@ bool wanted_debug_file(const Module& module, FileOffset offset) {
 // Those at which a stack was cut. The repair of a recorded chain can be about any.
 Column<Location, uint8_t> doubtful_locations(const Profile& profile, bool repairs_chains) {
   Column<Stack, LocationId> roots;
-  for (const auto& [parent, location] : profile.stacks) roots.add(parent ? roots[parent] : location);
+  for (const auto& [parent, location] : profile.stacks)
+    roots.add(parent ? roots[parent] : location);
   Column<Location, uint8_t> is_doubtful(profile.locations.size());
   for (const SampleGroup& group : profile.groups) {
     if (group.end == StackEnd::no_unwind_rule && group.stack) is_doubtful[roots[group.stack]] = 1;
     if (group.end == StackEnd::recorded_chain && repairs_chains) {
-      std::ranges::fill(is_doubtful, 1);
+      for (const LocationId each : profile.locations.ids()) is_doubtful[each] = 1;
       break;
     }
   }
@@ -47,8 +44,8 @@ void note_unwinding_files(Profile& profile, const BinaryPlacer& placer) {
     Binary& binary = profile.binaries[id];
     auto* given = binary.as<origin::GivenFile>();
     const Module* module = placer.image_of(id).unwound_module();
-    if (given != nullptr && binary.build_id.empty() && module != nullptr && !module->lacks_file())
-      given->code_checksum = module->binary()->code_checksum();
+    if (given != nullptr && binary.build_id.empty() && module != nullptr)
+      given->code_checksum = module->code_checksum();
   }
 }
 

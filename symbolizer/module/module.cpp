@@ -62,6 +62,24 @@ LinkAddress Module::lowest_address() const {
   return {loaded_.empty() ? 0 : std::ranges::min(loaded_, {}, &ElfSegment::address).address};
 }
 
+std::vector<Module::CodeSection> Module::code_sections() const {
+  const ElfFile* file = binary_ ? binary() : debug_file();
+  if (file == nullptr) return {};
+  std::vector<CodeSection> sections;
+  for (const ElfSection& each : file->sections()) {
+    if (const ElfSegment* segment = each.is_code() ? segment_at({each.address}) : nullptr)
+      sections.push_back({each.name,
+                          {each.address},
+                          each.size,
+                          {segment->offset + (each.address - segment->address)}});
+  }
+  return sections;
+}
+
+std::optional<uint32_t> Module::code_checksum() const {
+  return binary_ ? std::optional(binary_->code_checksum()) : std::nullopt;
+}
+
 const ElfSegment* Module::segment_at(LinkAddress address) const {
   for (const ElfSegment& segment : loaded_) {
     if (segment.executable && address.value - segment.address < segment.file_size) return &segment;

@@ -42,6 +42,16 @@ class Module final : public Code {
   const std::vector<ElfSegment>& loaded_segments() const { return loaded_; }
   LinkAddress lowest_address() const;
 
+  struct CodeSection {
+    std::string_view name;
+    LinkAddress address;
+    uint64_t size = 0;
+    FileOffset offset;
+  };
+  std::vector<CodeSection> code_sections() const;
+  // Nothing without the binary.
+  std::optional<uint32_t> code_checksum() const;
+
   // To the end of the binary. Empty without it.
   Bytes bytes_from(FileOffset offset) const;
 

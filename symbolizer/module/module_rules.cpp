@@ -54,10 +54,11 @@ std::optional<FrameRule> Module::rule_at(LinkAddress address, AddressKind kind) 
 }
 
 std::optional<std::pair<uint64_t, uint64_t>> Module::function_bounds(LinkAddress address) const {
-  if (const SymbolTable::Symbol* symbol = function_at(address))
-    return std::pair(symbol->address, symbol->address + symbol->size);
-  const std::optional<Fde> fde = unwind_tables().own_fde_at(address.value);
-  return fde ? std::optional(std::pair(fde->begin, fde->end)) : std::nullopt;
+  if (const std::optional<Fde> fde = unwind_tables().own_fde_at(address.value))
+    return std::pair(fde->begin, fde->end);
+  const SymbolTable::Symbol* symbol = function_at(address);
+  if (symbol == nullptr) return std::nullopt;
+  return std::pair(symbol->address, symbol->address + symbol->size);
 }
 
 // A program's or a loader's first few instructions often lack unwind data that says "no caller".

@@ -33,7 +33,7 @@ class Code {
 
   virtual const SymbolTable::Symbol* function_at(LinkAddress /*address*/) const { return nullptr; }
 
-  // The start and end of the function around it, from its symbol or else its unwind data.
+  // The start and end of the function around it, from its unwind data or else its symbol.
   virtual std::optional<std::pair<uint64_t, uint64_t>> function_bounds(
       LinkAddress /*address*/) const {
     return std::nullopt;

@@ -161,7 +161,7 @@ TEST_F(Filters, ThatMatchNothingSayWhatThereIs) {
   EXPECT_THAT(load({.events = {"cycles"}}).warnings(),
               ElementsAre(HasSubstr("--event could be cpu-clock, page-faults")));
   EXPECT_THAT(load_bytes("a;f 1", {.reading = {.filter = {.to = 1}}}).warnings(),
-              ElementsAre(HasSubstr("--time cannot match")));
+              ElementsAre(HasSubstr("without times"), HasSubstr("--time cannot match")));
 }
 
 }  // namespace

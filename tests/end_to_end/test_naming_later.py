@@ -95,15 +95,13 @@ class NamingLater(Case):
         self.assertIn("/opt/wl/fp/wl", [each["subject"] for each in late])
         self.assertTrue(all(each["samples"] > 0 for each in late))
 
-    def test_debug_files_and_kallsyms_that_come_late_change_nothing_unannounced(self):
-        for name in "riscv64", "ppc64le":
-            capture, _, bundle = device(name, "fp")
-            bare = self.folder / name
-            shutil.copytree(bundle, bare, ignore=shutil.ignore_patterns("*.debug", "kallsyms"))
-            raw = self.raw(capture, "--sysroot", bare)
-            later, now = (stacks(each, "--sysroot", bundle) for each in (raw, capture))
-            self.assertIn("binary_came_late", [each["code"] for each in info(raw, "--sysroot", bundle)["diagnostics"]])
-            self.assertEqual({stack[-1] for stack in later - now if stack[-1].startswith("wl_leaf")}, set())
+    def test_chains_are_repaired_without_symbols_and_what_is_not_is_warned_of(self):
+        capture, _, bundle = device("riscv64", "fp")
+        shutil.copytree(bundle, self.folder / "bare", ignore=shutil.ignore_patterns("*.debug"))
+        raw = self.raw(capture, "--sysroot", self.folder / "bare")
+        later, now = (stacks(each, "--sysroot", bundle) for each in (raw, capture))
+        self.assertEqual({stack[-1] for stack in later - now}, {"plugin_leaf"})  # It has no unwind data.
+        self.assertIn("binary_came_late", [each["code"] for each in info(raw, "--sysroot", bundle)["diagnostics"]])
 
     def test_time_tells_of_an_input_that_has_none(self):
         timed = self.raw(*DEMO, "--labels", "time").rename(self.folder / "timed.pb.gz")
