@@ -51,7 +51,7 @@ class DumpReader {
     }
   }
 
-  MemoryDump finish(ByteOrder order) && {
+  MemoryDump finish() && {
     const Run* before = nullptr;
     for (const Run& run : runs_) {
       if (before != nullptr && !before->is_closed && run.address > before->end() &&
@@ -65,7 +65,7 @@ class DumpReader {
     for (Run& run : runs_) {
       // xxd prints bytes in their order, and debuggers print numbers.
       const bool is_like_xxd = run.has_characters && run.group_size == 2;
-      if (run.order.value_or(is_like_xxd ? ByteOrder::big : order) == ByteOrder::little)
+      if (run.order.value_or(is_like_xxd ? ByteOrder::big : ByteOrder::little) == ByteOrder::little)
         reverse_groups(run.bytes, run.group_size);
       dump_.regions.push_back({run.address, std::move(run.bytes)});
     }
@@ -158,13 +158,13 @@ bool is_memory_dump(Bytes bytes) {
   return is_dump;
 }
 
-MemoryDump read_memory_dump(const Input& input, ByteOrder order) {
+MemoryDump read_memory_dump(const Input& input) {
   DumpReader reader(input.name);
   terminal::for_each_logged_line(as_text(input.file.bytes()), [&](std::string_view line) {
     reader.read(line);
     return true;
   });
-  return std::move(reader).finish(order);
+  return std::move(reader).finish();
 }
 
 }  // namespace tconv::memory_dump

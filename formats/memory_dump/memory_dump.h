@@ -28,7 +28,8 @@ struct MemoryDump {
 // A debugger's log of anything may show some memory too, so this does not rule out other formats.
 bool is_memory_dump(Bytes bytes);
 
-// `order` is that of words whose rows do not tell it. Throws Error past a limit of docs/inputs.md.
-MemoryDump read_memory_dump(const Input& input, ByteOrder order = ByteOrder::little);
+// Words are little-endian unless their characters say otherwise. Throws Error past a limit of
+// docs/inputs.md.
+MemoryDump read_memory_dump(const Input& input);
 
 }  // namespace tconv::memory_dump

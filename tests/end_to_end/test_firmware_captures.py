@@ -70,6 +70,11 @@ class Addresses(Files):
             with self.subTest(name):
                 self.assertEqual(stacks(self.saved(content), "--elf", ELF, "--strict"), self.chains)
 
+    def test_gdbs_names_of_cpp_follow_the_style_of_names(self):
+        log = self.saved("#0  0x10 in A<int>::operator() (this=0x4) at a.cpp:1\n"
+                         "#1  0x20 in (anonymous namespace)::B<char>::run(void (*)(int)) const ()\n")
+        self.assertEqual(stacks(log), {("(anonymous namespace)::B::run", "A::operator()"): 1})
+
     def test_without_the_firmware_it_is_asked_for(self):
         self.assertIn("--elf", tconv(self.saved("0x8000123 17\n"), "-o", "-").stderr)
 
@@ -92,8 +97,7 @@ class Dumps(Files):
         ram.write_bytes(RAM)
         expected, warnings = stacks(ram, "--elf", ELF), len(info(ram, "--elf", ELF)["warnings"])
         objcopy = ["arm-none-eabi-objcopy", "-I", "binary", "--change-addresses", "0x20000000", ram]
-        texts = [run(*tool, ram) for tool in (["xxd"], ["xxd", "-e", "-a"], ["hexdump", "-C"], ["od", "-Ax", "-tx4"],
-                                             ["od", "-Ax", "-tx4", "--endian=big"])]
+        texts = [run(*tool, ram) for tool in (["xxd"], ["xxd", "-e", "-a"], ["hexdump", "-C"], ["od", "-Ax", "-tx4"])]
         for form in "ihex", "srec":
             run(*objcopy, self.folder / form, "-O", form)
             texts.append((self.folder / form).read_text())
@@ -120,7 +124,8 @@ class OnThisMachine(Files):
     def test_a_histogram_of_pg_has_the_samples_of_gprof(self):
         program = self.build("program", "-pg")
         run(program, cwd=self.folder)
-        seconds = re.search(r"([\d.]+) +\d+ +[\d.]+ +[\d.]+ +spin$", run("gprof", "-bp", program, cwd=self.folder), re.M)
+        flat_profile = run("gprof", "-bp", program, cwd=self.folder)
+        seconds = re.search(r"([\d.]+) +\d+ +[\d.]+ +[\d.]+ +spin$", flat_profile, re.M)
         counts = stacks(self.folder / "gmon.out", "--elf", program, "--strict")
         self.assertAlmostEqual(counts["spin", ], float(seconds[1]) * 100, delta=1)
 

@@ -21,9 +21,9 @@ const std::string kBytes(
     "ABCDEFGH",
     24);
 
-MemoryDump dump_in(std::string_view text, ByteOrder order = ByteOrder::little) {
+MemoryDump dump_in(std::string_view text) {
   EXPECT_TRUE(is_memory_dump(as_bytes(text))) << text;
-  return read_memory_dump(test::input_of(text), order);
+  return read_memory_dump(test::input_of(text));
 }
 
 TEST(MemoryDump, ReadsEachToolsText) {
@@ -88,11 +88,6 @@ TEST(MemoryDump, SeesThroughATerminalsNoise) {
       "0x108:\xc2\xa0"
       "0x6c6b6a69\n");
   EXPECT_THAT(dump.regions, ElementsAre(Region{0x100, "abcdefghijkl"}));
-}
-
-TEST(MemoryDump, TakesWordsInEitherOrder) {
-  EXPECT_THAT(dump_in("0x100: 61626364\n0x104: 65666768\n", ByteOrder::big).regions,
-              ElementsAre(Region{0x100, "abcdefgh"}));
 }
 
 TEST(MemoryDump, KeepsDumpsOfOneAddressApart) {

@@ -14,12 +14,24 @@
 namespace tconv {
 namespace {
 
-// "f" of "ns::f<int>(int) const". Empty for what has no plain name, such as an operator.
-std::string identifier_in(std::string_view function) {
+// "ns::f" of "ns::f<int>(int) const".
+std::string brief_name(std::string_view function) {
   std::string name = without_template_arguments(function);
-  name.resize(std::min(name.find('(', 1), name.size()));
-  name.erase(0, name.find_last_of(":~ ") + 1);
-  return function.find("operator") == std::string_view::npos ? name : "";
+  std::string_view bare = name;
+  if (bare.ends_with(") const")) bare = bare.substr(0, bare.rfind(' '));
+  int depth = 0;
+  for (size_t at = bare.size(); bare.ends_with(')') && at-- > 1;) {
+    depth += (bare[at] == ')') - (bare[at] == '(');
+    if (depth == 0) return bare.substr(0, at).ends_with("operator") ? name : name.substr(0, at);
+  }
+  return name;
+}
+
+// What its symbol must contain, mangled or not. An operator has nothing of the kind.
+std::string identifier_in(std::string_view function) {
+  if (function.find("operator") != std::string_view::npos) return "";
+  const std::string name = brief_name(function);
+  return name.substr(name.find_last_of(":~ ") + 1);
 }
 
 RuntimeAddress address_of(const gdb::StackFrame& frame) {
@@ -108,7 +120,7 @@ class BacktraceImporter {
   Frame frame_of(const gdb::FrameLine& line) {
     if (is_mangled(line.function)) return names_.frame("", line.function, line.file, line.line);
     const bool is_brief = context_.options.name_style == NameStyle::brief;
-    return names_.frame(is_brief ? without_template_arguments(line.function) : line.function, "",
+    return names_.frame(is_brief ? brief_name(line.function) : line.function, "",
                         line.file, line.line);
   }
 

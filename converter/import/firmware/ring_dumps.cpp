@@ -43,23 +43,16 @@ std::vector<PatchedRegion> patch_holes(memory_dump::MemoryDump& memory) {
   return patched;
 }
 
-// Rows of words do not tell the target's byte order, but the ring's signature does.
-std::optional<memory_dump::MemoryDump> memory_with_ring(const Input& input) {
-  for (const ByteOrder order : {ByteOrder::little, ByteOrder::big}) {
-    memory_dump::MemoryDump memory = memory_dump::read_memory_dump(input, order);
-    for (const memory_dump::Region& region : memory.regions) {
-      if (firmware::holds_ring(as_bytes(region.bytes))) return memory;
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 bool holds_ring_as_text(Bytes bytes) {
   if (!memory_dump::is_memory_dump(bytes)) return false;
   try {
-    return memory_with_ring({.file = MappedFile::of_memory(bytes)}).has_value();
+    return std::ranges::any_of(
+        memory_dump::read_memory_dump({.file = MappedFile::of_memory(bytes)}).regions,
+        [](const memory_dump::Region& region) {
+          return firmware::holds_ring(as_bytes(region.bytes));
+        });
   } catch (const Error&) {
     return true;  // Reading it says why not, and names the file.
   }
@@ -69,7 +62,7 @@ RingDump read_ring_dump(const Input& input) {
   RingDump dump{input, firmware::find_rings(input.file.bytes(), input.name)};
   dump.input.file = {};
   if (!dump.rings.empty()) return dump;
-  memory_dump::MemoryDump memory = memory_with_ring(input).value_or(memory_dump::MemoryDump{});
+  memory_dump::MemoryDump memory = memory_dump::read_memory_dump(input);
   dump.losses.bad_lines = memory.bad_lines;
   if (!memory.holes.empty()) {
     dump.losses.report(Diagnostic::dump_has_holes, {fmt::format("{:#x}", memory.holes.front())},
