@@ -55,6 +55,7 @@ Counts counts_in(const firmware::Recording& recording) {
 
 std::vector<int64_t> times_in(const firmware::Recording& recording) {
   std::vector<int64_t> times;
+  times.reserve(recording.samples.size());
   for (const firmware::Sample& sample : recording.samples) times.push_back(sample.time);
   return times;
 }

@@ -98,7 +98,7 @@ class BacktraceImporter {
  private:
   LocationId location_of(const gdb::StackFrame& frame) {
     const RuntimeAddress address = address_of(frame);
-    if (frame.address && is_in_firmware(address, frame.lines.back().function))
+    if (firmware_ && frame.address && is_in_firmware(address, frame.lines.back().function))
       return firmware_->location_of(address);
 
     std::vector<Frame> chain;
@@ -120,8 +120,8 @@ class BacktraceImporter {
   Frame frame_of(const gdb::FrameLine& line) {
     if (is_mangled(line.function)) return names_.frame("", line.function, line.file, line.line);
     const bool is_brief = context_.options.name_style == NameStyle::brief;
-    return names_.frame(is_brief ? brief_name(line.function) : line.function, "",
-                        line.file, line.line);
+    return names_.frame(is_brief ? brief_name(line.function) : line.function, "", line.file,
+                        line.line);
   }
 
   // Where gdb saw another function, it had the better file.
