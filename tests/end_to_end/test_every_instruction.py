@@ -1,6 +1,8 @@
 """Stops firmware at every instruction, and compares what tconv unwinds with the calls that really led there."""
 import collections
+import os
 import struct
+import unittest
 
 from harness import PROGRAMS, Case, info, run, tconv
 from stepping import Program, stops_of
@@ -23,7 +25,7 @@ def words(*values):
 
 
 def ring(samples):
-    """As docs/firmware.md describes it. Each sample, a tag and a payload, has a thread that is named by its index."""
+    """As docs/firmware-ring.md describes it. Each sample, a tag and a payload, has a thread named by its index."""
     entries = [entry for index, sample in enumerate(samples) for entry in (
         (THREAD, words(index + 1)), (NAME, b"stop%d" % index), (TIME, words(index)), sample)]
     cells = b"".join(words(len(body) << 8 | tag) + body + bytes(-len(body) % 4) for tag, body in entries)
@@ -38,6 +40,7 @@ def snapshot(stop, copy_size=None, numbers=None):
     return REGISTERS, words(sum(1 << number for number in numbers), stop.pc, *values) + stop.stack[:copy_size]
 
 
+@unittest.skipIf(os.environ.get("TCONV_SANITIZERS") == "thread", "one thread unwinds firmware")
 class EveryInstruction(Case):
     def build(self, board, target, options, clang_target=None):
         self.elf = self.folder / "firmware.elf"

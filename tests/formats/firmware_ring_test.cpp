@@ -3,13 +3,14 @@
 
 #include <gmock/gmock.h>
 
-#include <random>
 #include <numeric>
+#include <random>
 
 #include "../samples/firmware/tconv_ring.h"
 #include "base/error.h"
-#include "support/perf_builder.h"
 #include "firmware/ring_join.h"
+#include "support/perf_builder.h"
+#include "support/scratch.h"
 
 namespace tconv::firmware {
 namespace {
@@ -27,6 +28,7 @@ struct Memory {
 };
 
 Recording read(const std::string& dump) {
+  test::keep_as_seed(dump);
   return read_run(find_rings(as_bytes(dump), "dump").at(0));
 }
 
@@ -224,11 +226,13 @@ TEST(FirmwareRing, OnlyARunsNumberJoinsDumpsAcrossAGap) {
   tconv_ring_set_run(&numbered.ring(), 7);
   tconv_ring_set_run(&rebooted.ring(), 8);
   const std::string first = numbered.dump_after(10);
-  const std::vector<JoinedRun> runs = join({first, numbered.dump_after(200), rebooted.dump_after(10)});
+  const std::vector<JoinedRun> runs =
+      join({first, numbered.dump_after(200), rebooted.dump_after(10)});
   ASSERT_EQ(runs.size(), 2U);
   const Recording recording = read_run(runs[0].run);
   EXPECT_EQ(recording.samples.back().time, 2'090'000'000);
-  EXPECT_THAT(recording.facts.diagnostics, ElementsAre(testing::Field(&Diagnostic::code, Diagnostic::firmware_gap)));
+  EXPECT_THAT(recording.facts.diagnostics,
+              ElementsAre(testing::Field(&Diagnostic::code, Diagnostic::firmware_gap)));
 }
 
 // Laid out by hand from docs/firmware-ring.md.

@@ -8,6 +8,7 @@
 
 #include "../samples/firmware/tconv_stream.h"
 #include "support/perf_builder.h"
+#include "support/scratch.h"
 
 namespace tconv::firmware {
 namespace {
@@ -78,7 +79,10 @@ class SendingBoard {
   std::vector<size_t> record_ends_;
 };
 
-RingStream read_line(const std::string& line) { return read_ring_stream(as_bytes(line)); }
+RingStream read_line(const std::string& line) {
+  test::keep_as_seed(line);
+  return read_ring_stream(as_bytes(line));
+}
 
 TEST(RingStream, CarriesEverythingAmidConsoleText) {
   SendingBoard board(1, UINT32_MAX - 3000);

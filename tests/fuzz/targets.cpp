@@ -8,6 +8,7 @@
 #include "elf/core_file.h"
 #include "elf/elf_file.h"
 #include "firmware/firmware_ring.h"
+#include "firmware/ring_stream.h"
 #include "folded/folded_reader.h"
 #include "gdb/backtrace_log.h"
 #include "gecko/chunks.h"
@@ -186,6 +187,7 @@ constexpr std::array kTargets = {
     FuzzTarget{"gecko_json", convert_if<gecko::is_json_profile>},
     FuzzTarget{"gecko_ring", convert_if<is_gecko_ring>},
     FuzzTarget{"firmware", convert_if<firmware::holds_ring>},
+    FuzzTarget{"ring_stream", convert_if<firmware::is_ring_stream>},
     FuzzTarget{"swo", convert_if<swo::is_trace>},
     FuzzTarget{"swo_export", convert_if<swo::is_exported_trace>},
     FuzzTarget{"gmon", convert_if<gmon::is_gmon>},

@@ -74,7 +74,7 @@ bool SnapshotWalker::is_planted(uint64_t return_address) {
   const SymbolTable::Symbol* function = place.function();
   return function != nullptr && !place.code->lacks_file() &&
          place.link_address() == LinkAddress{function->address} &&
-         !place_of({address - 1}).ends_call(address != return_address);
+         !place_of({address - 1}).ends_call(address != return_address || function->has_mode_bit);
 }
 
 }  // namespace tconv
