@@ -65,6 +65,7 @@ struct Diagnostic {
     nothing_passes_filters,
     no_sleeps,
     no_cgroups,
+    not_in_firmware,
     no_times,
     input_without_times,
     no_path_labels,

@@ -142,6 +142,7 @@ constexpr auto kWordings = std::to_array<Wording>({
      "context-switches/period=1/, and give --off-cpu when making a raw profile"},
     {no_cgroups, "no_cgroups", kWarning,
      "no input tells its samples' cgroups; record with --all-cgroups"},
+    {not_in_firmware, "not_in_firmware", kWarning, "firmware does not record {0}"},
     {no_times, "no_times", kWarning, "--labels time: no input tells its samples' times"},
     {input_without_times, "input_without_times", kWarning,
      "has samples without times, which --time leaves out; make a raw profile with --labels time"},

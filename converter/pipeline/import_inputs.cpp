@@ -171,9 +171,16 @@ class InputsImporter {
 
   Diagnostics judge_options(const Profile& profile) const {
     Diagnostics diagnostics;
+    const bool is_firmware =
+        std::ranges::count(profile.captures, Recorder::firmware, &CaptureFacts::recorder) ==
+        std::ssize(profile.captures);
+    const auto report_lack = [&](Diagnostic::Code code, const char* what) {
+      diagnostics.push_back(is_firmware ? Diagnostic{Diagnostic::not_in_firmware, "", {what}}
+                                        : Diagnostic{code});
+    };
     if (options_.wants_off_cpu() &&
         std::ranges::count(profile.events, off_cpu_event().name, &Event::name) == 0)
-      diagnostics.push_back({Diagnostic::no_sleeps});
+      report_lack(Diagnostic::no_sleeps, "the sleeps that --off-cpu needs");
     if (options_.labels_from_path && !has_path_labels_)
       diagnostics.push_back({Diagnostic::no_path_labels});
     if (profile.sample_count() == 0) {
@@ -186,7 +193,7 @@ class InputsImporter {
     }
     const auto lacks_cgroup = [](const Task& task) { return task.cgroup == StringTable::kEmpty; };
     if (options_.wanted.cgroup && std::ranges::all_of(profile.tasks, lacks_cgroup))
-      diagnostics.push_back({Diagnostic::no_cgroups});
+      report_lack(Diagnostic::no_cgroups, "cgroups");
     if (options_.wanted.time && (!profile.timeline || profile.timeline->empty()))
       diagnostics.push_back({Diagnostic::no_times});
     return diagnostics;

@@ -6,8 +6,9 @@
 #include <bit>
 #include <cstring>
 
+#include "base/cursor.h"
 #include "base/error.h"
-#include "firmware/ring_records.h"
+#include "firmware/ring_salvage.h"
 
 namespace tconv::firmware {
 namespace {
@@ -94,70 +95,16 @@ std::string in_order(std::string_view cells, const Header& header) {
   return ordered.append(cells.substr(0, used - ordered.size()));
 }
 
-// Zeros are no entries, so these records will count as damage.
-void erase_incomplete(std::string& cells, std::string_view is_missing, ByteOrder order) {
-  const Bytes all = as_bytes(cells);
-  for (const RecordPlace& record : find_records(all, order).records) {
-    const auto start = static_cast<size_t>(record.entries.data() - all.data());
-    if (is_missing.substr(start, record.entries.size()).find_first_not_of('\0') !=
-        std::string_view::npos)
-      std::fill_n(&cells[start], record.entries.size(), '\0');
-  }
-}
-
-// A probe reads the header first. If the firmware runs on, it writes over the oldest records before
-// those are read. So the first ones carry on from the last, and then the clock steps back. Returns
-// how many they are.
-size_t count_overwriting(std::span<const RecordPlace> records) {
-  const auto since = [](const RecordPlace& earlier, const RecordPlace& later) {
-    return int64_t{static_cast<int32_t>(later.clock - earlier.clock)};
-  };
-  int64_t longest_pause = 0;
-  size_t count = 0;
-  for (size_t index = 1; index < records.size(); ++index) {
-    const int64_t step = since(records[index - 1], records[index]);
-    longest_pause = std::max(longest_pause, step);
-    if (step < 0 && since(records.back(), records[index - 1]) > 0 &&
-        since(records[index], records.back()) > 0) {
-      count = index;
-    }
-  }
-  if (count == 0) return 0;
-  // A clock that was set back looks the same, but for this. Some new records went into the cells
-  // that were free, and are not seen.
-  constexpr int64_t kMostUnseen = 32;
-  const int64_t lead = since(records.back(), records.front());
-  return lead >= 0 && lead <= kMostUnseen * longest_pause ? count : 0;
-}
-
 // `is_missing` begins at the header.
 RingRun ring_of(const Header& header, std::string_view is_missing, const std::string& name) {
   check(header, is_missing.substr(0, kHeaderSize).find_first_not_of('\0') != std::string_view::npos,
         name);
   RingImage image{header.settings, header.run, header.dropped, header.tail,
                   in_order(as_text(header.rest), header)};
-  if (is_missing.size() > kHeaderSize) {
-    std::string mask(is_missing.substr(kHeaderSize, size_t{4} * header.settings.capacity));
-    mask.resize(size_t{4} * header.settings.capacity);
-    erase_incomplete(image.cells, in_order(mask, header), header.settings.order);
-  }
-  RingRun ring;
-  const Bytes cells = as_bytes(image.cells);
-  const RecordPlaces places = find_records(cells, header.settings.order);
-  if (!places.records.empty()) {
-    const size_t overwriting = count_overwriting(places.records);
-    const RecordPlace& first = places.records[overwriting];
-    const auto skipped = static_cast<size_t>(first.entries.data() - cells.data());
-    if (overwriting > 0 || first.follows_damage) {
-      ring.overwritten_bytes = skipped;
-    } else {
-      ring.torn_records = places.torn_records;
-    }
-    image.cells.erase(0, skipped);
-    image.position += static_cast<uint32_t>(skipped / 4);
-  }
-  ring.stretches.push_back(std::move(image));
-  return ring;
+  if (is_missing.size() <= kHeaderSize) return salvage(std::move(image), {});
+  std::string mask(is_missing.substr(kHeaderSize, size_t{4} * header.settings.capacity));
+  mask.resize(size_t{4} * header.settings.capacity);
+  return salvage(std::move(image), in_order(mask, header));
 }
 
 }  // namespace

@@ -40,7 +40,8 @@ struct Recording {
   BuildId build_id;
   uint64_t period = 0;  // Nanoseconds from one sample to the next; zero if unknown.
   bool has_times = true;
-  bool has_callers = true;  // Its way of recording can give more than the sampled address.
+  bool has_exact_addresses = true;  // Otherwise they stand for ranges.
+  bool has_callers = true;          // Its way of recording can give more than the sampled address.
   std::map<uint32_t, std::string> thread_names;
   std::vector<Snapshot> snapshots;
   std::vector<Sample> samples;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "firmware/ring_records.h"
+
 namespace tconv::firmware {
 namespace {
 
@@ -14,16 +16,43 @@ struct DumpedRing {
   const RingImage& image() const { return ring.stretches.front(); }
 };
 
+// It spares the dumps of a fleet a search each.
+bool may_begin_alike(std::string_view one, std::string_view other) {
+  constexpr size_t kEnough = 256;
+  return std::ranges::equal(
+      one.substr(0, kEnough), other.substr(0, kEnough),
+      [](char left, char right) { return left == right || left == 0 || right == 0; });
+}
+
+// How many records of `one` are in `other` too. Nothing if that has anything but them, or the zeros
+// of what it has lost.
+std::optional<size_t> count_shared(std::string_view one, std::string_view other, ByteOrder order) {
+  size_t shared = 0;
+  const Bytes cells = as_bytes(one);
+  for (const RecordPlace& record : find_records(cells, order).records) {
+    const std::string_view twin = other.substr(
+        static_cast<size_t>(record.entries.data() - cells.data()), record.entries.size());
+    if (twin == as_text(record.entries)) {
+      ++shared;
+    } else if (twin.find_first_not_of('\0') != std::string_view::npos) {
+      return std::nullopt;
+    }
+  }
+  return shared;
+}
+
 // Of rings with the same settings, which come in the order of their positions.
 class RunJoiner {
  public:
   void add(DumpedRing next) {
-    bool is_after_all = !runs_.empty();
+    bool follows_one = false;
+    bool overlaps_one = false;
     for (auto& [joined, core] : runs_) {
       RingImage& last = joined.run.stretches.back();
       const size_t offset = size_t{4} * (next.image().position - last.position);
       const bool overlaps = offset < last.cells.size();
-      is_after_all = is_after_all && !overlaps;
+      follows_one = follows_one || core == next.core;
+      overlaps_one = overlaps_one || (overlaps && core == next.core);
       if (next.image().cells.empty() ||
           (last.run && next.image().run && last.run != next.image().run))
         continue;
@@ -37,7 +66,7 @@ class RunJoiner {
       }
       return;
     }
-    const bool may_follow_gap = is_after_all && !next.image().run && next.core == 0;
+    const bool may_follow_gap = follows_one && !overlaps_one && !next.image().run;
     runs_.push_back({{std::move(next.ring), {next.dump}, 0, may_follow_gap}, next.core});
   }
 
@@ -53,9 +82,12 @@ class RunJoiner {
   };
 
   static bool agree(const RingImage& earlier, size_t offset, const RingImage& later) {
-    const std::string_view shared =
-        std::string_view(earlier.cells).substr(offset, later.cells.size());
-    return later.cells.starts_with(shared);
+    const std::string_view one = std::string_view(earlier.cells).substr(offset, later.cells.size());
+    const std::string_view other = std::string_view(later.cells).substr(0, one.size());
+    const ByteOrder order = later.settings.order;
+    if (one == other) return true;
+    return may_begin_alike(one, other) && count_shared(one, other, order) > 0U &&
+           count_shared(other, one, order) > 0U;
   }
 
   static void extend(JoinedRun& joined, size_t offset, const RingImage& later) {
@@ -63,6 +95,9 @@ class RunJoiner {
     const size_t shared = last.cells.size() - offset;
     last.dropped = std::max(last.dropped, later.dropped);
     if (!last.run) last.run = later.run;
+    for (size_t at = 0; at < std::min(shared, later.cells.size()); ++at) {
+      if (last.cells[offset + at] == 0) last.cells[offset + at] = later.cells[at];
+    }
     if (later.cells.size() > shared) {
       last.cells.append(later.cells, shared);
     } else {

@@ -77,7 +77,7 @@ RecordPlaces find_records(Bytes cells, ByteOrder order) {
     places.records.push_back(*record);
     judged = at += record->entries.size();
   }
-  judge(cells.subspan(judged));
+  places.ends_in_damage = judge(cells.subspan(judged));
   return places;
 }
 

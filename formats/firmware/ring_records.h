@@ -28,6 +28,7 @@ struct RecordPlaces {
   std::vector<RecordPlace> records;
   uint64_t torn_records = 0;   // They have lost their first entries.
   uint64_t damaged_bytes = 0;  // They are no entries.
+  bool ends_in_damage = false;
 };
 
 RecordPlaces find_records(Bytes cells, ByteOrder order);

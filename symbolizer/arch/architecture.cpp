@@ -44,4 +44,17 @@ const Architecture* process_architecture(const Architecture& kernel, unsigned wo
   return kernel.word_size == word_size ? &kernel : kernel.compatible;
 }
 
+// A half that begins no wide instruction ends one. From there, those that could begin one pair up.
+bool Architecture::splits_instruction(const CodeView& code, uint64_t function_start,
+                                      uint64_t address) const {
+  constexpr uint64_t kFurthest = 256;
+  if (is_wide == nullptr) return false;
+  uint64_t start = address;
+  while (start >= function_start + 2 && is_wide(code.read<uint16_t>(start - 2))) {
+    start -= 2;
+    if (address - start > kFurthest) return false;
+  }
+  return (address - start) % 4 != 0;
+}
+
 }  // namespace tconv

@@ -107,6 +107,13 @@ struct Architecture {
                                      std::optional<uint64_t> function_start) = nullptr;
   void (*decode)(const CodeView& code, bool mode_bit, Path& path) = nullptr;
 
+  // Where instructions have two or four bytes: whether one that begins with `half` has four.
+  bool (*is_wide)(uint16_t half) = nullptr;
+
+  // Whether `address` is the second half of such an instruction. Code with a mode bit must have it
+  // set.
+  bool splits_instruction(const CodeView& code, uint64_t function_start, uint64_t address) const;
+
   // Nothing without infer_rule, or without the code.
   std::optional<FrameRule> rule_from_code(const UndescribedFrame& frame) const {
     if (infer_rule == nullptr || frame.code.bytes.empty()) return std::nullopt;

@@ -113,6 +113,7 @@ extern const Architecture kArm = {
     .infer_rule = infer_rule,
     .call_before = call_before,
     .decode = decode,
+    .is_wide = [](uint16_t half) { return half >= 0xe800; },
 };
 
 }  // namespace tconv

@@ -73,6 +73,7 @@ constexpr Architecture riscv_with(std::span<const std::string_view> names) {
           },
       .decode = [](const CodeView& code, bool /*mode_bit*/,
                    Path& path) { decode(code, path, kWordSize); },
+      .is_wide = [](uint16_t half) { return (half & 3) == 3; },
   };
 }
 

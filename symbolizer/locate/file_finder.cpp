@@ -219,6 +219,13 @@ FoundFiles FileFinder::find_binary(const FileQuery& query) const {
     search_vdso(options_, vdsos_, query, search);
   } else if (!query.given.empty()) {
     search.try_file(ElfFile::open(query.given));
+    // A stripped file and its debug file may both be given.
+    for (const std::string& other : options_.elfs) {
+      const ElfFilePtr file =
+          other != query.given && !search.is_complete() ? ElfFile::try_open(other) : nullptr;
+      if (file && !search.build_id().empty() && file->build_id().matches(search.build_id()))
+        search.try_file(file);
+    }
   } else if (query.is_kernel && vmlinux_) {
     search.try_file(vmlinux_);
   } else {

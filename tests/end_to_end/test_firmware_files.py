@@ -55,7 +55,15 @@ class Programs(Case):
             options = [word for elf in order for word in ("--elf", elf)]
             self.assertEqual(stacks("-", *options, "--strict", input=dump), expected)
         self.assertEqual(set(stacks("-", "--elf", boot, "--elf", old, input=dump)),
-                         {("[boot.elf]",), ("[boot.elf]", "[boot.elf]")})
+                         {("[old.elf]",), ("[old.elf]", "[old.elf]")})
+
+    def test_a_stripped_file_and_its_debug_file_go_together(self):
+        elf, stripped, debug = self.link("app", 0x4000), self.folder / "stripped", self.folder / "debug"
+        run("arm-none-eabi-objcopy", "--strip-all", elf, stripped)
+        run("arm-none-eabi-objcopy", "--only-keep-debug", elf, debug)
+        for first, second in (stripped, debug), (debug, stripped), (stripped, elf):
+            self.assertEqual(stacks("-", "--elf", first, "--elf", second, "--strict", input=ring(self.calls_in(elf))),
+                             {(each, "leaf"): 1 for each in CALLERS})
 
     def test_without_an_id_the_samples_must_fit(self):
         old, new = self.link("old", 0x4000, has_id=False), self.link("new", 0x4000, 3, has_id=False)
@@ -64,10 +72,14 @@ class Programs(Case):
         self.assertEqual(codes("-", "--elf", old, input=dump), ["implausible_elf"])
         self.assertEqual(codes("-", "--elf", f"{new}@0x80000", input=ring([(each,) for _, each in self.calls_in(new)])),
                          ["implausible_elf"])
-        self.assertEqual(stacks("-", "--elf", old, "--elf", new, "--strict", input=dump),
+        inside_calls = ring([(address - 3,) for _, address in self.calls_in(new)])
+        self.assertEqual(codes("-", "--elf", new, input=inside_calls), ["implausible_elf"])
+        boot = self.link("boot", 0x100, has_id=False)
+        self.assertEqual(stacks("-", "--elf", boot, "--elf", new, "--elf", old, "--strict", input=dump),
                          {(each, "leaf"): 1 for each in CALLERS})
         self.assertEqual(codes("-", "--elf", old, "--elf", new, input=ring([(0x4010,)])), ["ambiguous_elf"])
-        self.assertNotRegex(tconv("-", "--elf", old, "-o", "-", input=dump).stderr, "perf|--call-graph")
+        advice = tconv("-", "--elf", old, "--off-cpu", "-o", "-", input=dump).stderr
+        self.assertNotRegex(advice, "perf|--call-graph|--switch-events")
 
     def test_a_raw_profile_refuses_a_rebuilt_file_without_an_id(self):
         elf, raw = self.link("app", 0x4000, has_id=False), self.folder / "raw.pb.gz"
@@ -82,7 +94,8 @@ class Programs(Case):
         for options in [], ["--elf", elf]:
             self.assertEqual(stacks("-", *options, "--elf", f"{elf}:.ramfunc@0x20000000", input=dump),
                              {("caller0", "fast"): 1})
-        self.assertIn("no section of code named .none", tconv("-", "--elf", f"{elf}:.none@0", "-o", "-", input=dump).stderr)
+        refusal = tconv("-", "--elf", f"{elf}:.none@0", "-o", "-", input=dump).stderr
+        self.assertIn("no section of code named .none", refusal)
 
     def test_a_threads_exit_function_is_no_caller(self):
         elf = self.link("app", 0x4000)
@@ -115,7 +128,8 @@ class Dumps(Case):
     def test_a_ring_alone_opens(self):
         start = STORED_RAM.index(b"tconvrng")
         end = start + 84 + 4 * struct.unpack_from("<I", STORED_RAM, start + 28)[0]
-        self.assertEqual(stacks("-", *STORED_ELF, input=STORED_RAM[start:end]), stacks("-", *STORED_ELF, input=STORED_RAM))
+        self.assertEqual(stacks("-", *STORED_ELF, input=STORED_RAM[start:end]),
+                         stacks("-", *STORED_ELF, input=STORED_RAM))
 
     def test_a_line_that_a_terminal_lost_costs_only_its_samples(self):
         ram, text = self.save("ram.bin", STORED_RAM), self.folder / "ram.hex"

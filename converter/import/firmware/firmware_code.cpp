@@ -41,9 +41,9 @@ PlacedFile find_firmware(const ImportContext& context, const BuildId& build_id, 
     if (has_id(LinkedFile::given(elf.path, {}, context.images), build_id)) return given(elf);
   }
   if (elfs.empty()) return given({});
-  // The first is refused, with the reason, unless a search finds the right one.
+  // It is refused, with the reason, unless a search finds the right one.
   const PlacedFile found = given({"", elfs.size() == 1 ? elfs.front().place : ElfPlace{}});
-  return found.file.can_place_code() ? found : given(elfs.front());
+  return found.file.can_place_code() ? found : given(elfs[preferred]);
 }
 
 Choice choose_files(const ImportContext& context, const BuildId& build_id, size_t preferred) {
@@ -54,11 +54,13 @@ Choice choose_files(const ImportContext& context, const BuildId& build_id, size_
   for (size_t index = 0; index < elfs.size() && firmware.file.can_place_code(); ++index) {
     const PlacedFile other{LinkedFile::given(elfs[index].path, {}, context.images),
                            elfs[index].place};
-    if (elfs[index].path == firmware.file.image().identity().path || has_id(other.file, build_id)) {
+    if (elfs[index].path == firmware.file.image().identity().path ||
+        has_id(other.file, firmware.file.build_id())) {
       if (other.place != firmware.place) choice.files.push_back({firmware.file, other.place});
     } else if (are_rivals(firmware, other)) {
       choice.other_builds.push_back(index);
-    } else {
+    } else if (std::ranges::none_of(
+                   choice.files, [&](const PlacedFile& each) { return are_rivals(each, other); })) {
       choice.files.push_back(other);
     }
   }
@@ -87,6 +89,11 @@ FirmwareCode::FirmwareCode(const ImportContext& context, const BuildId& build_id
   if (files.size() > 1) {
     for (const auto& [file, place] : files) file.map_code_sections(place, space_);
   }
+}
+
+bool FirmwareCode::holds(RuntimeAddress address) const {
+  const Mapping* mapping = space_.find(address);
+  return has_file_ && mapping != nullptr && mapping->image == image_;
 }
 
 CodePlace FirmwareCode::place_of(RuntimeAddress address) const {

@@ -9,7 +9,7 @@ namespace tconv {
 // that are not other builds of it, such as a bootloader.
 class FirmwareCode {
  public:
-  // A build id chooses the firmware, or finds it elsewhere. Without one, it is `elf` of the
+  // A build id chooses the firmware, or finds it elsewhere. Failing that, it is `elf` of the
   // options. Throws Error if a file is unusable.
   explicit FirmwareCode(const ImportContext& context, const BuildId& build_id = {}, size_t elf = 0);
 
@@ -18,8 +18,11 @@ class FirmwareCode {
   bool has_file() const { return has_file_; }
   // Null if it is not known.
   const Architecture* architecture() const { return architecture_; }
-  // The --elf that were left out, by their positions.
+  // The --elf that were left out for it, by their positions.
   const std::vector<size_t>& other_builds() const { return other_builds_; }
+
+  // Whether the firmware's own file has code there.
+  bool holds(RuntimeAddress address) const;
 
   CodePlace place_of(RuntimeAddress address) const;
   LocationId location_of(RuntimeAddress address) const {

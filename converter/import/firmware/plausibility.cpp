@@ -34,6 +34,17 @@ bool has_instructions(const CodePlace& place) {
          place.architecture()->follows_call != nullptr;
 }
 
+bool is_inside_instruction(const CodePlace& place) {
+  const std::optional<LinkAddress> address = place.link_address();
+  const SymbolTable::Symbol* function = place.function();
+  if (!address || !has_instructions(place) || function == nullptr ||
+      function->has_mode_bit != place.architecture()->has_mode_bit)
+    return false;
+  return place.code->content_at(*address) == Content::data ||
+         place.architecture()->splits_instruction(place.code->code_around(*address),
+                                                  function->address, address->value);
+}
+
 }  // namespace
 
 Misfit misfit_of(const firmware::Recording& recording, const FirmwareCode& code) {
@@ -42,13 +53,17 @@ Misfit misfit_of(const firmware::Recording& recording, const FirmwareCode& code)
   if (!code.has_file() || architecture == nullptr) return {};
   SnapshotWalker walker(recording, code);
   Tally<uint64_t> leaves;
+  Tally<uint64_t> instructions;
   Tally<uint64_t> returns;
   Tally<SnapshotWalker::Walk> stacks;
   const size_t stride = recording.snapshots.size() / kMostJudged + 1;
   for (size_t index = 0; index < recording.snapshots.size(); index += stride) {
     const firmware::Snapshot& snapshot = recording.snapshots[index];
     if (snapshot.chain.empty()) continue;
-    leaves.add(snapshot.chain.front(), !lies_in_code(code.place_of({snapshot.chain.front()})));
+    const uint64_t pc = architecture->without_mode_bit(snapshot.chain.front());
+    leaves.add(pc, !lies_in_code(code.place_of({pc})));
+    if (recording.has_exact_addresses)
+      instructions.add(pc, is_inside_instruction(code.place_of({pc})));
     for (const uint64_t marked : std::span(snapshot.chain).subspan(1)) {
       const uint64_t address = architecture->without_mode_bit(marked);
       const CodePlace place = code.place_of({address - 1});
@@ -63,6 +78,7 @@ Misfit misfit_of(const firmware::Recording& recording, const FirmwareCode& code)
   }
   // Samples in a ROM, an interrupted address within a chain, and gaps in unwind data are ordinary.
   return std::ranges::max({leaves.judge("sampled addresses lie outside its code", 0.5),
+                           instructions.judge("sampled addresses start no instruction", 0.05),
                            returns.judge("return addresses follow no call", 0.4),
                            stacks.judge("stacks lead to an address that follows no call", 0.15)},
                           {}, &Misfit::severity);

@@ -107,7 +107,8 @@ CaptureFacts import_rings(const RingCapture& capture, const ImportContext& conte
   const uint64_t repeats = capture.runs.front().repeats;
   if (repeats > 0 && capture.inputs.size() > 1)
     facts.report(Diagnostic::dump_repeated, {}, repeats);
-  if (capture.runs.front().may_follow_gap) facts.report(Diagnostic::dumps_apart);
+  if (std::ranges::any_of(capture.runs, &firmware::JoinedRun::may_follow_gap))
+    facts.report(Diagnostic::dumps_apart);
   return facts;
 }
 
