@@ -1,8 +1,6 @@
 """Stops firmware at every instruction, and compares what tconv unwinds with the calls that really led there."""
 import collections
-import os
 import struct
-import unittest
 
 from harness import PROGRAMS, Case, info, run, tconv
 from stepping import Program, stops_of
@@ -40,7 +38,6 @@ def snapshot(stop, copy_size=None, numbers=None):
     return REGISTERS, words(sum(1 << number for number in numbers), stop.pc, *values) + stop.stack[:copy_size]
 
 
-@unittest.skipIf(os.environ.get("TCONV_SANITIZERS") == "thread", "one thread unwinds firmware")
 class EveryInstruction(Case):
     def build(self, board, target, options, clang_target=None):
         self.elf = self.folder / "firmware.elf"
