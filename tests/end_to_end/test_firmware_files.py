@@ -81,6 +81,12 @@ class Programs(Case):
         advice = tconv("-", "--elf", old, "--off-cpu", "-o", "-", input=dump).stderr
         self.assertNotRegex(advice, "perf|--call-graph|--switch-events")
 
+    def test_a_file_of_names_alone_fits(self):
+        source, elf = self.folder / "names.s", self.folder / "names.elf"
+        source.write_text(".thumb\n.thumb_func\nwork:\n.space 64\n.size work, 64\n")
+        run("arm-none-eabi-gcc", "-nostdlib", "-Wl,-Ttext=0x4000,-e,0", source, "-o", elf)
+        self.assertEqual(codes("-", "--elf", elf, input=ring([(0x4000 + 2 * step,) for step in range(9)])), [])
+
     def test_a_raw_profile_refuses_a_rebuilt_file_without_an_id(self):
         elf, raw = self.link("app", 0x4000, has_id=False), self.folder / "raw.pb.gz"
         tconv("-", "--elf", elf, "--no-symbols", "-o", raw, input=ring(self.calls_in(elf)))

@@ -40,6 +40,8 @@ bool is_inside_instruction(const CodePlace& place) {
   if (!address || !has_instructions(place) || function == nullptr ||
       function->has_mode_bit != place.architecture()->has_mode_bit)
     return false;
+  // A file that was made from a list of symbols has only filler.
+  if (place.code->content_at({function->address}) == Content::data) return false;
   return place.code->content_at(*address) == Content::data ||
          place.architecture()->splits_instruction(place.code->code_around(*address),
                                                   function->address, address->value);
