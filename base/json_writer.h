@@ -131,8 +131,8 @@ class JsonWriter {
   }
 
   template <class Body>
-  void enclose(std::string_view open, const Body& body,
-               std::string_view close) {  // NOLINT(misc-no-recursion)
+  // NOLINTNEXTLINE(misc-no-recursion): a body may hold further objects and arrays.
+  void enclose(std::string_view open, const Body& body, std::string_view close) {
     verbatim(open);
     first_ = true;
     body();

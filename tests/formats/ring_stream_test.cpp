@@ -105,7 +105,7 @@ TEST(RingStream, CarriesEverythingAmidConsoleText) {
 
 TEST(RingStream, ARunIdNeitherOutlivesItsRunNorOverwritesABuildId) {
   const std::vector<uint8_t> build_id(32, 0x11);
-  for (const size_t size : {24, 25}) {
+  for (const size_t size : {24U, 25U}) {
     SendingBoard board(0);
     tconv_ring_set_run(&board.ring(), 1);
     tconv_ring_init(&board.ring(), SendingBoard::kCells, 1000, 5, build_id.data(), size);
@@ -149,7 +149,7 @@ TEST(RingStream, DamageCostsLittleAndIsCounted) {
 }
 
 TEST(RingStream, ASlowLineLeavesGapsAndIsStillWellUsed) {
-  for (const size_t bytes_per_sample : {20, 60, 120}) {
+  for (const size_t bytes_per_sample : {20U, 60U, 120U}) {
     SendingBoard board(3);
     const std::string line = board.run(2000, bytes_per_sample);
     const RingStream stream = read_line(line);
