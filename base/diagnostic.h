@@ -35,6 +35,11 @@ struct Diagnostic {
     hardware_trace,
     stray_text,
     deferred_stack_missing,
+    filtered_samples,
+    cut_line,
+    ambiguous_layout,
+    bad_frame_pattern,
+    weights_scaled,
 
     // Firmware.
     firmware_gap,
@@ -75,6 +80,7 @@ struct Diagnostic {
     // A binary.
     binary_missing,
     binary_mismatched,
+    binary_unreadable,
     binary_replaced,
     binary_came_late,
     debug_file_unplaced,
@@ -91,6 +97,7 @@ struct Diagnostic {
 
     // Why a file that was looked at is not used.
     absent,
+    unreadable,
     unusable,
     other_build_id,
     no_build_id,
@@ -99,7 +106,10 @@ struct Diagnostic {
     other_architecture,
     other_machine,
     other_inode,
+    changed_since,
     other_layout,
+    other_calls,
+    other_capture,
     other_boot,
     other_kernel,
     zero_addresses,
