@@ -45,6 +45,8 @@ class FrameAddress {
 struct FileRange {
   uint64_t offset = 0;
   uint64_t size = 0;
+  uint64_t address = 0;   // Zero if no program with fixed addresses can lie there.
+  bool is_whole = false;  // The kernel reported it as the loader made it.
 
   auto operator<=>(const FileRange&) const = default;
 };

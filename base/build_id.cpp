@@ -37,4 +37,20 @@ std::string BuildId::comparable() const {
   return digits;
 }
 
+std::vector<BuildId> BuildId::spellings() const {
+  constexpr size_t kPaddedDigits = 40;
+  const size_t significant = (hex_.find_last_not_of('0') + 2) / 2 * 2;
+  std::vector<BuildId> found;
+  // One id in 256 ends in a zero byte by chance. Linkers make ids of 8 and 16 bytes.
+  if (hex_.size() == kPaddedDigits && significant + 4 <= kPaddedDigits) {
+    for (const size_t digits : {significant, size_t{16}, size_t{32}}) {
+      BuildId shorter = from_hex(hex_.substr(0, digits));
+      if (digits >= significant && std::ranges::count(found, shorter) == 0)
+        found.push_back(std::move(shorter));
+    }
+  }
+  if (!empty()) found.push_back(*this);
+  return found;
+}
+
 }  // namespace tconv

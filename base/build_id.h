@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <string>
+#include <vector>
 
 #include "base/bytes.h"
 
@@ -26,6 +27,9 @@ class BuildId {
   // compared in that form.
   std::string comparable() const;
   bool matches(const BuildId& other) const { return comparable() == other.comparable(); }
+
+  // What the id may have been before a recorder padded it, the likeliest first, and then itself.
+  std::vector<BuildId> spellings() const;
 
   auto operator<=>(const BuildId&) const = default;
 

@@ -80,7 +80,8 @@ struct Diagnostic {
     // A binary.
     binary_missing,
     binary_mismatched,
-    binary_unreadable,
+    binary_unusable,
+    binary_ambiguous,
     binary_replaced,
     binary_came_late,
     debug_file_unplaced,
@@ -93,11 +94,10 @@ struct Diagnostic {
     kallsyms_other_boot,
     kallsyms_other_kernel,
     kallsyms_bad_lines,
-    bundle_place_taken,
+    bundle_of_others,
 
     // Why a file that was looked at is not used.
     absent,
-    unreadable,
     unusable,
     other_build_id,
     no_build_id,

@@ -73,8 +73,11 @@ void BinaryIdentity::take_build_id(const BuildId& found) {
 
 BinaryIdentity BinaryIdentity::essence() const {
   BinaryIdentity essence = *this;
-  if (auto* file = essence.as<origin::File>(); file != nullptr && !build_id.empty())
-    file->first_mapped = {};
+  essence.build_id = BuildId::from_hex(build_id.comparable());
+  // Tools such as patchelf move the code within a file, and keep its build id.
+  if (auto* file = essence.as<origin::File>())
+    file->first_mapped = {file->first_mapped.offset,
+                          build_id.empty() ? file->first_mapped.size : 0};
   if (RunningKernel* kernel = essence.running_kernel();
       kernel != nullptr && !kernel->build_id.empty())
     kernel->machine.hostname.clear();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 
@@ -49,18 +50,30 @@ struct RunningKernel {
 // takes the file itself to get from an address to an offset. Stored profiles hold these numbers.
 enum class Offsets : uint8_t { in_file, link_addresses, from_lowest_address };
 
+// What tells the file that ran from others at its path, for want of a build id.
+struct FileEvidence {
+  RecordingMachine machine;
+  FileIdentity inode;
+  bool is_deleted = false;
+  bool is_overwritten = false;        // The recording machine's file has changed since it ran.
+  bool has_return_addresses = false;  // Its callers' locations must be the ends of calls.
+  uint64_t bundle_key = 0;            // What bundles know its capture by. Zero if none will ask.
+  // Checksums of code: of the file that a raw profile was made with, and of those that did not fit.
+  std::optional<uint32_t> code_checksum;
+  std::set<uint32_t> ruled_out;
+
+  auto operator<=>(const FileEvidence&) const = default;
+};
+
 // Each kind of code, with all that it takes to find its names on another machine.
 namespace origin {
 
 struct File {
-  FileRange first_mapped;  // Places the code if only a debug file is found.
+  FileRange first_mapped;  // Tells where that file had its code.
   Offsets offsets = Offsets::in_file;
   uint64_t offset_in_package = 0;  // An APK can hold several libraries.
   bool is_verified = true;  // Its build id is from the capture, not from the file at its path.
-  // Without a build id, these are the only evidence.
-  RecordingMachine machine;
-  FileIdentity inode;
-  bool is_deleted = false;
+  FileEvidence evidence;
   // If the path held several files during the capture: which of them, and whether it was replaced.
   uint64_t version = 0;
   bool is_superseded = false;
@@ -94,6 +107,7 @@ struct Anonymous {
 struct Jit {
   std::string file;  // Where that was found.
   uint64_t file_size = 0;
+  uint64_t bundle_key = 0;  // While a bundle is being made. It is never stored.
 
   auto operator<=>(const Jit&) const = default;
 };

@@ -185,7 +185,8 @@ BinaryId Merger::add_binary(const Binary& binary) {
   if (!id) return id = sum_.binaries.add(binary);
   Binary& known = sum_.binaries[id];
   known.absorb(binary);
-  known.origin = std::max(known.origin, binary.origin);  // Either would do.
+  known.origin = std::max(known.origin, binary.origin);        // Either would do.
+  known.build_id = std::min(known.build_id, binary.build_id);  // One may be padded.
   return id;
 }
 

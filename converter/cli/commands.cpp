@@ -149,7 +149,7 @@ class Run {
 
   void bundle() {
     const std::string& directory = line_.bundle_directory;
-    Bundle::check_destination(directory);
+    BundleFolder::check(directory);
     const LoadedProfile loaded = load(line_.inputs);
     console_.set_progress("writing", std::nullopt);
     loaded.bundle.write(directory);

@@ -16,7 +16,7 @@ using Status = BinaryReport::Status;
 
 // In the order of their enums. Programs rely on these words.
 constexpr auto kStatusNames = std::to_array<std::string_view>(
-    {"found", "unverified", "debug_file_only", "missing", "mismatched", "no_file"});
+    {"found", "unverified", "debug_file_only", "missing", "mismatched", "no_file", "unusable"});
 constexpr auto kKindNames = std::to_array<std::string_view>(
     {"file", "vdso", "anonymous", "kernel", "kernel_module", "kernel_generated"});
 
@@ -111,7 +111,8 @@ class TextInfo {
     if (report.status == Status::debug_file_only)
       detail("note", "placed by the size of its mapping, which is a guess");
     for (const SearchAttempt& attempt : report.attempts) {
-      if (!report.is_lacking() && !is_mismatch(attempt)) continue;
+      if (!report.is_lacking() && !is_mismatch(attempt) && attempt.code != Diagnostic::unusable)
+        continue;
       if (attempt.code != Diagnostic::absent) {
         detail("not used", fmt::format("{} {}", attempt.subject, text_of(attempt)));
       } else if (!is_cache_variant(attempt.subject)) {

@@ -98,9 +98,11 @@ std::vector<std::string> summarize(const LoadedProfile& loaded, const LoadOption
   const std::vector<BinaryId> lacking = lacking_binaries(loaded, quality);
   for (const BinaryId id : std::span(lacking).first(std::min(lacking.size(), kMostFilesShown))) {
     const Binary& binary = profile.binaries[id];
-    lines.push_back(fmt::format("missing: {}, in {} of samples; give it with {}", binary.path,
-                                percent(quality.binaries[id].anywhere, quality.samples),
-                                loaded.binaries[id].options));
+    lines.push_back(fmt::format(
+        "{}: {}, in {} of samples; give it with {}",
+        loaded.binaries[id].status == BinaryReport::Status::unusable ? "unusable" : "missing",
+        binary.path, percent(quality.binaries[id].anywhere, quality.samples),
+        loaded.binaries[id].options));
   }
   if (lacking.size() > kMostFilesShown) {
     lines.push_back(fmt::format("missing: {}; `tconv info` lists them",

@@ -19,7 +19,8 @@ void add_maps(const std::string& path, MappingTracker& mappings, DumpMaps::Proce
           {.start = entry.start,
            .size = entry.end - entry.start,
            .file_offset = entry.file_offset,
-           .path = entry.path.empty() ? "//anon" : std::string_view(entry.path)});
+           .path = entry.path.empty() ? "//anon" : std::string_view(entry.path),
+           .inode = entry.inode});
       (executable ? process.code : process.data).map(mapping);
       if (process.program.empty() && mapping.image->kind() == BinaryKind::file) {
         process.program = base_name(mapping.image->identity().path);

@@ -25,47 +25,71 @@ void add_facts(std::span<const Input> capture, CaptureFacts facts, Profile& prof
   }
 }
 
-}  // namespace
-
-ImportedCapture import_capture(std::span<const Input> capture, const ImportOptions& options,
-                               BinaryStore& store, ThreadPool& pool,
-                               std::function<void(double)> on_progress) {
-  const auto importer = [&](const ImportContext& context) {
-    return run_importer(capture, context);
-  };
-  return import_capture(capture, importer, options, store, pool, std::move(on_progress));
+uint64_t bundle_key_for(std::span<const Input> capture, const ImportOptions& options,
+                        const BinaryStore& store) {
+  uint64_t key = 0;
+  if (options.is_for_bundle || !options.is_named_at_once || store.finder().target().has_bundles()) {
+    for (const Input& input : capture) key += bundle_key_of(input.file.bytes());
+  }
+  return key;
 }
 
-ImportedCapture import_capture(std::span<const Input> capture,
-                               const std::function<CaptureFacts(const ImportContext&)>& importer,
-                               const ImportOptions& options, BinaryStore& store, ThreadPool& pool,
-                               std::function<void(double)> on_progress) {
+// Nothing if it must be done again, with what `hindsight` has gained.
+std::optional<ImportedCapture> import_once(
+    std::span<const Input> capture,
+    const std::function<CaptureFacts(const ImportContext&)>& importer, const ImportOptions& options,
+    BinaryStore& store, ThreadPool& pool, const std::function<void(double)>& on_progress,
+    Hindsight& hindsight) {
   const std::vector<LabelText> labels = labels_of(capture.front(), options);
   ImportedCapture result{{}, SampleFilter(options.filter, labels)};
   Profile& profile = result.profile;
   if (options.keeps_timeline) profile.timeline.emplace();
 
-  ImageTable images(store);
+  ImageTable images(store, hindsight, bundle_key_for(capture, options, store));
   BinaryPlacer binaries(profile.binaries, [&](const BinaryIdentity& binary) {
     const bool has_own_list = binary.in_kernel() && !images.kernels().own_list().empty();
     if (options.is_named_at_once && !has_own_list) store.preload(binary);
   });
   TaskMaker tasks(profile, labels, options.keeps_threads || options.keeps_timeline,
                   options.keeps_cgroups);
-  CaptureFacts facts = importer(
-      {profile, images, binaries, tasks, result.filter, options, pool, std::move(on_progress)});
+  CaptureFacts facts =
+      importer({profile, images, binaries, tasks, result.filter, options, pool, on_progress});
   for (const Input& input : capture) input.file.release(0, input.file.bytes().size());
-  finish_binaries(profile, images, binaries, pool);
+  if (review_files(profile, capture.front(), images, binaries, hindsight)) return std::nullopt;
+  finish_binaries(profile, images, binaries, options.is_for_bundle, pool);
 
   if (result.filter.has_refused_timeless()) facts.report(Diagnostic::input_without_times);
   add_facts(capture, std::move(facts), profile);
-  if (!options.is_named_at_once) note_unwinding_files(profile, binaries);
+  if (!options.is_named_at_once) note_unwinding_files(profile, binaries, store);
 
   profile.duration -= std::min(profile.duration, options.filter.from.value_or(0));
   if (profile.sample_count() == 0 && result.filter.refusals() == 0 &&
       std::ranges::count(profile.diagnostics, Diagnostic::no_samples, &Diagnostic::code) == 0)
     profile.diagnostics.push_back({Diagnostic::no_samples, profile.captures.front().name});
   return result;
+}
+
+}  // namespace
+
+ImportedCapture import_capture(std::span<const Input> capture, const ImportOptions& options,
+                               BinaryStore& store, ThreadPool& pool,
+                               const std::function<void(double)>& on_progress) {
+  const auto importer = [&](const ImportContext& context) {
+    return run_importer(capture, context);
+  };
+  return import_capture(capture, importer, options, store, pool, on_progress);
+}
+
+ImportedCapture import_capture(std::span<const Input> capture,
+                               const std::function<CaptureFacts(const ImportContext&)>& importer,
+                               const ImportOptions& options, BinaryStore& store, ThreadPool& pool,
+                               const std::function<void(double)>& on_progress) {
+  Hindsight hindsight;
+  while (true) {
+    if (auto imported =
+            import_once(capture, importer, options, store, pool, on_progress, hindsight))
+      return std::move(*imported);
+  }
 }
 
 }  // namespace tconv

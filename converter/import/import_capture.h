@@ -16,12 +16,12 @@ struct ImportedCapture {
 // capture is unusable.
 ImportedCapture import_capture(std::span<const Input> capture, const ImportOptions& options,
                                BinaryStore& store, ThreadPool& pool,
-                               std::function<void(double)> on_progress = nullptr);
+                               const std::function<void(double)>& on_progress = nullptr);
 
 // Likewise, for a capture whose importer is known. Its inputs give it a name and labels.
 ImportedCapture import_capture(std::span<const Input> capture,
                                const std::function<CaptureFacts(const ImportContext&)>& importer,
                                const ImportOptions& options, BinaryStore& store, ThreadPool& pool,
-                               std::function<void(double)> on_progress = nullptr);
+                               const std::function<void(double)>& on_progress = nullptr);
 
 }  // namespace tconv

@@ -46,6 +46,7 @@ struct ImportOptions {
 
   bool adds_off_cpu = false;
   bool is_named_at_once = true;  // Then it starts reading what naming will need.
+  bool is_for_bundle = false;    // Then binaries keep what tells which capture ran them.
 
   // Given the share that is done. Any thread may call it.
   std::function<void(double)> on_progress;

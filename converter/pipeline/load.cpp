@@ -21,7 +21,6 @@ Diagnostics gather_diagnostics(const LoadedProfile& loaded, const Diagnostics& a
     all.insert(all.end(), capture.diagnostics.begin(), capture.diagnostics.end());
   add(about_options);
   for (const BinaryReport& report : loaded.binaries) add(report.diagnostics);
-  add(loaded.bundle.diagnostics());
   return all;
 }
 
@@ -48,6 +47,7 @@ LoadedProfile load_profile(std::span<const InputSource> inputs, const LoadOption
   for (const DumpOptions::Elf& elf : options.reading.dumps.elfs) search.elfs.push_back(elf.path);
   ImportOptions reading = options.reading;
   reading.name_style = options.naming.style;
+  reading.is_for_bundle = options.keeps_files;
   if (options.stays_raw) {
     // Nobody knows yet what it will be asked.
     reading.keeps_threads = reading.keeps_cpu = reading.keeps_cgroups = true;

@@ -48,6 +48,9 @@ NamedProfile name_profile(Profile raw, BinaryStore& store, const NamingOptions& 
   store.finish_preloading();
   if (StandIns builds{same_builds(profile, store)}; !builds.binaries.empty())
     unify(profile, builds);
+  // A bundle lists each capture.
+  if (StandIns files{same_files(profile, store)}; !files.binaries.empty() && bundle == nullptr)
+    unify(profile, files);
 
   const bool is_restyled = restyle_capture_names(profile, options);
   const NamingResult result = name_locations(

@@ -1,6 +1,7 @@
 #include "pipeline/stand_ins.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tconv {
 namespace {
@@ -20,10 +21,13 @@ bool is_plain_file(const Binary& binary) {
 }  // namespace
 
 Column<Binary, BinaryId> same_builds(const Profile& profile, const BinaryStore& store) {
-  std::map<std::pair<BuildId, Offsets>, std::map<std::string_view, BinaryId>> builds;
+  using Build = std::tuple<std::string, Offsets, uint64_t>;
+  std::map<Build, std::map<std::string_view, BinaryId>> builds;
   for (const BinaryId id : profile.binaries.ids()) {
     const Binary& binary = profile.binaries[id];
-    if (is_plain_file(binary)) builds[{binary.build_id, binary.offsets()}][binary.path] = id;
+    if (!is_plain_file(binary)) continue;
+    const uint64_t code_offset = binary.as<origin::File>()->first_mapped.offset;
+    builds[{binary.build_id.comparable(), binary.offsets(), code_offset}][binary.path] = id;
   }
   Column<Binary, BinaryId> stand_ins;
   for (const auto& [build, by_path] : builds) {
@@ -33,6 +37,21 @@ Column<Binary, BinaryId> same_builds(const Profile& profile, const BinaryStore& 
     });
     if (found == by_path.end()) continue;
     for (const auto& [path, id] : by_path) stand_in(found->second, id, stand_ins);
+  }
+  return stand_ins;
+}
+
+Column<Binary, BinaryId> same_files(const Profile& profile, const BinaryStore& store) {
+  std::map<std::pair<BinaryIdentity, const Module*>, BinaryId> firsts;
+  Column<Binary, BinaryId> stand_ins;
+  for (const BinaryId id : profile.binaries.ids()) {
+    const Binary& binary = profile.binaries[id];
+    BinaryIdentity keyless = binary.essence();
+    auto* file = keyless.as<origin::File>();
+    if (file == nullptr || std::exchange(file->evidence.bundle_key, 0) == 0) continue;
+    const Module& module = store.module_of(binary).module();
+    const Module* found = module.can_place_code() ? &module : nullptr;
+    stand_in(firsts.try_emplace({keyless, found}, id).first->second, id, stand_ins);
   }
   return stand_ins;
 }

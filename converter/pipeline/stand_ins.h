@@ -11,6 +11,9 @@ namespace tconv {
 // is found. Empty if there is none such.
 Column<Binary, BinaryId> same_builds(const Profile& profile, const BinaryStore& store);
 
+// Files without a build id that only their captures' bundle keys have kept apart. Likewise.
+Column<Binary, BinaryId> same_files(const Profile& profile, const BinaryStore& store);
+
 // A binary that one input has named already, and that another has run. Likewise.
 Column<Binary, BinaryId> same_named_binaries(const Profile& profile);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "process/call_sites.h"
 #include "process/location_names.h"
 
 namespace tconv {
@@ -12,14 +13,17 @@ void complete(Binary& binary, const Image& image, const ImageTable& images) {
   binary.lacked_file = binary.lacked_file || image.lacked_file();
   binary.has_capture_names = binary.has_capture_names || image.brought().names != nullptr;
   binary.was_read = binary.as<origin::Jit>() != nullptr && image.brought().names != nullptr;
-  if (auto* file = binary.as<origin::File>()) {
-    file->is_superseded = file->is_superseded || images.is_superseded(image);
-    if (!file->is_superseded) file->version = 0;
-  }
-  // With an id, its debug file can be found and checked anywhere.
+  if (auto* file = binary.as<origin::File>(); file != nullptr && !file->is_superseded)
+    file->version = 0;
+}
+
+void settle_on_found_file(Binary& binary, const BinaryStore& store, bool is_for_bundle,
+                          Diagnostics& doubts) {
   if (!binary.build_id.empty() || !binary.has_user_file() || !binary.has_files()) return;
-  const BuildId& found = images.store().module_of(image.identity()).build_id();
-  if (!found.empty()) binary.take_build_id(found);
+  std::ranges::copy(store.doubts_about(binary), std::back_inserter(doubts));
+  // With an id, its debug file can be found and checked anywhere.
+  const BuildId& found = store.module_of(binary).build_id();
+  if (!found.empty() && !is_for_bundle) binary.take_build_id(found);
 }
 
 void excerpt_own_kallsyms(Profile& profile, const KernelLists& lists) {
@@ -53,11 +57,33 @@ void mark_twins(Table<Binary>& binaries) {
   }
 }
 
+bool review_files(Profile& profile, const Input& capture, ImageTable& images,
+                  const BinaryPlacer& placer, Hindsight& hindsight) {
+  if (images.history().settle(capture, placer, profile.binaries)) return true;
+  rule_out_by_calls(profile, images.store());
+  bool was_misled = false;
+  for (const BinaryId id : profile.binaries.ids()) {
+    const Image& image = placer.image_of(id);
+    const BinaryIdentity& reviewed = profile.binaries[id];
+    if (reviewed.as<origin::File>() == nullptr || reviewed == image.identity()) continue;
+    hindsight.corrected.emplace(image.identity(), reviewed);
+    const Module* used = image.unwound_module();
+    if (used == nullptr) continue;
+    const Module& right = images.store().module_of(reviewed).module();
+    was_misled = was_misled || (used != &right && (used->can_place_code() || !right.lacks_file()));
+  }
+  return was_misled;
+}
+
 void finish_binaries(Profile& profile, const ImageTable& images, const BinaryPlacer& placer,
-                     ThreadPool& pool) {
+                     bool is_for_bundle, ThreadPool& pool) {
   bool brought_names = false;
   for (const BinaryId id : profile.binaries.ids()) {
-    complete(profile.binaries[id], placer.image_of(id), images);
+    Binary& binary = profile.binaries[id];
+    complete(binary, placer.image_of(id), images);
+    settle_on_found_file(binary, images.store(), is_for_bundle, profile.diagnostics);
+    if (auto* jit = binary.as<origin::Jit>(); jit != nullptr && is_for_bundle)
+      jit->bundle_key = images.bundle_key();
     brought_names = brought_names || placer.image_of(id).brought().names != nullptr;
   }
 
@@ -65,7 +91,8 @@ void finish_binaries(Profile& profile, const ImageTable& images, const BinaryPla
   if (!brought_names) return;
   const auto sources_of = [&](BinaryId id) {
     const std::shared_ptr<const NameSource>& names = placer.image_of(id).brought().names;
-    return names && !images.is_superseded(placer.image_of(id)) ? NameSources{names} : NameSources{};
+    const auto* file = profile.binaries[id].as<origin::File>();
+    return names && (file == nullptr || !file->is_superseded) ? NameSources{names} : NameSources{};
   };
   name_locations(profile, sources_of, {}, pool);
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "process/file_history.h"
 #include "process/image.h"
 
 namespace tconv {
@@ -10,31 +11,38 @@ namespace tconv {
 // The images of one capture, and what the thread that reads it learns about them.
 class ImageTable {
  public:
-  explicit ImageTable(const BinaryStore& store) : store_(store), kernels_(store) {}
+  ImageTable(const BinaryStore& store, Hindsight& hindsight, uint64_t bundle_key = 0)
+      : store_(store),
+        kernels_(store),
+        hindsight_(hindsight),
+        history_(hindsight),
+        bundle_key_(bundle_key) {}
 
   const BinaryStore& store() const { return store_; }
   KernelLists& kernels() { return kernels_; }
   const KernelLists& kernels() const { return kernels_; }
+  FileHistory& history() { return history_; }
+
+  // What bundles know the capture by. Zero if none will ask.
+  uint64_t bundle_key() const { return bundle_key_; }
+
+  // With that key, and with what earlier passes have learnt.
+  BinaryIdentity completed(BinaryIdentity identity) const;
 
   // `brought` is heeded the first time.
-  const Image& intern(const BinaryIdentity& identity, const Brought& brought = {}) {
-    const auto number = static_cast<uint32_t>(images_.size());
-    return images_.try_emplace(identity, number, identity, brought, store_, kernels_).first->second;
-  }
+  const Image& intern(const BinaryIdentity& identity, const Brought& brought = {});
 
   void mark_program(const Image& image) { programs_.insert(image.number()); }
   bool is_program(const Image& image) const { return programs_.contains(image.number()); }
 
-  // What is found for its path is another file that had that path.
-  void mark_superseded(const Image& image) { superseded_.insert(image.number()); }
-  bool is_superseded(const Image& image) const { return superseded_.contains(image.number()); }
-
  private:
   const BinaryStore& store_;
   KernelLists kernels_;
+  const Hindsight& hindsight_;
+  FileHistory history_;
+  uint64_t bundle_key_;
   std::map<BinaryIdentity, Image> images_;
   std::set<uint32_t> programs_;
-  std::set<uint32_t> superseded_;
 };
 
 }  // namespace tconv

@@ -10,7 +10,7 @@ template <class Kind>
 LinkedFile::LinkedFile(BinaryIdentity identity, Kind origin, Offsets without_files,
                        ImageTable& images) {
   identity.origin = origin;
-  located_ = &images.store().module_of(identity);
+  located_ = &images.store().module_of(images.completed(identity));
   // A debug file has the addresses, but not the offsets.
   if (module().lacks_file())
     origin.offsets = module().can_place_code() ? Offsets::link_addresses : without_files;

@@ -20,6 +20,16 @@ std::string_view without_deleted(std::string_view path) {
   return path.ends_with(kDeleted) ? path.substr(0, path.size() - kDeleted.size()) : path;
 }
 
+FileRange file_range_of(const MappingEvent& event, const Mapping& mapping) {
+  // Above this, addresses are chosen anew for each run.
+  constexpr uint64_t kHighestFixedAddress = uint64_t{1} << 33;
+  constexpr uint64_t kSmallestPage = 4096;
+  const uint64_t start = mapping.start.value;
+  const bool is_in_pages = (start | mapping.offset.value | mapping.size()) % kSmallestPage == 0;
+  return {mapping.offset.value, mapping.size(), start <= kHighestFixedAddress ? start : 0,
+          event.time != 0 && event.inode.inode != 0 && is_in_pages};
+}
+
 }  // namespace
 
 MappingTracker::MappingTracker(ImageTable& images, const RecordingMachine& machine,
@@ -73,13 +83,14 @@ const Image& MappingTracker::file_image(const MappingEvent& event, std::string_v
   const uint64_t offset_in_package = is_package(path) ? mapping.offset.value : 0;
   const Image*& image = files_[{std::string(path), event.build_id, offset_in_package, version}];
   if (image != nullptr) return *image;
-  origin::File file{.first_mapped = {mapping.offset.value, mapping.size()},
+  origin::File file{.first_mapped = file_range_of(event, mapping),
                     .offset_in_package = offset_in_package,
                     .version = version};
   if (event.build_id.empty()) {
-    file.machine = kernel_.machine;
-    file.inode = event.inode;
-    file.is_deleted = path != event.path;
+    file.evidence = {.machine = kernel_.machine,
+                     .inode = event.inode,
+                     .is_deleted = path != event.path,
+                     .has_return_addresses = has_return_addresses_ && event.inode.inode != 0};
   }
   return *(image = &image_of(event, path, file));
 }
@@ -92,24 +103,10 @@ Mapping MappingTracker::file_mapping(const MappingEvent& event) {
     mapping.image = &file_image(event, path, mapping, 0);
     return mapping;
   }
-  auto known = files_by_path_.find(path);
-  if (known == files_by_path_.end()) known = files_by_path_.emplace(path, Namesakes{}).first;
-  auto& [by_inode, last_inode] = known->second;
-  last_inode = event.inode.inode;
-  auto& [version, image] = by_inode.try_emplace(last_inode, by_inode.size(), nullptr).first->second;
-  mapping.image = image = &file_image(event, path, mapping, version);
+  FileHistory::Version& version = images_.history().note_mapping(path, event.inode, event.time);
+  mapping.image = &file_image(event, path, mapping, version.number);
+  version.add(*mapping.image);
   return mapping;
-}
-
-void MappingTracker::settle_shared_paths() {
-  for (const auto& [path, files] : files_by_path_) {
-    if (files.by_inode.size() < 2) continue;
-    const uint64_t present = FileIdentity::of(path).value_or(FileIdentity{}).inode;
-    const uint64_t kept = files.by_inode.contains(present) ? present : files.last_inode;
-    for (const auto& [inode, file] : files.by_inode) {
-      if (inode != kept) images_.mark_superseded(*file.second);
-    }
-  }
 }
 
 void MappingTracker::map_elsewhere() {

@@ -19,6 +19,7 @@ struct MappingEvent {
   // If the capture lists its symbols: those, and what turns an offset into their addresses.
   std::shared_ptr<const SymbolList> symbols;
   uint64_t symbol_bias = 0;
+  uint64_t time = 0;  // Zero unless the kernel reported it as it happened.
 };
 
 // Where the kernel's code is.
@@ -50,16 +51,10 @@ class MappingTracker {
   void add_kernel_function(const MappingEvent& event);
   const KernelSpace& kernel_space() const { return kernel_space_; }
 
-  // A capture may have one build id for each path, read when the recording ended. If a path held
-  // several files, that is the id of the one that is still there, or else of the last. Call at the
-  // end.
-  void settle_shared_paths();
+  // The stacks that are to come have a return address for each caller.
+  void expect_return_addresses() { has_return_addresses_ = true; }
 
  private:
-  struct Namesakes {
-    std::map<uint64_t, std::pair<uint64_t, const Image*>> by_inode;  // With its version.
-    uint64_t last_inode = 0;
-  };
   // A path, a build id, an offset in a package or a vdso's word size, and a version.
   using FileKey = std::tuple<std::string, BuildId, uint64_t, uint64_t>;
 
@@ -72,9 +67,9 @@ class MappingTracker {
   ImageTable& images_;
   RunningKernel kernel_;
   uint64_t word_mask_;
+  bool has_return_addresses_ = false;
   KernelSpace kernel_space_;
   std::map<FileKey, const Image*> files_;
-  std::map<std::string, Namesakes, std::less<>> files_by_path_;
   std::map<BuildId, std::string> module_paths_;
 };
 

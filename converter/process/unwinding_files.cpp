@@ -29,7 +29,7 @@ Column<Location, uint8_t> doubtful_locations(const Profile& profile, bool repair
 
 }  // namespace
 
-void note_unwinding_files(Profile& profile, const BinaryPlacer& placer) {
+void note_unwinding_files(Profile& profile, const BinaryPlacer& placer, const BinaryStore& store) {
   const Architecture* architecture = find_architecture(profile.architecture);
   const Column<Location, uint8_t> is_doubtful = doubtful_locations(
       profile, architecture != nullptr && architecture->recorded_link != RecordedLink::unused);
@@ -46,6 +46,9 @@ void note_unwinding_files(Profile& profile, const BinaryPlacer& placer) {
     const Module* module = placer.image_of(id).unwound_module();
     if (given != nullptr && binary.build_id.empty() && module != nullptr)
       given->code_checksum = module->code_checksum();
+    auto* file = binary.as<origin::File>();
+    if (file != nullptr && binary.build_id.empty() && !file->evidence.code_checksum)
+      file->evidence.code_checksum = store.module_of(binary).module().code_checksum();
   }
 }
 

@@ -33,19 +33,41 @@ RunningKernel restore(const stored::RunningKernel& message) {
           message.kallsyms()};
 }
 
+void store(const FileEvidence& evidence, stored::Binary::File& message) {
+  store(evidence.machine, *message.mutable_machine());
+  message.set_device_major(evidence.inode.device_major);
+  message.set_device_minor(evidence.inode.device_minor);
+  message.set_inode(evidence.inode.inode);
+  message.set_generation(evidence.inode.generation);
+  message.set_is_deleted(evidence.is_deleted);
+  message.set_is_overwritten(evidence.is_overwritten);
+  message.set_has_return_addresses(evidence.has_return_addresses);
+  message.set_bundle_key(evidence.bundle_key);
+  if (evidence.code_checksum) message.set_code_checksum(*evidence.code_checksum);
+  for (const uint32_t checksum : evidence.ruled_out) message.add_ruled_out_checksum(checksum);
+}
+
+FileEvidence restore_evidence(const stored::Binary::File& message) {
+  return {restore(message.machine()),
+          {message.device_major(), message.device_minor(), message.inode(), message.generation()},
+          message.is_deleted(),
+          message.is_overwritten(),
+          message.has_return_addresses(),
+          message.bundle_key(),
+          message.has_code_checksum() ? std::optional(message.code_checksum()) : std::nullopt,
+          {message.ruled_out_checksum().begin(), message.ruled_out_checksum().end()}};
+}
+
 void store(const origin::File& file, stored::Binary& binary) {
   auto& message = *binary.mutable_file();
   message.set_mapped_offset(file.first_mapped.offset);
   message.set_mapped_size(file.first_mapped.size);
+  message.set_mapped_address(file.first_mapped.address);
+  message.set_mapping_is_whole(file.first_mapped.is_whole);
   message.set_offsets(static_cast<uint32_t>(file.offsets));
   message.set_offset_in_package(file.offset_in_package);
   message.set_is_verified(file.is_verified);
-  store(file.machine, *message.mutable_machine());
-  message.set_device_major(file.inode.device_major);
-  message.set_device_minor(file.inode.device_minor);
-  message.set_inode(file.inode.inode);
-  message.set_generation(file.inode.generation);
-  message.set_is_deleted(file.is_deleted);
+  store(file.evidence, message);
   message.set_version(file.version);
   message.set_is_superseded(file.is_superseded);
 }
@@ -56,13 +78,12 @@ Offsets restore_offsets(uint32_t number) {
 }
 
 origin::File restore(const stored::Binary::File& message) {
-  return {{message.mapped_offset(), message.mapped_size()},
+  return {{message.mapped_offset(), message.mapped_size(), message.mapped_address(),
+           message.mapping_is_whole()},
           restore_offsets(message.offsets()),
           message.offset_in_package(),
           message.is_verified(),
-          restore(message.machine()),
-          {message.device_major(), message.device_minor(), message.inode(), message.generation()},
-          message.is_deleted(),
+          restore_evidence(message),
           message.version(),
           message.is_superseded()};
 }

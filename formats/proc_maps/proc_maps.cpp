@@ -6,6 +6,21 @@
 #include "base/text_lines.h"
 
 namespace tconv {
+namespace {
+
+// "fd:01 1234"
+FileIdentity take_inode(std::string_view& line) {
+  const std::string_view device = take_word(line);
+  const size_t colon = std::min(device.find(':'), device.size());
+  const std::optional<uint64_t> major = parse_number(device.substr(0, colon), 16);
+  const std::optional<uint64_t> minor =
+      parse_number(device.substr(std::min(colon + 1, device.size())), 16);
+  const std::optional<uint64_t> inode = parse_number(take_word(line), 10);
+  if (!major || !minor || !inode) return {};
+  return {static_cast<uint32_t>(*major), static_cast<uint32_t>(*minor), *inode};
+}
+
+}  // namespace
 
 std::vector<MapsEntry> parse_proc_maps(std::string_view text) {
   std::vector<MapsEntry> entries;
@@ -18,9 +33,9 @@ std::vector<MapsEntry> parse_proc_maps(std::string_view text) {
     const std::optional<uint64_t> start = parse_number(range.substr(0, dash), 16);
     const std::optional<uint64_t> end = parse_number(range.substr(dash + 1), 16);
     if (!start || !end || *end < *start) return;
-    take_word(line);  // The device.
-    take_word(line);  // The inode.
-    entries.push_back({*start, *end, *offset, permissions[2] == 'x', std::string(trimmed(line))});
+    const FileIdentity inode = take_inode(line);
+    entries.push_back(
+        {*start, *end, *offset, permissions[2] == 'x', std::string(trimmed(line)), inode});
   });
   return entries;
 }

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/file_identity.h"
+
 namespace tconv {
 
 // A line of /proc/PID/maps.
@@ -13,6 +15,7 @@ struct MapsEntry {
   uint64_t file_offset = 0;
   bool executable = false;
   std::string path;  // Empty for anonymous memory.
+  FileIdentity inode;
 };
 
 // Reads a copy of /proc/PID/maps or smaps, skipping other lines. Throws Error if it has no mapping.

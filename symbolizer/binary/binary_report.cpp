@@ -31,6 +31,13 @@ BinaryReport report_on_files(const Binary& binary, const Placement& placement) {
   report.has_unwind_data = binary.has_user_file() && !module.unwind_tables().empty();
 
   const auto mismatch = std::ranges::find_if(files.attempts, is_mismatch);
+  const auto unusable = std::ranges::find(files.attempts, Diagnostic::unusable, &Diagnostic::code);
+  // Kernels and Android's own formats have other sources of names.
+  const bool is_blocked = unusable != files.attempts.end() && binary.has_user_file() &&
+                          !binary.has_capture_names && !(files.binary && report.has_dwarf);
+  if (is_blocked)
+    report.diagnostics.push_back(
+        {Diagnostic::binary_unusable, unusable->subject, unusable->details});
   const bool is_kernel = binary.kind() == BinaryKind::kernel;
   if (placement.is_known()) {
     report.status = binary.is_verified() || is_kernel ? Status::found : Status::unverified;
@@ -46,7 +53,7 @@ BinaryReport report_on_files(const Binary& binary, const Placement& placement) {
                                   mismatch->subject,
                                   {text_of(*mismatch), std::string(report.options)}});
   } else {
-    report.status = Status::missing;
+    report.status = is_blocked ? Status::unusable : Status::missing;
     if (files.debug) {
       report.diagnostics.push_back(
           {is_kernel ? Diagnostic::vmlinux_unplaced : Diagnostic::debug_file_unplaced,

@@ -15,6 +15,7 @@ struct BinaryReport {
     missing,
     mismatched,  // Only another build was found.
     no_file,     // Generated code, or code that the input names itself.
+    unusable,    // A file is there, but cannot be read.
   };
 
   Status status = Status::no_file;
@@ -27,7 +28,9 @@ struct BinaryReport {
   std::vector<SearchAttempt> attempts;
   Diagnostics diagnostics;
 
-  bool is_lacking() const { return status == Status::missing || status == Status::mismatched; }
+  bool is_lacking() const {
+    return status == Status::missing || status == Status::mismatched || status == Status::unusable;
+  }
 };
 
 // The options that supply its files.

@@ -24,51 +24,61 @@ BinaryStore::~BinaryStore() {
 
 FileQuery BinaryStore::query_for(const BinaryIdentity& binary) const {
   FileQuery query{binary.path, binary.build_id};
+  FileEvidence& evidence = query.evidence;
   if (const auto* file = binary.as<origin::File>()) {
-    query.machine = file->machine;
+    if (file->is_superseded) return {};
+    evidence = file->evidence;
     query.mapped = file->first_mapped;
-    query.identity = file->inode;
-    query.is_deleted = file->is_deleted;
   } else if (const auto* vdso = binary.as<origin::Vdso>()) {
-    query.machine = vdso->machine;
+    evidence = {.machine = vdso->machine, .bundle_key = bundle_key_of(vdso->machine)};
     query.vdso_word_size = vdso->word_size;
     query.mapped.size = vdso->size;
-  } else if (const auto* code = binary.as<origin::Kernel>()) {
-    query = {"/boot/vmlinux-" + code->kernel.machine.kernel_release, code->kernel.build_id,
-             code->kernel.machine};
-    query.is_kernel = true;
-    query.mapped.size = code->kernel.size;
-  } else if (const auto* module = binary.as<origin::KernelModule>()) {
-    query.machine = module->kernel.machine;
+  } else if (const RunningKernel* kernel = binary.running_kernel()) {
+    evidence = {.machine = kernel->machine, .bundle_key = bundle_key_of(*kernel)};
+    if (binary.as<origin::Kernel>() != nullptr) {
+      query.path = "/boot/vmlinux-" + kernel->machine.kernel_release;
+      query.build_id = kernel->build_id;
+      query.is_kernel = true;
+      query.mapped.size = kernel->size;
+    }
   } else if (const auto* given = binary.as<origin::GivenFile>()) {
-    query.code_checksum = given->code_checksum;
+    evidence.code_checksum = given->code_checksum;
     query.given = given_files_.get({binary.path, binary.build_id}, [&] {
       return finder_.given_file(binary.path, binary.build_id);
     });
   }
+  if (!query.build_id.empty()) evidence = {};
   return query;
+}
+
+const BinaryStore::Probe& BinaryStore::probe(const FileQuery& query) const {
+  return probes_.get(query, [&] {
+    FoundFiles found = finder_.find_binary(query);
+    const ElfFilePtr& file = found.binary ? found.binary : found.debug;
+    return Probe{found.build_id, found.binary && found.build_id.empty() ? found.binary->path() : "",
+                 file && file->has_fixed_addresses(), std::move(found.doubts)};
+  });
+}
+
+Diagnostics BinaryStore::doubts_about(const BinaryIdentity& binary) const {
+  return binary.build_id.empty() ? probe(query_for(binary)).doubts : Diagnostics();
 }
 
 // Captures from a thousand hosts are a thousand queries, but find one file. So a file is kept under
 // its build id, whether or not that was recorded, or else under the path at which it was found.
 const LocatedModule& BinaryStore::module_of(const BinaryIdentity& binary) const {
-  FileQuery query = query_for(binary);
-  std::string found_path;
-  if (query.build_id.empty()) {
-    std::tie(query.build_id, found_path) = found_by_path_.get(query, [&] {
-      const FoundFiles found = finder_.find_binary(query);
-      return std::pair(found.build_id,
-                       found.binary && found.build_id.empty() ? found.binary->path() : "");
-    });
-  }
+  const FileQuery query = query_for(binary);
   FileQuery key = query;
-  if (!query.build_id.empty() || !found_path.empty()) {
-    key.machine = {};
-    key.identity = {};
-    key.is_deleted = false;
+  std::string found_path;
+  if (query.build_id.empty() || query.mapped.address != 0) {
+    const Probe& found = probe(query);
+    if (query.build_id.empty()) key.build_id = found.build_id;
+    found_path = found.path;
+    if (!key.build_id.empty() || !found_path.empty()) key.evidence = {};
+    if (!found.has_fixed_addresses) key.mapped.address = 0;
   }
   return modules_.get({key, found_path},
-                      [&] { return LocatedModule(found_path.empty() ? key : query, finder_); });
+                      [&] { return LocatedModule(key.build_id.empty() ? query : key, finder_); });
 }
 
 const KernelSymbols& BinaryStore::symbols_of(const RunningKernel& kernel) const {

@@ -26,6 +26,12 @@ class BinaryStore {
   // For user files, kernels and modules. Throws Error if a file that the user gave is unusable.
   const LocatedModule& module_of(const BinaryIdentity& binary) const;
 
+  // Whether the file that was found for want of a build id may be the wrong one.
+  Diagnostics doubts_about(const BinaryIdentity& binary) const;
+
+  // What its files are looked for by.
+  FileQuery query_for(const BinaryIdentity& binary) const;
+
   const KernelSymbols& symbols_of(const RunningKernel& kernel) const;
 
   // Starts reading, in the background, what naming it will need. It changes no result.
@@ -35,7 +41,15 @@ class BinaryStore {
   void finish_preloading();
 
  private:
-  FileQuery query_for(const BinaryIdentity& binary) const;
+  // Which file a query finds.
+  struct Probe {
+    BuildId build_id;
+    std::string path;  // Only without that.
+    bool has_fixed_addresses = false;
+    Diagnostics doubts;
+  };
+
+  const Probe& probe(const FileQuery& query) const;
   void start(std::function<void()> work);
   void read_ahead(const BinaryIdentity& binary);
   std::optional<ThreadPool::Task> take_preload();
@@ -43,7 +57,7 @@ class BinaryStore {
   const FileFinder finder_;
   const KernelFinder kernel_finder_;
   Memo<std::pair<std::string, BuildId>, std::string> given_files_;
-  Memo<FileQuery, std::pair<BuildId, std::string>> found_by_path_;
+  Memo<FileQuery, Probe> probes_;
   Memo<std::pair<FileQuery, std::string>, LocatedModule> modules_;
   Memo<RunningKernel, KernelSymbols> kernels_;
 

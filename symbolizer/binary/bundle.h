@@ -5,37 +5,29 @@
 #include <map>
 
 #include "binary/binary_store.h"
+#include "binary/bundle_folder.h"
 
 namespace tconv {
 
-// The files that converting some captures needs, by their place in a bundle.
+// The files that converting some captures needs, by their paths on the target.
 class Bundle {
  public:
   void add(const Binary& binary, const BinaryStore& store, const DwarfFindings& findings);
 
-  // Files that could not be given a place, because another build has it.
-  const Diagnostics& diagnostics() const { return diagnostics_; }
   size_t file_count() const { return files_.size(); }
   uint64_t byte_count() const;
 
-  // Throws Error unless `directory` is new, empty or a bundle.
-  static void check_destination(const std::string& directory);
+  // Adds them to what `directory` has.
   void write(const std::string& directory) const;
 
  private:
-  struct Content {
-    std::string_view bytes;
-    std::shared_ptr<const void> owner;
-  };
-
-  bool try_place(const std::string& path, const Content& content);
-  void place(const std::string& path, const ElfFilePtr& file);
-  void place(const std::string& path, const std::string& source, const Content& content);
-  void add_files(const BinaryIdentity& binary, const LocatedModule& located);
+  void place(const std::string& path, BundledFile file, const BundleEntry& served);
+  void place(const std::string& path, const ElfFilePtr& file, const BundleEntry& served);
+  void add_files(const BinaryIdentity& binary, const FileQuery& query, const FoundFiles& files,
+                 const BundleEntry& served);
   void add_jit_file(const std::string& path, const origin::Jit& jit);
 
-  std::map<std::string, Content> files_;
-  Diagnostics diagnostics_;
+  std::multimap<std::string, BundledFile> files_;
 };
 
 }  // namespace tconv

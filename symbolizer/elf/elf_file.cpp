@@ -68,17 +68,30 @@ SymbolReader<Layout> symbol_table(const ElfFile& file, uint32_t type) {
   return {};
 }
 
+// An entry has room for 65,279 sections. Higher numbers are in a table beside it.
+Bytes extended_section_numbers(const ElfFile& file) {
+  const auto table =
+      std::ranges::find(file.sections(), uint32_t{elf::SHT_SYMTAB_SHNDX}, &ElfSection::type);
+  return table != file.sections().end() ? table->stored : Bytes{};
+}
+
 template <class Layout>
 std::vector<ElfSymbol> read_symbols(const ElfFile& file, uint32_t table_type) {
   const SymbolReader<Layout> reader = symbol_table<Layout>(file, table_type);
+  const Bytes extended = table_type == elf::SHT_SYMTAB ? extended_section_numbers(file) : Bytes{};
   std::vector<ElfSymbol> symbols;
   for (size_t index = 0; index < reader.entries.size(); ++index) {
     const auto& entry = reader.entries[index];
     const bool is_function =
         entry.getType() == elf::STT_FUNC || entry.getType() == elf::STT_GNU_IFUNC;
     if (!is_function && entry.getType() != elf::STT_NOTYPE) continue;
-    if (entry.st_shndx >= std::min<size_t>(file.sections().size(), elf::SHN_LORESERVE)) continue;
-    const ElfSection& section = file.sections()[entry.st_shndx];
+    uint32_t number = entry.st_shndx;
+    if (number >= elf::SHN_LORESERVE) {
+      if (number != elf::SHN_XINDEX || index >= extended.size() / 4) continue;
+      number = load<uint32_t>(&extended[4 * index], file.target().order);
+    }
+    if (number >= file.sections().size()) continue;
+    const ElfSection& section = file.sections()[number];
     if (!section.is_code()) continue;
     const uint64_t base = file.is_relocatable() ? section.address : 0;
     symbols.push_back({reader.name(index), base + entry.st_value, entry.st_size, &section,
@@ -227,6 +240,7 @@ void ElfFile::read_headers() {
   target_.machine = parsed.getHeader().e_machine;
   entry_point_ = parsed.getHeader().e_entry;
   is_relocatable_ = parsed.getHeader().e_type == elf::ET_REL;
+  has_fixed_addresses_ = parsed.getHeader().e_type == elf::ET_EXEC;
   const auto stored = [this](uint64_t offset, uint64_t size) {
     return slice(bytes_, offset, size).value_or(Bytes{});
   };
@@ -260,15 +274,18 @@ const ElfSection* ElfFile::section(std::string_view name) const {
 
 Bytes ElfFile::contents(std::string_view name) const {
   const ElfSection* found = section(name);
-  if (found == nullptr) return {};
-  if (!is_packed(*found)) return found->stored;
+  return found != nullptr ? contents(*found) : Bytes{};
+}
+
+Bytes ElfFile::contents(const ElfSection& section) const {
+  if (!is_packed(section)) return section.stored;
   const auto unpack = [&] {
-    UnpackedSection unpacked = unpack_section(*found, target_);
-    const auto offset = static_cast<size_t>(found->stored.data() - file_.bytes().data());
-    if (memory_.empty()) file_.release(offset, offset + found->stored.size());
+    UnpackedSection unpacked = unpack_section(section, target_);
+    const auto offset = static_cast<size_t>(section.stored.data() - file_.bytes().data());
+    if (memory_.empty()) file_.release(offset, offset + section.stored.size());
     return unpacked;
   };
-  return unpacked_[static_cast<size_t>(found - sections_.data())].get(unpack).bytes();
+  return unpacked_[static_cast<size_t>(&section - sections_.data())].get(unpack).bytes();
 }
 
 Bytes ElfFile::bytes_at(uint64_t address) const {

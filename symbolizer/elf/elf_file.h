@@ -59,6 +59,8 @@ class ElfFile {
   // Such a file is a kernel module. Its sections are given the offsets that the kernel gives them,
   // and it gets one segment for the part of that layout which is certain.
   bool is_relocatable() const { return is_relocatable_; }
+  // Such a program runs at the addresses that it was linked for.
+  bool has_fixed_addresses() const { return has_fixed_addresses_; }
   const std::vector<ElfSegment>& segments() const { return segments_; }
   const std::vector<ElfSection>& sections() const { return sections_; }
 
@@ -67,6 +69,7 @@ class ElfFile {
 
   // A section's bytes, unpacked on first use. Empty if it is absent or damaged.
   Bytes contents(std::string_view name) const;
+  Bytes contents(const ElfSection& section) const;
 
   // The loaded bytes from `address` to the end of its segment.
   Bytes bytes_at(uint64_t address) const;
@@ -105,6 +108,7 @@ class ElfFile {
   BuildId build_id_;
   uint64_t entry_point_ = 0;
   bool is_relocatable_ = false;
+  bool has_fixed_addresses_ = false;
   uint64_t first_code_address_ = UINT64_MAX;
   Lazy<std::vector<uint64_t>> ends_from_zero_;
   std::vector<ElfSegment> segments_;

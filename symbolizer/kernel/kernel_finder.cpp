@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "base/text_file.h"
 
-#include "locate/sysroot.h"
 #include "locate/this_machine.h"
 
 namespace tconv {
@@ -130,8 +129,9 @@ KernelSymbols KernelFinder::find(const RunningKernel& kernel) const {
     return search.finish();
   }
   search.try_own();
-  for (const std::string& root : options.sysroots)
-    search.try_saved(resolve_in_root(root, kKallsymsPath), Evidence::users_word);
+  for (const FilePlace& place : finder_.target().places_of(kKallsymsPath, bundle_key_of(kernel))) {
+    if (finder_.target().has_sysroots()) search.try_saved(place.path, Evidence::users_word);
+  }
   search.try_running_kernel();
   static constexpr std::array<std::string_view, 1> kEnding = {"/kallsyms"};
   for (const std::string& path : finder_.store().paths(kernel.build_id, kEnding))

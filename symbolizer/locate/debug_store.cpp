@@ -1,5 +1,7 @@
 #include "locate/debug_store.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
@@ -9,68 +11,79 @@
 #include "locate/sysroot.h"
 
 namespace tconv {
-namespace {
 
 namespace fs = std::filesystem;
-
-std::multimap<std::string, std::string> index_by_build_id(const std::vector<std::string>& roots) {
-  std::multimap<std::string, std::string> index;
-  for (const std::string& root : roots) {
-    std::vector<std::string> paths;
-    std::error_code error;
-    for (fs::recursive_directory_iterator at(root, fs::directory_options::skip_permission_denied,
-                                             error);
-         at != fs::recursive_directory_iterator(); at.increment(error)) {
-      if (at->is_regular_file(error)) paths.push_back(at->path());
-    }
-    throw_if_out_of_resources(error.value(), root, "search it");
-    std::ranges::sort(paths);  // A directory's own order differs from copy to copy.
-    for (const std::string& path : paths) {
-      const ElfFilePtr file = ElfFile::try_open(path);
-      if (file && !file->build_id().empty()) index.emplace(file->build_id().comparable(), path);
-    }
-  }
-  return index;
-}
-
-}  // namespace
 
 std::string build_id_path(const BuildId& id) {
   return "/.build-id/" + id.hex().substr(0, 2) + "/" + id.hex().substr(2);
 }
 
-DebugStore::DebugStore(const SearchOptions& options) : options_(options) {
-  host_stores_ = options.debug_dirs;
-  host_stores_.emplace_back(kDebugRoot);
+DebugStore::DebugStore(const SearchOptions& options, const TargetTree& target)
+    : options_(options), target_(target), host_stores_(options.debug_dirs) {
+  const auto add_default = [this](const std::string& store) {
+    // Nobody has asked for it, so it is no fault if it is another user's.
+    if (::access(store.c_str(), X_OK) == 0 || errno != EACCES) host_stores_.push_back(store);
+  };
+  add_default(std::string(kDebugRoot));
   if (const char* cache = std::getenv("PERF_BUILDID_DIR")) {
-    host_stores_.emplace_back(cache);
+    add_default(cache);
   } else if (const char* home = std::getenv("HOME")) {
-    host_stores_.push_back(std::string(home) + "/.debug");
+    add_default(std::string(home) + "/.debug");
   }
 }
 
 std::vector<std::string> DebugStore::paths(const BuildId& id,
                                            std::span<const std::string_view> endings) const {
   std::vector<std::string> found;
-  if (id.empty()) return found;
-  for (const std::string_view ending : endings) {
-    const std::string name = build_id_path(id).append(ending);
-    for (const std::string& root : options_.sysroots) {
-      found.push_back(resolve_in_root(root, std::string(kDebugRoot) + name));
+  for (const BuildId& spelling : id.spellings()) {
+    for (const std::string_view ending : endings) {
+      const std::string name = build_id_path(spelling).append(ending);
+      for (FilePlace& place : target_.places_of(std::string(kDebugRoot) + name)) {
+        if (target_.has_sysroots()) found.push_back(std::move(place.path));
+      }
       // An unpacked `perf archive` has the folder at its top.
-      std::error_code error;
-      if (fs::exists(root + "/.build-id", error)) found.push_back(resolve_in_root(root, name));
+      for (const std::string& root : options_.sysroots) {
+        std::error_code error;
+        if (fs::exists(root + "/.build-id", error)) found.push_back(resolve_in_root(root, name));
+      }
+      for (const std::string& store : host_stores_) found.push_back(store + name);
     }
-    for (const std::string& store : host_stores_) found.push_back(store + name);
   }
   return found;
+}
+
+void DebugStore::Scan::add_folder(const std::string& root) {
+  std::vector<std::string> paths = {root};
+  std::error_code error;
+  for (fs::recursive_directory_iterator at(root, fs::directory_options::skip_permission_denied,
+                                           error);
+       at != fs::recursive_directory_iterator(); at.increment(error)) {
+    if (at->is_regular_file(error) || at->is_directory(error)) paths.push_back(at->path());
+  }
+  throw_if_out_of_resources(error.value(), root, "search it");
+  std::ranges::sort(paths);  // A directory's own order differs from copy to copy.
+  for (const std::string& path : paths) {
+    if (const ElfFilePtr file = ElfFile::try_open(path)) {
+      if (!file->build_id().empty()) by_build_id.emplace(file->build_id().comparable(), path);
+    } else if (unreadable.empty() && ::access(path.c_str(), R_OK) != 0) {
+      const std::string cause = std::generic_category().message(errno);
+      unreadable.push_back({Diagnostic::binary_unusable, path, {"cannot open it: " + cause}});
+    }
+  }
+}
+
+const DebugStore::Scan& DebugStore::scan() const {
+  return scan_.get([this] {
+    Scan made;
+    for (const std::string& root : options_.debug_dirs) made.add_folder(root);
+    return made;
+  });
 }
 
 std::vector<std::string> DebugStore::scan_for(const BuildId& id) const {
   std::vector<std::string> found;
   if (id.empty()) return found;
-  const auto& index = index_.get([this] { return index_by_build_id(options_.debug_dirs); });
-  const auto [first, end] = index.equal_range(id.comparable());
+  const auto [first, end] = scan().by_build_id.equal_range(id.comparable());
   for (auto entry = first; entry != end; ++entry) found.push_back(entry->second);
   return found;
 }

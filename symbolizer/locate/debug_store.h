@@ -6,6 +6,7 @@
 #include "base/build_id.h"
 #include "base/lazy.h"
 #include "locate/search_options.h"
+#include "locate/target_tree.h"
 
 namespace tconv {
 
@@ -17,7 +18,7 @@ std::string build_id_path(const BuildId& id);
 // The places that hold files by build id. Any thread may ask.
 class DebugStore {
  public:
-  explicit DebugStore(const SearchOptions& options);
+  DebugStore(const SearchOptions& options, const TargetTree& target);
 
   // Where .build-id folders would keep that id, with each of `endings`.
   std::vector<std::string> paths(const BuildId& id,
@@ -26,11 +27,23 @@ class DebugStore {
   // The ELF files anywhere under the debug directories that have that id. The first call reads the
   // headers of all of them.
   std::vector<std::string> scan_for(const BuildId& id) const;
+  // Of the first file or folder there that cannot be read, if there is one.
+  const Diagnostics& unscanned() const { return scan().unreadable; }
 
  private:
+  struct Scan {
+    std::multimap<std::string, std::string> by_build_id;
+    Diagnostics unreadable;
+
+    void add_folder(const std::string& root);
+  };
+
+  const Scan& scan() const;
+
   const SearchOptions& options_;
+  const TargetTree& target_;
   std::vector<std::string> host_stores_;
-  Lazy<std::multimap<std::string, std::string>> index_;
+  Lazy<Scan> scan_;
 };
 
 }  // namespace tconv

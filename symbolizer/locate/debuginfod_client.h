@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
+#include <shared_mutex>
 #include <string>
 #include <vector>
 
 #include "base/build_id.h"
+#include "base/diagnostic.h"
 
 namespace tconv {
 
@@ -13,22 +16,29 @@ class DebuginfodClient {
  public:
   enum class Part : uint8_t { binary, debug_file };
   struct Result {
-    std::string path;     // Empty if there is none.
-    std::string failure;  // Empty too, if the servers simply do not have it.
+    std::string path;      // Empty if there is none.
+    Diagnostics failures;  // Empty too, if the servers simply do not have it.
   };
 
   // Throws Error if the library is not installed. It sets the environment, which is how the library
   // takes its servers, so no other thread may be at work.
   explicit DebuginfodClient(const std::vector<std::string>& urls);
 
-  const std::string& urls() const { return urls_; }
-
-  // Any thread may fetch.
+  // Asks the servers in turn, but for those that have stalled. Any thread may fetch.
   Result fetch(const BuildId& id, Part part) const;
 
  private:
-  std::string urls_;
+  struct Answer;
+
+  Result fetch_as_spelled(const BuildId& id, Part part) const;
+  Answer ask(const std::string& url, const BuildId& id, Part part) const;
+  Answer call_library(const BuildId& id, Part part) const;
+
+  std::vector<std::string> urls_;
   void* library_;
+  mutable std::shared_mutex mutex_;  // Shared while the library is at work.
+  mutable std::string url_in_environment_;
+  mutable std::map<std::string, std::string> unreachable_;  // With the cause.
 };
 
 }  // namespace tconv

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include <unistd.h>
 #include <filesystem>
 
 #include "base/cursor.h"
@@ -12,137 +10,12 @@
 #include "base/text.h"
 #include "elf/elf_file.h"
 #include "locate/file_search.h"
+#include "locate/file_verdict.h"
 #include "locate/sysroot.h"
 #include "locate/this_machine.h"
 
 namespace tconv {
-namespace {
-
 namespace fs = std::filesystem;
-
-void require_directory(const std::string& path, std::string_view option) {
-  std::error_code error;
-  if (!fs::is_directory(path, error)) {
-    throw Error(path, fmt::format("is not a directory (given with {})", option));
-  }
-}
-
-// Containers have their own host names, and a machine keeps its name when its kernel is updated.
-bool may_be_this_machine(const RecordingMachine& machine) {
-  return machine.kernel_release.empty() ||
-         machine.kernel_release == this_machine::kernel_release() ||
-         machine.hostname == this_machine::hostname();
-}
-
-// The only evidence left where a capture names neither its machine nor its builds. A loader first
-// reserves room for a whole library, from offset zero.
-bool fits_mapping(const ElfFile& file, const FileRange& mapped) {
-  const auto page = static_cast<uint64_t>(::sysconf(_SC_PAGESIZE));
-  const auto round_up = [page](uint64_t size) { return (size + page - 1) / page * page; };
-  uint64_t begin = UINT64_MAX;
-  uint64_t end = 0;
-  for (const ElfSegment& segment : file.segments()) {
-    if (!segment.is_loaded()) continue;
-    const uint64_t lead = segment.offset - mapped.offset;
-    if (segment.executable && lead < page && round_up(lead + segment.memory_size) == mapped.size)
-      return true;
-    begin = std::min(begin, segment.address);
-    end = std::max(end, segment.address + segment.memory_size);
-  }
-  return mapped.size == 0 || file.is_relocatable() ||
-         (mapped.offset == 0 && round_up(end - begin) == mapped.size);
-}
-
-// Where a path of the target may be found here.
-std::vector<std::string> local_paths(const SearchOptions& options, const std::string& path) {
-  if (options.sysroots.empty()) return {path};
-  std::vector<std::string> paths;
-  paths.reserve(options.sysroots.size());
-  for (const std::string& root : options.sysroots) paths.push_back(resolve_in_root(root, path));
-  return paths;
-}
-
-// What speaks against this machine's file at the path, where no build id can vouch for it.
-std::optional<Diagnostic::Code> objection_to_own_file(const FileQuery& query) {
-  if (!may_be_this_machine(query.machine)) return Diagnostic::other_machine;
-  const std::optional<FileIdentity> present = FileIdentity::of(query.path);
-  if (!present) return std::nullopt;
-  const bool is_this_machine =
-      query.machine.hostname.empty() || query.machine.hostname == this_machine::hostname();
-  if (query.is_deleted || (is_this_machine && query.identity.is_other_than(*present))) {
-    return Diagnostic::other_inode;
-  }
-  const ElfFilePtr file =
-      query.machine.kernel_release.empty() ? ElfFile::try_open(query.path) : nullptr;
-  if (file && !fits_mapping(*file, query.mapped)) return Diagnostic::other_layout;
-  return std::nullopt;
-}
-
-void search_by_path(const SearchOptions& options, const FileQuery& query, FileSearch& search) {
-  if (!query.path.starts_with('/')) return;
-  if (options.sysroots.empty() && query.build_id.empty()) {
-    if (const auto objection = objection_to_own_file(query))
-      return search.skip({*objection, query.path});
-  }
-  for (const std::string& path : local_paths(options, query.path)) {
-    if (search.binary() != nullptr) break;
-    const ElfFilePtr packaged =
-        is_package(path) ? ElfFile::try_open_in_zip(path, "", query.mapped.offset) : nullptr;
-    packaged ? search.try_file(packaged) : search.try_path(path);
-  }
-  // simpleperf writes "base.apk!/lib/arm64-v8a/libapp.so".
-  const size_t mark = query.path.find("!/");
-  if (mark == std::string::npos) return;
-  for (const std::string& path : local_paths(options, query.path.substr(0, mark))) {
-    const ElfFilePtr file = ElfFile::try_open_in_zip(path, query.path.substr(mark + 2), 0);
-    if (file && search.binary() == nullptr) search.try_file(file);
-  }
-}
-
-void search_by_debug_link(const SearchOptions& options, const FileQuery& query,
-                          FileSearch& search) {
-  if (search.binary() == nullptr || search.is_complete()) return;
-  const std::optional<DebugLink> link = debug_link_of(*search.binary());
-  if (!link) return;
-  const std::string_view name = link->name;
-  const uint32_t checksum = link->checksum;
-  const std::string folder = fs::path(query.path).parent_path();
-  for (const std::string& place : {folder, folder + "/.debug", std::string(kDebugRoot) + folder}) {
-    for (const std::string& path : local_paths(options, fmt::format("{}/{}", place, name))) {
-      search.try_path(path, checksum);
-    }
-  }
-  for (const std::string& directory : options.debug_dirs) {
-    search.try_path(resolve_in_root(directory, name), checksum);
-    search.try_path(resolve_in_root(directory, fmt::format("{}/{}", folder, name)), checksum);
-  }
-}
-
-void search_vdso(const SearchOptions& options, const std::vector<ElfFilePtr>& given,
-                 const FileQuery& query, FileSearch& search) {
-  std::vector<ElfFilePtr> candidates = given;
-  for (const std::string& root : options.sysroots) {
-    if (auto file = ElfFile::try_open(resolve_in_root(root, vdso_home(query.vdso_word_size)))) {
-      candidates.push_back(std::move(file));
-    }
-  }
-  // Without a build id, only the very same kernel has the same vdso.
-  if (!query.build_id.empty() || (query.machine.kernel_release == this_machine::kernel_release() &&
-                                  query.machine.hostname == this_machine::hostname())) {
-    const ElfFilePtr own = this_machine::vdso();
-    if (own && (query.build_id.empty() || query.build_id.matches(own->build_id()))) {
-      candidates.push_back(own);
-    }
-  }
-  for (const ElfFilePtr& file : candidates) {
-    if (search.binary() == nullptr && file->target().word_size == query.vdso_word_size &&
-        (!query.build_id.empty() || file->bytes().size() <= query.mapped.size)) {
-      search.try_file(file);
-    }
-  }
-}
-
-}  // namespace
 
 std::optional<DebugLink> debug_link_of(const ElfFile& binary) {
   Cursor link(binary.contents(".gnu_debuglink"), binary.target().order);
@@ -157,15 +30,69 @@ std::string vdso_home(unsigned word_size) {
   return fmt::format("/usr/lib/vdso/vdso{}.so", 8 * word_size);
 }
 
-bool is_package(std::string_view path) { return path.ends_with(".apk") || path.ends_with(".jar"); }
-
-FileFinder::FileFinder(SearchOptions options) : options_(std::move(options)), store_(options_) {
-  for (const std::string& directory : options_.debug_dirs)
-    require_directory(directory, "--debug-dir");
-  for (const std::string& root : options_.sysroots) require_directory(root, "--sysroot");
+FileFinder::FileFinder(SearchOptions options)
+    : options_(std::move(options)), target_(options_.sysroots), store_(options_, target_) {
+  for (const std::string& directory : options_.debug_dirs) {
+    std::error_code error;
+    if (!fs::is_directory(directory, error))
+      throw Error(directory, "is not a directory (given with --debug-dir)");
+  }
   for (const std::string& path : options_.vdsos) vdsos_.push_back(ElfFile::open(path));
   if (!options_.vmlinux.empty()) vmlinux_ = ElfFile::open(options_.vmlinux);
   if (!options_.debuginfod_urls.empty()) debuginfod_.emplace(options_.debuginfod_urls);
+}
+
+void FileFinder::search_by_path(const FileQuery& query, FileSearch& search) const {
+  if (!query.path.starts_with('/')) return;
+  search.choose_among(target_.places_of(query.path, query.evidence.bundle_key));
+  // simpleperf writes "base.apk!/lib/arm64-v8a/libapp.so".
+  const size_t mark = query.path.find("!/");
+  if (mark == std::string::npos) return;
+  for (const FilePlace& place : target_.places_of(query.path.substr(0, mark))) {
+    if (search.binary() != nullptr || objection_to_place(query, place)) continue;
+    if (const auto file = ElfFile::try_open_in_zip(place.path, query.path.substr(mark + 2), 0))
+      search.try_file(file);
+  }
+}
+
+void FileFinder::search_by_debug_link(const FileQuery& query, FileSearch& search) const {
+  if (search.binary() == nullptr || search.is_complete()) return;
+  const std::optional<DebugLink> link = debug_link_of(*search.binary());
+  if (!link) return;
+  const auto [name, checksum] = *link;
+  const std::string folder = fs::path(query.path).parent_path();
+  for (const std::string& home : {folder, folder + "/.debug", std::string(kDebugRoot) + folder}) {
+    for (const FilePlace& place : target_.places_of(fmt::format("{}/{}", home, name)))
+      search.try_path(place.path, checksum);
+  }
+  for (const std::string& directory : options_.debug_dirs) {
+    search.try_path(resolve_in_root(directory, name), checksum);
+    search.try_path(resolve_in_root(directory, fmt::format("{}/{}", folder, name)), checksum);
+  }
+}
+
+void FileFinder::search_vdso(const FileQuery& query, FileSearch& search) const {
+  std::vector<ElfFilePtr> candidates = vdsos_;
+  const bool has_id = !query.build_id.empty();
+  for (const FilePlace& place :
+       target_.places_of(vdso_home(query.vdso_word_size), query.evidence.bundle_key)) {
+    if (!target_.has_sysroots() || (!has_id && place.kind == FilePlace::Kind::others_bundle))
+      continue;
+    if (ElfFilePtr file = ElfFile::try_open(place.path)) candidates.push_back(std::move(file));
+  }
+  // Without a build id, only the very same kernel has the same vdso.
+  const RecordingMachine& machine = query.evidence.machine;
+  if (has_id || (machine.kernel_release == this_machine::kernel_release() &&
+                 machine.hostname == this_machine::hostname())) {
+    const ElfFilePtr own = this_machine::vdso();
+    if (own && (!has_id || query.build_id.matches(own->build_id()))) candidates.push_back(own);
+  }
+  for (const ElfFilePtr& file : candidates) {
+    if (search.binary() == nullptr && file->target().word_size == query.vdso_word_size &&
+        (has_id || file->bytes().size() <= query.mapped.size)) {
+      search.try_file(file);
+    }
+  }
 }
 
 void FileFinder::search_stores(FileSearch& search) const {
@@ -180,15 +107,16 @@ void FileFinder::search_far(FileSearch& search, bool wants_binary) const {
   using Part = DebuginfodClient::Part;
   if (search.is_complete() || search.build_id().empty()) return;
   for (const std::string& path : store_.scan_for(search.build_id())) search.try_path(path);
+  if (!search.is_complete()) {
+    for (const Diagnostic& each : store_.unscanned()) search.warn(each);
+  }
   if (!debuginfod_) return;
   for (const Part part : {Part::debug_file, Part::binary}) {
     if (part == Part::binary ? search.binary() != nullptr || !wants_binary : search.has_dwarf())
       continue;
     const DebuginfodClient::Result result = debuginfod_->fetch(search.build_id(), part);
     if (!result.path.empty()) search.try_path(result.path);
-    if (!result.failure.empty()) {
-      search.warn({Diagnostic::debuginfod_failed, debuginfod_->urls(), {result.failure}});
-    }
+    for (const Diagnostic& failure : result.failures) search.warn(failure);
   }
 }
 
@@ -216,7 +144,7 @@ void FileFinder::add_supplement(FoundFiles& found) const {
 FoundFiles FileFinder::find_binary(const FileQuery& query) const {
   FileSearch search(query);
   if (query.vdso_word_size != 0) {
-    search_vdso(options_, vdsos_, query, search);
+    search_vdso(query, search);
   } else if (!query.given.empty()) {
     search.try_file(ElfFile::open(query.given));
     // A stripped file and its debug file may both be given.
@@ -229,7 +157,7 @@ FoundFiles FileFinder::find_binary(const FileQuery& query) const {
   } else if (query.is_kernel && vmlinux_) {
     search.try_file(vmlinux_);
   } else {
-    search_by_path(options_, query, search);
+    search_by_path(query, search);
   }
   FoundFiles found = search.binary() != nullptr ? search.finish() : search_elsewhere(query, search);
   if (found.binary && is_package(query.path) && !found.binary->container().empty()) {
@@ -241,7 +169,7 @@ FoundFiles FileFinder::find_binary(const FileQuery& query) const {
 
 FoundFiles FileFinder::search_elsewhere(const FileQuery& query, FileSearch& search) const {
   search_stores(search);
-  search_by_debug_link(options_, query, search);
+  search_by_debug_link(query, search);
   search_far(search, !query.is_kernel);
   FoundFiles found = search.finish();
   found.is_final = true;
@@ -279,12 +207,16 @@ std::string FileFinder::given_file(const std::string& path, const BuildId& build
 std::vector<std::string> FileFinder::jit_paths(const std::string& path,
                                                const FileIdentity& identity,
                                                const RecordingMachine& machine,
-                                               const std::string& folder) const {
-  std::vector<std::string> paths = local_paths(options_, path);
-  if (options_.sysroots.empty() &&
-      ((!machine.hostname.empty() && machine.hostname != this_machine::hostname()) ||
-       identity.is_other_than(FileIdentity::of(path).value_or(FileIdentity{})))) {
-    paths.clear();
+                                               const std::string& folder,
+                                               uint64_t bundle_key) const {
+  const bool is_foreign =
+      (!machine.hostname.empty() && machine.hostname != this_machine::hostname()) ||
+      identity.is_other_than(FileIdentity::of(path).value_or(FileIdentity{}));
+  std::vector<std::string> paths;
+  for (FilePlace& place : target_.places_of(path, bundle_key)) {
+    if (place.kind != FilePlace::Kind::others_bundle &&
+        (place.kind != FilePlace::Kind::this_machine || !is_foreign))
+      paths.push_back(std::move(place.path));
   }
   const fs::path name = fs::path(path).filename();
   for (const std::string& directory : options_.debug_dirs) paths.push_back(directory / name);
@@ -298,7 +230,8 @@ std::vector<std::string> FileFinder::jit_paths(const std::string& path,
 std::vector<ElfFilePtr> FileFinder::find_split(const FoundFiles& owner,
                                                const std::string& path) const {
   const fs::path name = fs::path(path).filename();
-  std::vector<std::string> paths = local_paths(options_, path);
+  std::vector<std::string> paths;
+  for (FilePlace& place : target_.places_of(path)) paths.push_back(std::move(place.path));
   paths.push_back(path);
   for (const ElfFilePtr& file : {owner.debug, owner.binary}) {
     if (file) paths.push_back(fs::path(file->path()).parent_path() / name);

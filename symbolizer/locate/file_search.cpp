@@ -1,12 +1,10 @@
 #include "locate/file_search.h"
 
-#include <fmt/core.h>
-#include <libdeflate.h>
-
+#include <algorithm>
 #include <filesystem>
 
-#include "arch/architecture.h"
 #include "base/error.h"
+#include "locate/file_verdict.h"
 
 namespace tconv {
 namespace {
@@ -18,6 +16,13 @@ int worth_as_debug_file(const ElfFile* file) {
   return file->section(".symtab") != nullptr || file->section(".debug_str") != nullptr ? 1 : 0;
 }
 
+bool are_rival_builds(const ElfFile& one, const ElfFile& other) {
+  if (!one.has_code() || !other.has_code()) return false;
+  if (one.build_id().empty() && other.build_id().empty())
+    return one.code_checksum() != other.code_checksum();
+  return !one.build_id().matches(other.build_id());
+}
+
 }  // namespace
 
 FileSearch::FileSearch(const FileQuery& query, FoundFiles so_far)
@@ -26,49 +31,78 @@ FileSearch::FileSearch(const FileQuery& query, FoundFiles so_far)
   if (found_.binary) tried_.insert(found_.binary->path());
 }
 
-void FileSearch::try_path(const std::string& path, std::optional<uint32_t> checksum) {
-  if (is_complete() || !tried_.insert(path).second) return;
+ElfFilePtr FileSearch::open(const std::string& path) {
+  if (!tried_.insert(path).second) return nullptr;
   std::error_code error;
   const std::filesystem::file_type type = std::filesystem::status(path, error).type();
-  if (type == std::filesystem::file_type::directory) return;
+  if (type == std::filesystem::file_type::directory) return nullptr;
   if (type == std::filesystem::file_type::not_found) {
     skip({Diagnostic::absent, path});
-    return;
+    return nullptr;
   }
   try {
-    try_file(ElfFile::open(path), checksum);
+    return ElfFile::open(path);
   } catch (const Error& failure) {
     skip({Diagnostic::unusable, path, {failure.cause()}});
+    return nullptr;
   }
 }
 
-std::optional<SearchAttempt> FileSearch::mismatch(const ElfFile& file,
-                                                  std::optional<uint32_t> checksum) const {
-  const BuildId& id = file.build_id();
-  const BuildId& wanted = build_id();
-  if (checksum && (id.empty() || wanted.empty())) {
-    if (libdeflate_crc32(0, file.bytes().data(), file.bytes().size()) == *checksum)
-      return std::nullopt;
-    return SearchAttempt{Diagnostic::other_checksum, file.path()};
+bool FileSearch::fits(const FilePlace& place, const ElfFile& file,
+                      std::optional<uint32_t> checksum) {
+  std::optional<SearchAttempt> objection =
+      objection_to_file(query_, place, file, {build_id(), checksum});
+  if (!objection) return true;
+  skip(std::move(*objection));
+  return false;
+}
+
+ElfFilePtr FileSearch::open_if_fit(const FilePlace& place) {
+  if (const std::optional<Diagnostic::Code> objection = objection_to_place(query_, place)) {
+    skip({*objection, place.path});
+    return nullptr;
   }
-  if (!wanted.empty()) {
-    if (id.matches(wanted)) return std::nullopt;
-    return id.empty()
-               ? SearchAttempt{Diagnostic::no_build_id, file.path(), {wanted.hex()}}
-               : SearchAttempt{Diagnostic::other_build_id, file.path(), {id.hex(), wanted.hex()}};
+  ElfFilePtr file = is_package(query_.path)
+                        ? ElfFile::try_open_in_zip(place.path, "", query_.mapped.offset)
+                        : nullptr;
+  if (!file) file = open(place.path);
+  return file && fits(place, *file, std::nullopt) ? file : nullptr;
+}
+
+void FileSearch::choose_among(std::span<const FilePlace> places) {
+  std::vector<std::pair<const FilePlace*, ElfFilePtr>> fitting;
+  for (const FilePlace& place : places) {
+    const bool is_settled = !fitting.empty() && fitting.back().second->has_code() &&
+                            (!query_.build_id.empty() || fitting.back().first->kind != place.kind);
+    if (is_settled) break;
+    if (ElfFilePtr file = open_if_fit(place)) fitting.emplace_back(&place, std::move(file));
   }
-  if (query_.code_checksum && file.has_code() && file.code_checksum() != query_.code_checksum)
-    return SearchAttempt{Diagnostic::other_code, file.path()};
-  const Architecture* kernel = find_architecture(query_.machine.architecture);
-  if (kernel == nullptr) return std::nullopt;
-  const Architecture* process = process_architecture(*kernel, file.target().word_size);
-  if (process != nullptr && process->elf_machine == file.target().machine) return std::nullopt;
-  return SearchAttempt{Diagnostic::other_architecture, file.path(), {std::string(kernel->name)}};
+  for (const auto& [place, file] : fitting) {
+    if (binary() != nullptr) break;
+    const auto rival = std::ranges::find_if(
+        fitting, [&file](const auto& other) { return are_rival_builds(*file, *other.second); });
+    if (place->kind == FilePlace::Kind::others_bundle && query_.build_id.empty()) {
+      // The order of a bundle's variants is nobody's choice.
+      if (rival != fitting.end()) {
+        skip({Diagnostic::other_capture, file->path()});
+        continue;
+      }
+      found_.doubts.push_back({Diagnostic::bundle_of_others, place->bundle});
+    } else if (rival != fitting.end()) {
+      found_.doubts.push_back(
+          {Diagnostic::binary_ambiguous, file->path(), {rival->second->path()}});
+    }
+    try_file(file);
+  }
+}
+
+void FileSearch::try_path(const std::string& path, std::optional<uint32_t> checksum) {
+  if (is_complete()) return;
+  if (const ElfFilePtr file = open(path)) try_file(file, checksum);
 }
 
 void FileSearch::try_file(const ElfFilePtr& file, std::optional<uint32_t> checksum) {
-  if (std::optional<SearchAttempt> attempt = mismatch(*file, checksum))
-    return skip(std::move(*attempt));
+  if (!fits({file->path()}, *file, checksum)) return;
   if (!file->build_id().empty()) found_.build_id = file->build_id();
   if (!found_.binary && file->has_code()) found_.binary = file;
   if (worth_as_debug_file(file.get()) > worth_as_debug_file(found_.debug.get())) {

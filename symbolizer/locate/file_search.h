@@ -3,11 +3,12 @@
 #include <set>
 
 #include "elf/elf_file.h"
-#include "locate/file_finder.h"
+#include "locate/file_query.h"
+#include "locate/target_tree.h"
 
 namespace tconv {
 
-// Judges the candidates for one query, and keeps the best.
+// Opens the candidates for one query, has them judged, and keeps the best.
 class FileSearch {
  public:
   explicit FileSearch(const FileQuery& query) : FileSearch(query, {.build_id = query.build_id}) {}
@@ -19,17 +20,21 @@ class FileSearch {
   bool has_dwarf() const { return found_.debug && found_.debug->has_dwarf(); }
   bool is_complete() const { return found_.binary && has_dwarf(); }
 
+  // For a file that is found by its name alone. Of several builds that fit, it takes the first.
+  void choose_among(std::span<const FilePlace> places);
   // `checksum` is that of a debug link, which vouches for files without a build id.
   void try_path(const std::string& path, std::optional<uint32_t> checksum = std::nullopt);
   void try_file(const ElfFilePtr& file, std::optional<uint32_t> checksum = std::nullopt);
-  void skip(SearchAttempt attempt) { found_.attempts.push_back(std::move(attempt)); }
   void warn(Diagnostic diagnostic) { found_.diagnostics.push_back(std::move(diagnostic)); }
 
   FoundFiles finish() { return std::move(found_); }
 
  private:
-  std::optional<SearchAttempt> mismatch(const ElfFile& file,
-                                        std::optional<uint32_t> checksum) const;
+  // Each notes why, if it fails.
+  ElfFilePtr open(const std::string& path);
+  ElfFilePtr open_if_fit(const FilePlace& place);
+  bool fits(const FilePlace& place, const ElfFile& file, std::optional<uint32_t> checksum);
+  void skip(SearchAttempt attempt) { found_.attempts.push_back(std::move(attempt)); }
 
   const FileQuery& query_;
 

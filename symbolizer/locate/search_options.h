@@ -25,9 +25,19 @@ using SearchAttempt = Diagnostic;
 // Whether a file was there, but of another build.
 inline bool is_mismatch(const SearchAttempt& attempt) {
   using enum Diagnostic::Code;
-  return attempt.code == other_build_id || attempt.code == no_build_id ||
-         attempt.code == other_checksum || attempt.code == other_code ||
-         attempt.code == other_architecture;
+  switch (attempt.code) {
+    case other_build_id:
+    case no_build_id:
+    case other_checksum:
+    case other_code:
+    case other_architecture:
+    case other_inode:
+    case changed_since:
+    case other_layout:
+    case other_calls:
+    case other_capture: return true;
+    default: return false;
+  }
 }
 
 }  // namespace tconv

@@ -3,26 +3,9 @@
 #include <algorithm>
 
 #include "elf/elf_file.h"
+#include "elf/mapping_fit.h"
 
 namespace tconv {
-
-namespace {
-
-// A segment's offset and address are equal modulo its alignment, and its mapping starts less than a
-// page before it. That leaves one possible offset, if the segment fits the mapping from there.
-std::optional<uint64_t> offset_in(const FileRange& mapped, const ElfSegment& segment) {
-  constexpr uint64_t kLargestPage = 65536;
-  if (mapped.size == 0)
-    return segment.address;  // The capture gives addresses, so any offset will do.
-  if (!std::has_single_bit(segment.alignment)) return std::nullopt;
-  const uint64_t lead = (segment.address - mapped.offset) & (segment.alignment - 1);
-  if (lead >= std::min(kLargestPage, mapped.size) || segment.memory_size > mapped.size - lead) {
-    return std::nullopt;
-  }
-  return mapped.offset + lead;
-}
-
-}  // namespace
 
 Module::Module(ElfFilePtr binary, DebugFileSource debug_file, FileRange mapped, uint64_t file_start)
     : binary_(std::move(binary)), debug_file_(std::move(debug_file)) {
@@ -30,16 +13,8 @@ Module::Module(ElfFilePtr binary, DebugFileSource debug_file, FileRange mapped, 
   if (file == nullptr) return;
   is_go_ = std::ranges::count(file->sections(), ".go.buildinfo", &ElfSection::name) > 0;
   architecture_ = find_architecture(file->target().machine, file->target().word_size);
-  std::ranges::copy_if(file->segments(), std::back_inserter(loaded_), &ElfSegment::is_loaded);
+  loaded_ = segments_as_mapped(*file, file_start == 0 ? mapped : FileRange{});
   for (ElfSegment& segment : loaded_) segment.offset += file_start;
-  if (binary_ || file->is_relocatable()) return;
-  const bool is_ambiguous =
-      mapped.size != 0 && std::ranges::count(loaded_, true, &ElfSegment::executable) > 1;
-  for (ElfSegment& segment : loaded_) {
-    const std::optional<uint64_t> offset = is_ambiguous ? std::nullopt : offset_in(mapped, segment);
-    segment.offset = offset.value_or(0);
-    segment.file_size = offset ? segment.memory_size : 0;
-  }
 }
 
 bool Module::can_place_code() const {

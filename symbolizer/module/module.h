@@ -16,9 +16,8 @@ namespace tconv {
 // are built on first use, and any thread may use it.
 class Module final : public Code {
  public:
-  // With a binary, `debug_file` is called only when something needs it. `mapped` is needed only
-  // without one, since a debug file does not keep its offsets. Offsets count from `file_start`
-  // bytes before the binary.
+  // With a binary, `debug_file` is called only when something needs it. Offsets are those of the
+  // file that was `mapped`, or count from `file_start` bytes before the binary.
   Module(ElfFilePtr binary, DebugFileSource debug_file, FileRange mapped = {},
          uint64_t file_start = 0);
 

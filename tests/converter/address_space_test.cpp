@@ -24,7 +24,8 @@ Model read(const AddressSpace& space) {
 TEST(AddressSpace, AgreesWithAnArrayAndLeavesCopiesAlone) {
   ThreadPool pool(1);
   const BinaryStore store({}, pool);
-  ImageTable table(store);
+  Hindsight hindsight;
+  ImageTable table(store, hindsight);
   const std::array<const Image*, 3> images = {&table.intern({"first"}), &table.intern({"second"}),
                                               nullptr};
   std::mt19937 random(1);

@@ -56,7 +56,7 @@ std::shared_ptr<const JitCode> JitTracker::find(const std::string& path,
                                                 const FileIdentity& identity,
                                                 const std::string& live_root) const {
   std::vector<std::string> paths =
-      images_.store().finder().jit_paths(path, identity, machine_, folder_);
+      images_.store().finder().jit_paths(path, identity, machine_, folder_, images_.bundle_key());
   if (!live_root.empty()) paths.insert(paths.begin(), live_root + path);
   for (const std::string& each : paths) {
     if (auto code = JitCode::try_open(each)) return code;

@@ -1,5 +1,7 @@
 #include "import/perf/perf_mappings.h"
 
+#include <algorithm>
+
 namespace tconv {
 namespace {
 
@@ -24,6 +26,11 @@ PerfMappings::PerfMappings(const perf::Metadata& metadata, const RecordingMachin
   const Architecture* architecture = find_architecture(machine.architecture);
   is_64_bit_ = architecture != nullptr && architecture->word_size == 8;
   images.kernels().set_own_list(metadata.kallsyms);
+  if (std::ranges::none_of(metadata.attrs, [](const perf::Attr& attr) {
+        return attr.has_lbr_call_stacks() || attr.has_finished_chains;
+      })) {
+    tracker_.expect_return_addresses();
+  }
 }
 
 BuildId PerfMappings::listed_id(std::string_view path) const {
@@ -51,7 +58,7 @@ const simpleperf::RecordedFile* PerfMappings::attach_symbols(std::string_view pa
   return &entry->second;
 }
 
-Mapping PerfMappings::user_mapping(const perf::Mmap& mmap) {
+Mapping PerfMappings::user_mapping(const perf::Mmap& mmap, uint64_t time) {
   const Mapping range = tracker_.range_of({mmap.start, mmap.size, mmap.file_offset});
   // Java's interpreter runs code that is mapped as data.
   if (!mmap.executable && !metadata_.android.files.contains(mmap.path)) return range;
@@ -59,6 +66,7 @@ Mapping PerfMappings::user_mapping(const perf::Mmap& mmap) {
   const bool is_vdso = mmap.path == "[vdso]";
   MappingEvent event =
       event_of(mmap, is_vdso && is_64_bit_ && vdso_word_size(range) == 4 ? "[vdso32]" : mmap.path);
+  event.time = time;
   const simpleperf::RecordedFile* file = attach_symbols(mmap.path, event);
   if (file != nullptr && file->type == RecordedType::elf) {
     event.symbol_bias =

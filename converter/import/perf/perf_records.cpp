@@ -118,7 +118,7 @@ bool PerfRecords::add_mapping(const Record& record) {
     update_kernel();
   } else if (mode != CpuMode::guest_kernel && mode != CpuMode::guest_user &&
              !jit_.take_dump(*mmap, processes_.process(mmap->pid))) {
-    processes_.map(mmap->pid, mappings_.user_mapping(*mmap));
+    processes_.map(mmap->pid, mappings_.user_mapping(*mmap, attrs_.time_of(record, 0)));
   }
   return true;
 }
@@ -141,7 +141,7 @@ void PerfRecords::learn_architecture(const AddressSpace& space) {
 
 CaptureFacts PerfRecords::finish() {
   samples_.finish(facts_);
-  mappings_.tracker().settle_shared_paths();
+  mappings_.tracker().images().history().set_recording(metadata_.hostname, samples_.times());
   facts_.architecture = metadata_.architecture;
   if (facts_.architecture.empty() && architecture_ != nullptr)
     facts_.architecture = architecture_->name;

@@ -32,6 +32,10 @@ class PerfSamples {
 
   void finish(CaptureFacts& facts);
 
+  RecordedTimes times() const {
+    return {first_time_.value_or(0), last_time_, metadata_.wall_clock_offset};
+  }
+
  private:
   void add_events();
   void place(const perf::SampleHead& head, const perf::Attr& attr, EventId event,

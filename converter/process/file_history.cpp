@@ -1,0 +1,123 @@
+#include "process/file_history.h"
+
+#include <algorithm>
+#include <array>
+
+#include "locate/this_machine.h"
+
+namespace tconv {
+namespace {
+
+// `cp -p` keeps the old time of modification, so the inode's time is the one to go by. But that
+// also changes with a new hard link, which perf's cache makes, and when a system is relabelled.
+int64_t last_written(std::string_view path, const FileTimes& times) {
+  static constexpr auto kSystemFolders = std::to_array<std::string_view>(
+      {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/lib", "/bin/", "/sbin/", "/nix/store/"});
+  const bool is_systems =
+      std::ranges::any_of(kSystemFolders, [&](auto folder) { return path.starts_with(folder); });
+  return times.has_other_links || is_systems ? std::min(times.modified, times.changed)
+                                             : times.changed;
+}
+
+}  // namespace
+
+void FileHistory::Version::add(const Image& image) {
+  if (std::ranges::count(images, &image) == 0) images.push_back(&image);
+}
+
+FileHistory::Version& FileHistory::note_mapping(std::string_view path, const FileIdentity& inode,
+                                                uint64_t time) {
+  auto known = paths_.find(path);
+  if (known == paths_.end()) known = paths_.emplace(path, Path{}).first;
+  Path& own = known->second;
+  // What perf makes up for running processes has no generation, and goes with any.
+  uint32_t generation = inode.generation;
+  const auto namesake = own.numbers.lower_bound({inode.inode, 0});
+  if (namesake != own.numbers.end() && namesake->first.first == inode.inode &&
+      (generation == 0 || namesake->first.second == 0))
+    generation = namesake->first.second;
+  const auto rewritten = hindsight_.rewritten_at.find(path);
+  const bool is_rewritten = rewritten != hindsight_.rewritten_at.end() && time >= rewritten->second;
+
+  Version& version = own.versions[{inode.inode, generation, is_rewritten}];
+  const uint64_t number =
+      own.numbers.try_emplace({inode.inode, generation}, own.numbers.size()).first->second;
+  version.number = 2 * number + (is_rewritten ? 1 : 0);
+  if (version.inode.generation == 0) version.inode = inode;
+  version.first_mapped = std::min(version.first_mapped, time);
+  version.last_mapped = std::max(version.last_mapped, time);
+  own.last = &version;
+  return version;
+}
+
+struct FileHistory::Settling {
+  FileHistory& history;
+  const RecordingClock clock;
+  const BinaryPlacer& placer;
+  Table<Binary>& binaries;
+  bool needs_split = false;
+
+  std::vector<Binary*> sampled(const Version& version) const {
+    std::vector<Binary*> found;
+    for (const Image* image : version.images) {
+      if (const BinaryId id = placer.binary_of(*image)) found.push_back(&binaries[id]);
+    }
+    return found;
+  }
+
+  // A capture has one build id for each path, read when the recording ended. That is the id of the
+  // file that is still there, or else of the last.
+  void settle(const std::string& path, const Path& held) {
+    const auto is_sampled = [this](const auto& each) { return !sampled(each.second).empty(); };
+    if (std::ranges::none_of(held.versions, is_sampled)) return;
+    const std::optional<FileIdentity> present = FileIdentity::of(path);
+    const Version* kept = held.last;
+    for (const auto& [key, version] : held.versions) {
+      if (present && version.inode.inode == present->inode &&
+          !version.inode.is_other_than(*present))
+        kept = &version;
+    }
+    for (const auto& [key, version] : held.versions) {
+      if (&version == kept) continue;
+      for (Binary* binary : sampled(version)) binary->as<origin::File>()->is_superseded = true;
+    }
+    if (present) compare_times(path, *kept, *present);
+  }
+
+  void compare_times(const std::string& path, const Version& version, const FileIdentity& present) {
+    const bool is_replaced = version.inode.is_other_than(present);
+    const bool is_same = version.inode.inode == present.inode && !is_replaced;
+    const bool is_this_machine =
+        history.hostname_.empty() ? is_same : history.hostname_ == this_machine::hostname();
+    const std::optional<FileTimes> times = is_this_machine ? FileTimes::of(path) : std::nullopt;
+    if (!times) return;
+    // Through an overlay, the inode and its time are not those of the file that ran.
+    int64_t written = std::min(times->modified, times->changed);
+    if (is_same) written = last_written(path, *times);
+    if (is_replaced) written = times->changed;
+    if (written <= clock.latest(version.first_mapped)) return;
+
+    if (!is_replaced && written <= clock.latest(version.last_mapped)) {
+      const uint64_t time = clock.first_time_from(written);
+      needs_split = history.hindsight_.rewritten_at.try_emplace(path, time).second || needs_split;
+    }
+    for (Binary* binary : sampled(version)) {
+      origin::File& file = *binary->as<origin::File>();
+      if (binary->build_id.empty()) {
+        if (!is_replaced) file.evidence.is_overwritten = true;
+      } else if (clock.is_before_end(written)) {
+        file.is_superseded = true;
+      }
+    }
+  }
+};
+
+bool FileHistory::settle(const Input& capture, const BinaryPlacer& placer,
+                         Table<Binary>& binaries) {
+  if (paths_.empty()) return false;
+  Settling settling{*this, RecordingClock(capture, times_), placer, binaries};
+  for (const auto& [path, held] : paths_) settling.settle(path, held);
+  return settling.needs_split;
+}
+
+}  // namespace tconv

@@ -1,0 +1,95 @@
+#include "binary/bundle_folder.h"
+
+#include <sys/file.h>
+
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/output_file.h"
+#include "elf/elf_file.h"
+#include "locate/sysroot.h"
+
+namespace tconv {
+namespace {
+
+namespace fs = std::filesystem;
+
+void make_folders(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw Error(folder.string(), "cannot create it: " + error.message());
+}
+
+void write_file(const fs::path& target, std::string_view content) {
+  constexpr size_t kStep = size_t{1} << 20;
+  make_folders(target.parent_path());
+  OutputFile output(target);
+  for (size_t at = 0; at < content.size(); at += kStep) output.write(content.substr(at, kStep));
+  output.finish();
+  output.commit();
+}
+
+}  // namespace
+
+void BundleFolder::check(const std::string& directory) {
+  std::error_code error;
+  const fs::path index = directory + std::string(kBundleIndexPath);
+  if (!fs::exists(directory, error) || fs::is_regular_file(fs::symlink_status(index, error)))
+    return;
+  if (!fs::is_directory(directory, error) || !fs::is_empty(directory, error)) {
+    throw Error(directory, "exists and is not a bundle; give a new or empty directory");
+  }
+}
+
+BundleFolder::BundleFolder(std::string directory) : directory_(std::move(directory)) {
+  make_folders(directory_);
+  lock_ = File::open_to_read(directory_);
+  ::flock(lock_.descriptor(), LOCK_EX);  // A file system without locks will do for one writer.
+  index_ = BundleIndex::read(directory_);
+  write_index();  // A run that is killed leaves a bundle, to which the next can add.
+}
+
+BundleFolder::Occupant BundleFolder::occupant_of(const std::string& path, uint32_t variant,
+                                                 const BundledFile& file) const {
+  const std::string target = resolve_in_root(directory_, BundleIndex::place_of(path, variant));
+  for (const std::string_view own : {kBundleIndexPath, kBundleVariantsPath}) {
+    if (variant == 0 && target.starts_with(resolve_in_root(directory_, own)))
+      return Occupant::obstacle;
+  }
+  std::error_code error;
+  const fs::file_status status = fs::status(target, error);
+  if (error == std::errc::no_such_file_or_directory) return Occupant::none;
+  if (error && error != std::errc::not_a_directory)
+    throw Error(target, "cannot create it: " + error.message());
+  if (!fs::is_regular_file(status)) return Occupant::obstacle;
+  if (as_text(MappedFile(target).bytes()) == file.bytes) return Occupant::same_bytes;
+  const ElfFilePtr present = file.build_id.empty() ? nullptr : ElfFile::try_open(target);
+  return present && present->build_id() == file.build_id ? Occupant::same_build
+                                                         : Occupant::other_file;
+}
+
+void BundleFolder::add(const std::string& path, const BundledFile& file) {
+  constexpr uint32_t kMostVariants = 100'000;
+  for (uint32_t variant = 0; variant < kMostVariants; ++variant) {
+    const Occupant occupant = occupant_of(path, variant, file);
+    if (occupant == Occupant::obstacle) continue;
+    // Whichever captures that file has served, it goes on doing so.
+    if (variant == 0 && occupant != Occupant::none && index_.entries_of(path).empty())
+      index_.add(path, {});
+    if (occupant == Occupant::other_file) continue;
+    if (occupant != Occupant::same_bytes)
+      write_file(resolve_in_root(directory_, BundleIndex::place_of(path, variant)), file.bytes);
+    for (BundleEntry entry : file.served) {
+      entry.variant = variant;
+      index_.add(path, entry);
+    }
+    return;
+  }
+  throw Error(directory_, "has no room for " + path);
+}
+
+void BundleFolder::write_index() const {
+  write_file(directory_ + std::string(kBundleIndexPath), index_.text());
+}
+
+}  // namespace tconv

@@ -1,0 +1,48 @@
+// Which file of a bundle served which capture. Users keep these: docs/finding-files.md has the
+// format, and every later release must read it and make the same keys.
+#pragma once
+
+#include <map>
+
+#include "profile/binary.h"
+
+namespace tconv {
+
+inline constexpr std::string_view kBundleIndexPath = "/tconv-bundle.txt";
+inline constexpr std::string_view kBundleVariantsPath = "/tconv-variants";
+
+// What a file is listed under.
+uint64_t bundle_key_of(Bytes capture);
+uint64_t bundle_key_of(const RecordingMachine& machine);
+uint64_t bundle_key_of(const RunningKernel& kernel);
+uint64_t bundle_key_of(const BuildId& build_id);
+
+struct BundleEntry {
+  static constexpr uint64_t kAnyCapture = 0;  // A version 1 bundle did not say.
+
+  uint64_t key = kAnyCapture;
+  uint32_t variant = 0;
+  // Of the file that ran, if its capture told.
+  std::string hostname;
+  FileIdentity inode;
+};
+
+class BundleIndex {
+ public:
+  // Empty unless `root` is a bundle of version 2. Throws Error if it is damaged or newer.
+  static BundleIndex read(const std::string& root);
+  std::string text() const;
+
+  // Where a variant of the target's `path` lies within a bundle.
+  static std::string place_of(std::string_view path, uint32_t variant);
+
+  bool empty() const { return entries_.empty(); }
+  std::vector<BundleEntry> entries_of(std::string_view path) const;
+  // It takes the place of one with the same key.
+  void add(std::string_view path, const BundleEntry& entry);
+
+ private:
+  std::map<std::string, std::map<uint64_t, BundleEntry>> entries_;
+};
+
+}  // namespace tconv

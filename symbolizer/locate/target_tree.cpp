@@ -1,0 +1,48 @@
+#include "locate/target_tree.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/error.h"
+#include "locate/sysroot.h"
+
+namespace tconv {
+
+TargetTree::TargetTree(const std::vector<std::string>& sysroots) {
+  for (const std::string& root : sysroots) {
+    std::error_code error;
+    if (!std::filesystem::is_directory(root, error))
+      throw Error(root, "is not a directory (given with --sysroot)");
+    roots_.emplace_back(root, BundleIndex::read(root));
+  }
+}
+
+bool TargetTree::has_bundles() const {
+  return std::ranges::any_of(roots_, [](const auto& root) { return !root.second.empty(); });
+}
+
+std::vector<FilePlace> TargetTree::places_of(std::string_view path, uint64_t key) const {
+  using Kind = FilePlace::Kind;
+  if (roots_.empty()) return {{std::string(path), Kind::this_machine}};
+  std::vector<FilePlace> places;
+  for (const auto& [root, index] : roots_) {
+    std::map<uint32_t, std::vector<BundleEntry>> variants;
+    for (const BundleEntry& entry : index.entries_of(path))
+      variants[entry.variant].push_back(entry);
+    if (variants.empty()) places.push_back({resolve_in_root(root, path)});
+    for (auto& [variant, served] : variants) {
+      const auto has_served = [&served](uint64_t wanted) {
+        return std::ranges::count(served, wanted, &BundleEntry::key) > 0;
+      };
+      Kind kind = has_served(BundleEntry::kAnyCapture) ? Kind::given : Kind::others_bundle;
+      if (key != BundleEntry::kAnyCapture && has_served(key)) kind = Kind::own_bundle;
+      places.push_back({resolve_in_root(root, BundleIndex::place_of(path, variant)), kind, root,
+                        std::move(served)});
+    }
+  }
+  std::ranges::stable_sort(places, {}, &FilePlace::kind);
+  if (places.front().kind == Kind::own_bundle) places.resize(1);
+  return places;
+}
+
+}  // namespace tconv

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "locate/bundle_index.h"
+
+namespace tconv {
+
+// Where a file may be, and what that says of it.
+struct FilePlace {
+  // The most to be trusted first.
+  enum class Kind : uint8_t { own_bundle, given, this_machine, others_bundle };
+
+  std::string path;
+  Kind kind = Kind::given;
+  std::string bundle;
+  std::vector<BundleEntry> served;  // In a bundle of others.
+};
+
+// The target's files, as sysroots and bundles have them, or else this machine. Any thread may ask.
+class TargetTree {
+ public:
+  // Throws Error if one is not a directory, or is a damaged bundle.
+  explicit TargetTree(const std::vector<std::string>& sysroots);
+
+  bool has_sysroots() const { return !roots_.empty(); }
+  // Whether the key that is asked with can matter.
+  bool has_bundles() const;
+
+  // The likeliest first. If a bundle has the file that served `key`, there is no other.
+  std::vector<FilePlace> places_of(std::string_view path,
+                                   uint64_t key = BundleEntry::kAnyCapture) const;
+
+ private:
+  std::vector<std::pair<std::string, BundleIndex>> roots_;
+};
+
+}  // namespace tconv
