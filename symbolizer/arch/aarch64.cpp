@@ -129,7 +129,9 @@ std::optional<FrameRule> infer_rule(const UndescribedFrame& frame) {
 }
 
 constexpr std::array kNames = {"aarch64"sv, "arm64"sv};
-constexpr auto kRegisters = register_table<33>(32, {{32, kProgramCounter}});
+constexpr uint32_t kSveGranules = 46;  // VG has this number for both perf and DWARF.
+constexpr auto kRegisters =
+    register_table<kSveGranules + 1>(32, {{32, kProgramCounter}, {kSveGranules, kVectorLength}});
 constexpr std::array<uint8_t, 5> kAddressWidths = {48, 47, 42, 39, 36};
 
 }  // namespace
@@ -144,6 +146,7 @@ extern const Architecture kAarch64 = {
     .stack_pointer = kStack,
     .return_column = kLink,
     .return_register = kLink,
+    .vector_length_column = kSveGranules,
     .address_widths = kAddressWidths,
     .recorded_link = RecordedLink::sampled_apart,
     .plt_slot = plt_slot,

@@ -75,6 +75,7 @@ struct Architecture {
   Register return_register = kNoRegister;
   // The link register of routines that build their caller's frame, and so leave its own alone.
   Register millicode_link = kNoRegister;
+  std::optional<uint32_t> vector_length_column = {};
   int64_t cfa_above_stack_pointer = 0;     // Of the caller.
   bool saves_below_stack_pointer = false;  // Where no sample's copy reaches.
   bool has_mode_bit = false;               // Bit 0 of a code address chooses an instruction set.
@@ -129,7 +130,8 @@ struct Architecture {
 
   Register register_of(uint64_t dwarf_number) const {
     if (dwarf_number == return_column) return return_register;
-    return dwarf_number < 32 ? static_cast<Register>(dwarf_number) : kNoRegister;
+    if (dwarf_number < 32) return static_cast<Register>(dwarf_number);
+    return dwarf_number == vector_length_column ? kVectorLength : kNoRegister;
   }
 };
 

@@ -9,12 +9,13 @@
 
 namespace tconv {
 
-// Registers go by their DWARF numbers, as far as those are below 32. No architecture keeps an
-// address that unwinding needs in a higher one, but for these two.
+// Registers go by their DWARF numbers, as far as those are below 32. No architecture keeps a
+// value that unwinding needs in a higher one, but for these.
 using Register = uint8_t;
 inline constexpr Register kSpecialLinkRegister = 32;  // One that is not a general register.
 inline constexpr Register kProgramCounter = 33;
-inline constexpr Register kRegisterCount = 34;
+inline constexpr Register kVectorLength = 34;  // Frames that hold vectors are measured in it.
+inline constexpr Register kRegisterCount = 35;
 inline constexpr Register kNoRegister = 63;
 
 class Registers {

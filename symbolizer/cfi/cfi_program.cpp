@@ -88,9 +88,17 @@ class Interpreter {
   }
 
   void run_extended(uint8_t opcode, Cursor& cursor) {
+    constexpr uint8_t kSetSigningState = 0x2b;
+    constexpr uint8_t kNegateSigningStateWithPc = 0x2c;
     switch (opcode) {
       case DW_CFA_nop:
+      case kNegateSigningStateWithPc:
       case DW_CFA_AARCH64_negate_ra_state: break;  // Signatures are always masked off.
+      case kSetSigningState:
+        cursor.uleb();
+        cursor.sleb();
+        break;
+      case DW_CFA_MIPS_advance_loc8: advance(cursor.u64()); break;
       case DW_CFA_GNU_args_size: cursor.uleb(); break;
       case DW_CFA_set_loc: location_ = table_.read_address(cursor, fde_.cie); break;
       case DW_CFA_advance_loc1: advance(cursor.u8()); break;

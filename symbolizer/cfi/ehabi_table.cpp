@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include <bit>
+
 #include "arch/architecture.h"
 #include "base/cursor.h"
 #include "elf/elf_file.h"
@@ -39,18 +41,21 @@ class OpcodeRunner {
     if (opcode < 0x90) return pop((bits(opcode, 0, 4) << 8 | cursor_.u8()) << 4);
     if (opcode < 0xa0) return set_base(register_at(opcode, 0, 4));
     if (opcode < 0xb0) return pop(((2U << bits(opcode, 0, 3)) - 1) << 4 | bits(opcode, 3, 1) << 14);
-    // The rest pop floating-point registers, but for the first three.
+    // The rest pop floating-point registers, but for the first four.
     switch (opcode) {
       case 0xb1: return pop(cursor_.u8());
       case 0xb2: return skip(0x204 + 4 * static_cast<int64_t>(cursor_.uleb() & UINT32_MAX));
       case 0xb4: return skip(4);  // The return address's signature.
+      case 0xb5: return;          // Says what that was made from.
       case 0xb3: return skip(doubles(cursor_.u8() & 15) + 4);
+      case 0xc7: return skip(4 * int64_t{std::popcount(bits(cursor_.u8(), 0, 4))});
+      case 0xc6:
       case 0xc8:
       case 0xc9: return skip(doubles(cursor_.u8() & 15));
       default: break;
     }
     if ((opcode & 0xf8) == 0xb8) return skip(doubles(opcode & 7) + 4);
-    if ((opcode & 0xf8) == 0xd0) return skip(doubles(opcode & 7));
+    if ((opcode & 0xf8) == 0xc0 || (opcode & 0xf8) == 0xd0) return skip(doubles(opcode & 7));
     cursor_.fail();
   }
 

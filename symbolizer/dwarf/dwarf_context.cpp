@@ -3,6 +3,7 @@
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include "base/cursor.h"
 #include "dwarf/inline_chains.h"
 
 namespace tconv::dwarf {
@@ -22,6 +23,21 @@ class SectionAddresses final : public llvm::LoadedObjectInfoHelper<SectionAddres
  private:
   const ElfFile* file_;
 };
+
+bool starts_with_type_unit(Bytes units, ByteOrder order) {
+  Cursor header(units, order);
+  if (header.u32() == UINT32_MAX) header.u64();
+  return header.u16() >= 5 && header.u8() == llvm::dwarf::DW_UT_split_type;
+}
+
+// GCC gives each type unit of a .dwo a section of its own, with the same name as the code's.
+Bytes code_units_of(const ElfFile& file, const ElfSection& first) {
+  for (const ElfSection& each : file.sections()) {
+    if (each.name == first.name && !starts_with_type_unit(file.contents(each), file.target().order))
+      return file.contents(each);
+  }
+  return file.contents(first);
+}
 
 }  // namespace
 
@@ -56,8 +72,10 @@ Context::Context(const ElfFile& file) : file_(file) {
 }
 
 void Context::add_section(const ElfFile& file, const std::string& name) {
-  if (file.section(name) == nullptr) return;
-  const Bytes bytes = file.contents(name);
+  const ElfSection* section = file.section(name);
+  if (section == nullptr) return;
+  const Bytes bytes =
+      name == ".debug_info.dwo" ? code_units_of(file, *section) : file.contents(*section);
   if (bytes.empty()) damaged_ = true;
   sections_[name.substr(1)] = llvm::MemoryBuffer::getMemBuffer(as_text(bytes), "", false);
 }

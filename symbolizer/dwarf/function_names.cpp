@@ -23,6 +23,7 @@ const UnitScopes& FunctionNames::enter(llvm::DWARFUnit& unit) {
     kept_scopes_ = 0;
   }
   was_split_ = unit.isDWOUnit();
+  entered_ = &unit;
   functions_.clear();
   const auto language =
       static_cast<SourceLanguage>(toUnsigned(unit.getUnitDIE().find(DW_AT_language), 0));
@@ -63,12 +64,31 @@ FunctionNames::Place FunctionNames::target_of(const llvm::DWARFFormValue& refere
   return {};
 }
 
+void FunctionNames::note_dangling_reference() {
+  context_.note_damage(llvm::createStringError("a reference leads to no function"));
+}
+
+// GCC's -flto with -gsplit-dwarf leaves references that no linker fills in.
+FunctionNames::Place FunctionNames::function_at(const llvm::DWARFFormValue& reference,
+                                                llvm::DWARFUnit& from) {
+  if (reference.getAsSupplementaryReference() && supplement_ == nullptr) return {};
+  const Place target = target_of(reference, from);
+  // Only in this unit is it cheap to know that an entry starts there.
+  if (target.unit != nullptr &&
+      (target.unit != entered_ ||
+       scopes_of(*target.unit).index_at(target.offset) != UnitScopes::kNone))
+    return target;
+  note_dangling_reference();
+  return {};
+}
+
 // Fills in what `function` still lacks, and returns the entry that this one elaborates on.
 FunctionNames::Place FunctionNames::read_entry(Place place, SourceFunction& function) {
   llvm::DWARFDebugInfoEntry entry;
   if (!entry.extractFast(*place.unit, &place.offset, place.unit->getDebugInfoExtractor(),
                          place.unit->getNextUnitOffset(), UnitScopes::kNone) ||
-      entry.getAbbreviationDeclarationPtr() == nullptr) {
+      !llvm::DWARFDie(place.unit, &entry).isSubroutineDIE()) {
+    note_dangling_reference();
     return {};
   }
   Place next;
@@ -87,7 +107,7 @@ FunctionNames::Place FunctionNames::read_entry(Place place, SourceFunction& func
         }
         break;
       case DW_AT_abstract_origin:
-      case DW_AT_specification: next = target_of(attribute.Value, *place.unit); break;
+      case DW_AT_specification: next = function_at(attribute.Value, *place.unit); break;
       default: break;
     }
   }
@@ -102,7 +122,8 @@ SourceFunction FunctionNames::describe(Place place, int depth) {
     if (next.unit == nullptr) break;
     place = next;
   }
-  if (function.linkage_name.empty() && names_need_scopes_ && depth < kDeepestNesting) {
+  if (function.linkage_name.empty() && !function.name.empty() && names_need_scopes_ &&
+      depth < kDeepestNesting) {
     add_scopes(place, function, depth);
   }
   return function;
@@ -121,7 +142,8 @@ void FunctionNames::add_scopes(Place declaration, SourceFunction& function, int 
       const SourceFunction outer = describe({declaration.unit, scope.getOffset()}, depth + 1);
       const bool linked = !outer.linkage_name.empty();
       function.outer_linkage_name = linked ? outer.linkage_name : outer.outer_linkage_name;
-      if (!linked) function.scopes.insert(0, outer.scopes + std::string(outer.name) + "::");
+      if (!linked && !outer.name.empty())
+        function.scopes.insert(0, outer.scopes + std::string(outer.name) + "::");
       return;
     }
     std::string_view name = text(scope.find(DW_AT_name));
@@ -136,7 +158,7 @@ const SourceFunction& FunctionNames::function_of(const llvm::DWARFDie& die) {
   // All calls of one function share its origin, and so one description.
   if (die.getTag() == DW_TAG_inlined_subroutine) {
     const std::optional<llvm::DWARFFormValue> origin = die.find(DW_AT_abstract_origin);
-    const Place target = origin ? target_of(*origin, *place.unit) : Place{};
+    const Place target = origin ? function_at(*origin, *place.unit) : Place{};
     if (target.unit != nullptr) place = target;
   }
   const SourceFunction*& function = functions_[place];

@@ -35,7 +35,9 @@ class FunctionNames {
   };
 
   Place target_of(const llvm::DWARFFormValue& reference, llvm::DWARFUnit& from);
+  Place function_at(const llvm::DWARFFormValue& reference, llvm::DWARFUnit& from);
   Place read_entry(Place place, SourceFunction& function);
+  void note_dangling_reference();
   SourceFunction describe(Place place, int depth);
   void add_scopes(Place declaration, SourceFunction& function, int depth);
   const UnitScopes& scopes_of(llvm::DWARFUnit& unit);
@@ -45,6 +47,7 @@ class FunctionNames {
   SourceStorage& storage_;
   bool names_need_scopes_ = false;
   bool was_split_ = false;
+  const llvm::DWARFUnit* entered_ = nullptr;
   boost::unordered_flat_map<Place, const SourceFunction*, MemberHash> functions_;
   boost::unordered_flat_map<const llvm::DWARFUnit*, std::unique_ptr<UnitScopes>> scopes_;
   size_t kept_scopes_ = 0;

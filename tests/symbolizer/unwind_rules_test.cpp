@@ -165,5 +165,11 @@ TEST(Ehabi, FollowsTheVirtualStackPointer) {
   EXPECT_FALSE(ehabi_rule(as_bytes("\xff")));
 }
 
+TEST(Ehabi, SkipsSignaturesAndCoprocessorRegisters) {
+  // The signature's modifier; pop the signature; wR10-wR12; wR1-wR2; wCGR0 and wCGR3.
+  EXPECT_EQ(ehabi_rule(as_bytes("\xb5\xb4\xc2\xc6\x11\xc7\x09")).value_or(FrameRule{}).cfa_offset,
+            4 + 24 + 16 + 8);
+}
+
 }  // namespace
 }  // namespace tconv
