@@ -42,6 +42,8 @@ struct Recording {
   bool has_times = true;
   bool has_exact_addresses = true;  // Otherwise they stand for ranges.
   bool has_callers = true;          // Its way of recording can give more than the sampled address.
+  bool has_raw_links =
+      false;  // On RISC-V and arm64, each chain's second entry is the link register.
   std::map<uint32_t, std::string> thread_names;
   std::vector<Snapshot> snapshots;
   std::vector<Sample> samples;

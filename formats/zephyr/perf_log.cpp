@@ -91,6 +91,7 @@ firmware::Recording read_perf_log(Bytes bytes) {
     }
   });
   firmware::Recording recording;
+  recording.has_raw_links = true;
   for (const Buffer& buffer : buffers) add_samples(buffer, recording);
   return recording;
 }

@@ -57,6 +57,36 @@ class StoredDump(Case):
         self.assertRegex(tconv(STORED[0], *other, "-o", "-").stderr, "was recorded.*--elf")
 
 
+class ZephyrOnRiscV(Case):
+    SOURCE = """
+        .option norelax
+        .macro function name; .type \\name, @function; \\name: .cfi_startproc; .endm
+        .macro end name; .cfi_endproc; .size \\name, . - \\name; .endm
+        .globl main
+        function main; jal walk; in_main: j main; end main
+        function walk; addi sp, sp, -16; .cfi_def_cfa_offset 16
+        prologue: sw ra, 12(sp); sw s0, 8(sp); .cfi_offset ra, -4; .cfi_offset s0, -8
+        addi s0, sp, 16; .cfi_def_cfa s0, 0
+        body: jal visit; after_visit: jal walk; after_walk: j walk; end walk
+        function visit; ret; end visit
+    """
+
+    def test_the_link_register_counts_only_where_the_chain_skips_the_caller(self):
+        elf = self.folder / "zephyr.elf"
+        run("riscv64-unknown-elf-gcc", "-march=rv32i", "-mabi=ilp32", "-nostdlib", "-Wl,-e,main", "-xassembler", "-",
+            "-o", elf, input=self.SOURCE)
+        for chain, expected in (("body in_main in_main", "main walk"),
+                                ("after_visit after_visit in_main", "main walk"),
+                                ("after_walk after_walk in_main", "main walk"),
+                                ("body after_walk after_walk in_main", "main walk walk"),
+                                ("prologue after_walk in_main", "main walk walk"),
+                                ("prologue in_main", "main walk"),
+                                ("visit after_visit in_main", "main walk visit")):
+            words = [len(chain.split()), *(address_of(elf, label) for label in chain.split())]
+            log = f"Perf buf length {len(words)}\n" + "".join(f"{word:016x}\n" for word in words)
+            self.assertEqual(stacks("-", "--elf", elf, input=log.encode()), {tuple(expected.split()): 1}, chain)
+
+
 class ZephyrLog(Case):
     def setUp(self):
         super().setUp()

@@ -1,5 +1,7 @@
 #include "import/firmware/snapshot_walker.h"
 
+#include "import/firmware/raw_link.h"
+
 namespace tconv {
 
 SnapshotWalker::Walk SnapshotWalker::walk(const firmware::Snapshot& snapshot,
@@ -52,7 +54,10 @@ SnapshotWalker::Walk SnapshotWalker::follow_chain(const firmware::Snapshot& snap
   Walk walk{.end = recording_.has_callers ? StackEnd::recorded_chain : StackEnd::no_call_graph};
   if (!snapshot.registers.empty())
     walk.end = architecture == nullptr ? StackEnd::file_missing : StackEnd::no_unwind_rule;
+  const bool skips_link = recording_.has_raw_links && architecture != nullptr &&
+                          has_idle_link(*architecture, snapshot.chain, *this, rules_);
   for (const uint64_t& marked : snapshot.chain) {
+    if (skips_link && &marked == &snapshot.chain[1]) continue;
     const bool is_leaf = walk.addresses.empty();
     const uint64_t address =
         architecture != nullptr ? architecture->without_mode_bit(marked) : marked;
