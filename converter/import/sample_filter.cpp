@@ -20,11 +20,17 @@ void note(std::string_view name, std::set<std::string, std::less<>>& seen) {
 }
 
 // "cycles" stands for "cycles:u" too.
-bool is_event(const Event& event, std::string_view wanted) {
-  const std::string_view name = event.name;
-  if (event.is_any_cpu_clock && wanted == "cpu-clock") return true;
+bool is_called(std::string_view name, std::string_view wanted) {
   return name.starts_with(wanted) && (name == wanted || name.substr(wanted.size()) == ":u" ||
                                       name.substr(wanted.size()) == ":k");
+}
+
+bool is_event(const Event& event, std::string_view wanted) {
+  return (event.is_any_cpu_clock && wanted == "cpu-clock") || is_called(event.name, wanted);
+}
+
+std::string plain_spelling(const std::string& name) {
+  return event_named(name == "cpu" ? "cpu-clock" : name).name;
 }
 
 // Empty if it has none.
@@ -61,8 +67,24 @@ SampleFilter::SampleFilter(FilterOptions options, std::vector<LabelText> input_l
       is_active_(!options_.events.empty() || !options_.names.empty() || !options_.pids.empty() ||
                  !options_.tids.empty() || !options_.cpus.empty() || options_.from || options_.to ||
                  !options_.where.empty()) {
-  for (const std::string& name : std::vector(options_.events)) {
-    options_.events.push_back(event_named(name == "cpu" ? "cpu-clock" : name).name);
+  wanted_events_ = options_.events;
+  for (const std::string& name : options_.events) wanted_events_.push_back(plain_spelling(name));
+}
+
+void SampleFilter::resolve_events(const Table<Event>& events, std::span<const EventAlias> aliases) {
+  const auto take = [&](const std::string& wanted) {
+    if (std::ranges::any_of(events, [&](const Event& each) { return is_event(each, wanted); })) {
+      wanted_events_.push_back(wanted);
+      return true;
+    }
+    const auto alias = std::ranges::find_if(
+        aliases, [&](const EventAlias& each) { return is_called(each.name, wanted); });
+    if (alias != aliases.end()) wanted_events_.push_back(events[alias->event].name);
+    return alias != aliases.end();
+  };
+  wanted_events_.clear();
+  for (const std::string& name : options_.events) {
+    if (!take(name) && !take(plain_spelling(name))) wanted_events_.push_back(name);
   }
 }
 
@@ -120,7 +142,7 @@ bool SampleFilter::keeps_sample(const Event& event, uint32_t cpu, int64_t time) 
   if (!options_.events.empty()) note(event.name, events_);
   last_time_ = std::max(last_time_, time);
   const bool has_event =
-      options_.events.empty() || std::ranges::any_of(options_.events, [&](const auto& wanted) {
+      options_.events.empty() || std::ranges::any_of(wanted_events_, [&](const auto& wanted) {
         return is_event(event, wanted);
       });
   const bool has_cpu =

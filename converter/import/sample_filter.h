@@ -46,6 +46,15 @@ class SampleFilter {
   bool asks_for_pids() const {
     return !options_.pids.empty() || options_.where.contains(label_key::kPid);
   }
+
+  struct EventAlias {
+    std::string name;
+    EventId event;
+  };
+  // For a capture that lists its events first. What is asked for then stands for the events of
+  // that name, or failing those for the first with that alias.
+  void resolve_events(const Table<Event>& events, std::span<const EventAlias> aliases);
+
   // A sample must pass both. What a capture does not say passes no filter on it.
   bool keeps_owner(const SampleOwner& owner);
   bool keeps_sample(const Event& event, uint32_t cpu, int64_t time);
@@ -68,6 +77,7 @@ class SampleFilter {
   bool has_label(const SampleOwner& owner, const std::string& key, const Texts& wanted);
 
   FilterOptions options_;
+  std::vector<std::string> wanted_events_;  // In every spelling that counts.
   std::vector<LabelText> input_labels_;
   bool is_active_;
   uint64_t refusals_ = 0;

@@ -9,10 +9,12 @@ bool is_of_kind(const Mapping* mapping, BinaryKind kind) {
   return mapping != nullptr && mapping->image != nullptr && mapping->image->kind() == kind;
 }
 
-// Without this, it could be a JIT's memory where a library has been unloaded.
+// Without this, it could be a JIT's memory where a library has been unloaded. They are mapped as
+// data, which has no image, while the code is copied in.
 bool may_be_huge_pages(const Mapping* mapping) {
   constexpr uint64_t kHugePageSize = uint64_t{2} << 20;
-  return is_of_kind(mapping, BinaryKind::anonymous) &&
+  return mapping != nullptr &&
+         (mapping->image == nullptr || is_of_kind(mapping, BinaryKind::anonymous)) &&
          (mapping->start.value | mapping->end.value) % kHugePageSize == 0;
 }
 

@@ -73,13 +73,13 @@ void ProcessTable::fork(int32_t pid, int32_t tid, int32_t parent_pid, int32_t pa
   threads_[tid] = std::move(child);
 }
 
-void ProcessTable::exec(int32_t pid, int32_t tid, std::string_view name) {
+ProcessTable::Process& ProcessTable::exec(int32_t pid, int32_t tid, std::string_view name) {
   Process& replaced = *thread(pid, tid).process;
   replaced.code = {};
-  ++replaced.execs;
   replaced.has_program = replaced.has_anonymous_code = false;
   restore(replaced, false);
   rename(pid, tid, name);
+  return replaced;
 }
 
 void ProcessTable::rename(int32_t pid, int32_t tid, std::string_view name) {

@@ -20,7 +20,6 @@ class ProcessTable {
   struct Process {
     int32_t pid = 0;
     uint32_t serial = 0;
-    uint32_t execs = 0;
     std::string name;
     uint32_t renames = 0;
     CodeSpaces code;
@@ -40,7 +39,7 @@ class ProcessTable {
 
   // With `inherit` false, the child's maps and name are yet to be told.
   void fork(int32_t pid, int32_t tid, int32_t parent_pid, int32_t parent_tid, bool inherit);
-  void exec(int32_t pid, int32_t tid, std::string_view name);
+  Process& exec(int32_t pid, int32_t tid, std::string_view name);
   void rename(int32_t pid, int32_t tid, std::string_view name);
   void set_cgroup(int32_t pid, int32_t tid, StringId cgroup);
   void map(int32_t pid, const Mapping& mapping);

@@ -26,6 +26,7 @@ struct Placement {
   uint64_t time = 0;
   uint64_t address = 0;
   size_t function = 0;
+  int32_t other_pid = 0;  // Of its writer, if that is not the process that began the file.
 };
 
 // What a JIT compiler wrote about its code. It points into the file's bytes.
@@ -44,7 +45,8 @@ struct Log {
 Log read_perf_map(std::string_view text);
 
 bool is_jitdump(Bytes bytes);
-// A running program's file may end inside a record, which is no damage.
-Log read_jitdump(Bytes bytes);
+// A running program's file may end inside a record, which is no damage. The path at which it was
+// written can tell which compiler that was.
+Log read_jitdump(Bytes bytes, std::string_view first_path = {});
 
 }  // namespace tconv::jit

@@ -12,15 +12,15 @@ enum RecordKind : uint8_t { kLoad = 0, kMove = 1, kLines = 2, kUnwindData = 4 };
 
 class JitdumpReader {
  public:
-  Log read(Bytes bytes) {
+  Log read(Bytes bytes, std::string_view first_path) {
     constexpr uint32_t kV8Padding = 0xdeadbeef;
     log_.order = as_text(bytes).starts_with("JiTD") ? ByteOrder::big : ByteOrder::little;
     Cursor header(tail(bytes, 8), log_.order);
     const uint32_t header_size = header.u32();
     log_.elf_machine = header.u32();
-    // V8 moves its lines by the size of the ELF header that `perf inject` once put before code.
-    line_shift_ = header.u32() == kV8Padding ? 64 : 0;
-    header.skip(12);  // The pid and a time.
+    const bool is_from_v8 = header.u32() == kV8Padding;
+    pid_ = header.u32();
+    header.skip(8);  // A time.
     log_.clock = (header.u64() & 1) != 0 ? Log::Clock::counter : Log::Clock::monotonic;
 
     constexpr uint32_t kRecordHeaderSize = 16;
@@ -40,12 +40,47 @@ class JitdumpReader {
       if (kind == kUnwindData) read_unwind_data(body);
       if (!body.ok()) ++log_.bad_entries;
     }
+    settle_lines(is_from_v8 || has_shifted_lines(first_path) ? kLineShift : 0);
     return std::move(log_);
   }
 
  private:
+  // V8 and LLVM move their lines by the ELF header that `perf inject` once put before code.
+  static constexpr uint64_t kLineShift = 64;
+
+  // LLVM does not sign its header, and other compilers have copied what it does.
+  bool has_shifted_lines(std::string_view first_path) const {
+    constexpr size_t kTooManyForChance = 3;
+    size_t described = 0;
+    size_t starting_at_shift = 0;
+    bool overruns = false;
+    for (const Function& function : log_.functions) {
+      if (function.lines.empty()) continue;
+      if (function.lines.front().offset < kLineShift) return false;
+      ++described;
+      if (function.lines.front().offset == kLineShift) ++starting_at_shift;
+      const uint64_t last = function.lines.back().offset;
+      overruns = overruns || (last > function.size && last - kLineShift <= function.size);
+    }
+    return overruns || first_path.find("/llvm-IR-jit-") != std::string_view::npos ||
+           (described >= kTooManyForChance && starting_at_shift == described);
+  }
+
+  void settle_lines(uint64_t shift) {
+    for (Function& function : log_.functions) {
+      std::erase_if(function.lines, [&](const Line& line) { return line.offset < shift; });
+      for (Line& line : function.lines) line.offset -= shift;
+    }
+  }
+
+  int32_t read_other_pid(Cursor& body) const {
+    const uint32_t pid = body.u32();
+    return pid != pid_ ? static_cast<int32_t>(pid) : 0;
+  }
+
   void read_load(Cursor& body, uint64_t time) {
-    body.skip(16);  // The pid, the tid and an address that is the same as the next.
+    const int32_t other_pid = read_other_pid(body);
+    body.skip(12);  // The tid, and an address that is the same as the next.
     const uint64_t address = body.u64();
     Function function;
     function.size = body.u64();
@@ -59,17 +94,18 @@ class JitdumpReader {
     }
     if (!body.ok()) return;
     by_number_[number] = log_.functions.size();
-    log_.placements.push_back({time, address, log_.functions.size()});
+    log_.placements.push_back({time, address, log_.functions.size(), other_pid});
     log_.functions.push_back(std::move(function));
   }
 
   void read_move(Cursor& body, uint64_t time) {
-    body.skip(24);  // The pid, the tid, and two more addresses.
+    const int32_t other_pid = read_other_pid(body);
+    body.skip(20);  // The tid, and two more addresses.
     const uint64_t address = body.u64();
     body.skip(8);  // The size.
     const auto function = by_number_.find(body.u64());
     if (function == by_number_.end()) body.fail();
-    if (body.ok()) log_.placements.push_back({time, address, function->second});
+    if (body.ok()) log_.placements.push_back({time, address, function->second, other_pid});
   }
 
   // Some versions of V8 write stray memory, NULs and all, in place of a script's name. Nothing
@@ -78,7 +114,7 @@ class JitdumpReader {
     const uint64_t start = body.u64();
     std::vector<Line> lines;
     for (uint64_t left = body.u64(); left > 0 && body.ok(); --left) {
-      Line line{body.u64() - start - line_shift_, body.u32()};
+      Line line{body.u64() - start, body.u32()};
       body.skip(4);  // The column.
       line.file = body.string();
       if (line.file == "\xff") {  // The same again.
@@ -102,7 +138,7 @@ class JitdumpReader {
   }
 
   Log log_;
-  uint64_t line_shift_ = 0;
+  uint32_t pid_ = 0;
   boost::unordered_flat_map<uint64_t, size_t> by_number_;
   // These come before the function that they are about.
   boost::unordered_flat_map<uint64_t, std::vector<Line>> lines_;
@@ -115,6 +151,8 @@ bool is_jitdump(Bytes bytes) {
   return as_text(bytes).starts_with("JiTD") || as_text(bytes).starts_with("DTiJ");
 }
 
-Log read_jitdump(Bytes bytes) { return JitdumpReader().read(bytes); }
+Log read_jitdump(Bytes bytes, std::string_view first_path) {
+  return JitdumpReader().read(bytes, first_path);
+}
 
 }  // namespace tconv::jit

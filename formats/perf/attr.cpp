@@ -12,26 +12,9 @@ namespace {
 
 constexpr uint32_t kHardware = 0;
 constexpr uint32_t kSoftware = 1;
-
-std::string generic_name(const Attr& attr) {
-  static constexpr std::array kHardwareNames = {"cycles",
-                                                "instructions",
-                                                "cache-references",
-                                                "cache-misses",
-                                                "branches",
-                                                "branch-misses",
-                                                "bus-cycles",
-                                                "stalled-cycles-frontend",
-                                                "stalled-cycles-backend",
-                                                "ref-cycles"};
-  static constexpr std::array kSoftwareNames = {
-      "cpu-clock",    "task-clock",   "page-faults",      "context-switches", "cpu-migrations",
-      "minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy"};
-  const auto counter = static_cast<uint32_t>(attr.config);  // The high half can name a PMU.
-  if (attr.type == kHardware && counter < kHardwareNames.size()) return kHardwareNames[counter];
-  if (attr.type == kSoftware && counter < kSoftwareNames.size()) return kSoftwareNames[counter];
-  return fmt::format("event-{}-{:#x}", attr.type, attr.config);
-}
+constexpr uint32_t kCache = 3;
+constexpr uint32_t kRawCounter = 4;
+constexpr uint32_t kBreakpoint = 5;
 
 }  // namespace
 
@@ -52,6 +35,7 @@ Attr Attr::parse(Bytes bytes, ByteOrder order) {
   attr.excludes_user = flag(4);
   attr.excludes_kernel = flag(5);
   attr.uses_frequency = flag(10);
+  attr.is_precise = flag(15) || flag(16);
   attr.sample_id_all = flag(18);
   attr.records_switches = flag(26);
   attr.write_backward = flag(27);
@@ -62,13 +46,37 @@ Attr Attr::parse(Bytes bytes, ByteOrder order) {
   attr.user_stack_size = cursor.u32();
   if (const uint32_t clock = cursor.u32(); flag(25)) attr.clock = clock;
   attr.interrupt_register_mask = cursor.u64();
-  attr.name = generic_name(attr);
+  attr.name = attr.generic_name();
+  if (attr.name.empty()) attr.name = attr.numbered_name();
   return attr;
 }
 
-std::string Attr::quantity() const {
-  if (type != kHardware && type != kSoftware) return name;
-  return generic_name(*this) + (excludes_user ? ":k" : "") + (excludes_kernel ? ":u" : "");
+std::string_view Attr::generic_name() const {
+  static constexpr std::array kHardwareNames = {"cycles",
+                                                "instructions",
+                                                "cache-references",
+                                                "cache-misses",
+                                                "branches",
+                                                "branch-misses",
+                                                "bus-cycles",
+                                                "stalled-cycles-frontend",
+                                                "stalled-cycles-backend",
+                                                "ref-cycles"};
+  static constexpr std::array kSoftwareNames = {
+      "cpu-clock",        "task-clock",   "page-faults",  "context-switches",
+      "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
+      "emulation-faults", "dummy",        "bpf-output",   "cgroup-switches"};
+  const auto counter = static_cast<uint32_t>(config);  // The high half can name a PMU.
+  if (type == kHardware && counter < kHardwareNames.size()) return kHardwareNames[counter];
+  if (type == kSoftware && counter < kSoftwareNames.size()) return kSoftwareNames[counter];
+  return {};
+}
+
+std::string Attr::numbered_name() const { return fmt::format("event-{}-{:#x}", type, config); }
+
+uint32_t Attr::pmu() const {
+  if (type == kHardware || type == kCache) return static_cast<uint32_t>(config >> 32);
+  return type == kRawCounter || type > kBreakpoint ? type : 0;
 }
 
 bool Attr::is_clock() const { return type == kSoftware && config <= 1; }

@@ -57,6 +57,7 @@ struct Attr {
   bool excludes_user = false;
   bool excludes_kernel = false;
   bool uses_frequency = false;
+  bool is_precise = false;  // The processor is asked to note the address itself.
   bool sample_id_all = false;
   bool write_backward = false;
   bool records_switches = false;
@@ -74,13 +75,17 @@ struct Attr {
     return size;
   }
 
-  // Equal for events that count the same thing, whatever their precision or kind of core.
-  std::string quantity() const;
+  // What Linux calls it, if it is one of the events that every machine has. Otherwise empty.
+  std::string_view generic_name() const;
+  // For want of any name.
+  std::string numbered_name() const;
+  // The number of the one PMU that counts it. Zero if it is not bound to one.
+  uint32_t pmu() const;
   bool has_lbr_call_stacks() const {
     return has(field::kBranchStack) && (branch_sample_type & 1 << 11) != 0;
   }
-  bool reads_group() const { return has(field::kRead) && (read_format & 1 << 3) != 0; }
 
+  bool is_generic() const { return type <= 1; }  // A hardware or software event.
   bool is_clock() const;
   bool is_cycles() const;
   bool is_tracepoint() const { return type == 2; }

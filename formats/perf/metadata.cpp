@@ -15,6 +15,7 @@ enum Feature : uint8_t {
   kArchitecture = 6,
   kCommandLine = 11,
   kEventNames = 12,
+  kDirectory = 24,
   kClock = 29,
   kElfMachine = 33,
 };
@@ -67,14 +68,12 @@ bool add_attr(const Record& record, std::vector<Attr>& attrs) {
   return true;
 }
 
-bool update_event(Cursor cursor, std::vector<Attr>& attrs) {
+bool update_event(Cursor cursor, Metadata& metadata) {
   constexpr uint64_t kName = 2;
   if (cursor.u64() != kName) return cursor.ok();
   const uint64_t id = cursor.u64();
   const std::string_view name = c_string(cursor.rest());
-  for (Attr& attr : attrs) {
-    if (!name.empty() && std::ranges::find(attr.ids, id) != attr.ids.end()) attr.name = name;
-  }
+  if (!name.empty()) metadata.names_by_id[id] = name;
   return cursor.ok();
 }
 
@@ -98,6 +97,7 @@ bool Metadata::add_feature(uint64_t feature, Cursor section) {
     case kKernelRelease: kernel_release = read_string(section); break;
     case kArchitecture: architecture = read_string(section); break;
     case kEventNames: read_event_names(section, attrs); break;
+    case kDirectory: directory_version = section.u64(); break;
     case kElfMachine: elf_machine = section.u32(); break;
     case kCommandLine:
       for (uint32_t left = section.u32(); left > 0 && section.ok(); --left) {
@@ -123,7 +123,7 @@ bool Metadata::add_record(const Record& record) {
   switch (record.type) {
     case RecordType::header_attr: return add_attr(record, attrs);
     case RecordType::build_id: return add_build_id(record, *this);
-    case RecordType::event_update: return update_event(cursor, attrs);
+    case RecordType::event_update: return update_event(cursor, *this);
     case RecordType::feature: {
       const uint64_t feature = cursor.u64();
       // Some versions of perf send empty features, one of them to mark the last.
@@ -135,6 +135,10 @@ bool Metadata::add_record(const Record& record) {
 
 void Metadata::complete_attrs() {
   for (Attr& attr : attrs) {
+    for (const uint64_t id : attr.ids) {
+      if (const auto name = names_by_id.find(id); name != names_by_id.end())
+        attr.name = name->second;
+    }
     attr.has_finished_chains = android.is_present;
     const auto described = tracepoints.find(attr.config);
     if (attr.is_tracepoint() && described != tracepoints.end()) attr.name = described->second.name;

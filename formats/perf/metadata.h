@@ -15,6 +15,7 @@ namespace tconv::perf {
 // What a capture says about its events and its machine. Only the attrs are sure to be there.
 struct Metadata {
   std::vector<Attr> attrs;
+  std::map<uint64_t, std::string> names_by_id;            // Of events, as a stream gives them.
   std::map<std::string, BuildId, std::less<>> build_ids;  // By path.
   std::string hostname;
   std::string kernel_release;
@@ -22,6 +23,7 @@ struct Metadata {
   uint32_t elf_machine = 0;
   std::vector<std::string> command_line;
   std::optional<uint64_t> wall_clock_offset;  // Added to a sample's time, gives time since 1970.
+  uint64_t directory_version = 1;  // Zero if all of a directory's records are in its "data".
 
   tracing::Tracepoints tracepoints;
   std::string kallsyms;  // If the capture brings its own.

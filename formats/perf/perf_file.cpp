@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <bitset>
-#include <filesystem>
 #include <utility>
 
 #include "base/error.h"
-#include "base/file.h"
+#include "perf/perf_directory.h"
+#include "perf/record_unpacker.h"
 
 namespace tconv::perf {
 namespace {
@@ -50,6 +50,11 @@ FeatureSet read_feature_set(Bytes bitmap, ByteOrder order) {
   return narrow[kHostnameFeature] && !wide[kHostnameFeature] ? narrow : wide;
 }
 
+void check_event_count(const PerfFile& file) {
+  if (file.metadata.attrs.size() > kMostEvents)
+    throw Error(file.input.name, "has more than the limit of 65,536 events");
+}
+
 void read_attrs(Cursor& header, PerfFile& file) {
   const Bytes bytes = file.input.file.bytes();
   const uint64_t entry_size = header.u64();
@@ -62,11 +67,10 @@ void read_attrs(Cursor& header, PerfFile& file) {
     Attr attr = Attr::parse(entries.take(entry_size - kSectionSize), file.order);
     const Words ids{read_section(entries, bytes).value_or(Bytes{}), file.order};
     id_bytes += ids.bytes.size();  // Real lists do not overlap, so they fit in the file together.
-    if (id_bytes > bytes.size() || file.metadata.attrs.size() == kMostEvents) {
-      throw Error(file.input.name, "its table of events is damaged");
-    }
+    if (id_bytes > bytes.size()) throw Error(file.input.name, "its table of events is damaged");
     for (size_t index = 0; index < ids.size(); ++index) attr.ids.push_back(ids[index]);
     file.metadata.attrs.push_back(std::move(attr));
+    check_event_count(file);
   }
 }
 
@@ -78,26 +82,6 @@ void read_features(const FeatureSet& features, Cursor table, PerfFile& file) {
       ++file.damaged_features;
     }
   }
-}
-
-// The header is in "data". With --threads, records are in "data.0" and so on as well.
-void read_directory(PerfFile& file) {
-  const std::string& folder = file.input.folder;
-  std::error_code error;
-  const auto has = [&](const std::string& name) {
-    return !folder.empty() && std::filesystem::is_regular_file(folder + name, error);
-  };
-  for (size_t index = 0; has(fmt::format("/data.{}", index)); ++index) {
-    const MappedFile part(fmt::format("{}/data.{}", folder, index));
-    file.parts.push_back({part, part.bytes()});
-  }
-  if (has("/kcore_dir/kallsyms"))
-    file.metadata.kallsyms = read_file(folder + "/kcore_dir/kallsyms");
-
-  const auto is_threads = [](const std::string& option) { return option.starts_with("--threads"); };
-  file.lacks_parts = file.parts.size() == 1
-                         ? std::ranges::any_of(file.metadata.command_line, is_threads)
-                         : has(fmt::format("/data.{}", file.parts.size()));
 }
 
 void read_sections(Cursor header, uint64_t header_size, PerfFile& file) {
@@ -119,7 +103,30 @@ void read_sections(Cursor header, uint64_t header_size, PerfFile& file) {
     records = records.first(records_size);
   }
   file.parts.push_back({file.input.file, records});
-  if (features[kDirectoryFeature]) read_directory(file);
+  if (features[kDirectoryFeature]) read_thread_parts(file);
+  read_kcore_symbols(file);
+}
+
+// `rest` starts with the record's body, and goes on as far as a payload may.
+void skim_record(const Record& record, Bytes rest, PerfFile& file) {
+  const bool is_whole =
+      record.type == RecordType::tracing_data
+          ? file.metadata.add_feature(
+                kTracingFeature,
+                {tail(rest, record.body.size() <= 8 ? record.body.size() : 4), file.order})
+          : file.metadata.add_record(record);
+  if (!is_whole) ++file.damaged_features;
+}
+
+// simpleperf compresses its own records along with the kernel's.
+void skim_packed(const Record& packed, RecordUnpacker& unpacker, PerfFile& file) {
+  unpacker.feed(packed);
+  for (Bytes rest = unpacker.unpack(); !rest.empty(); rest = unpacker.unpack()) {
+    for (Record record{.order = file.order}; record.read(rest);
+         rest = rest.subspan(record.size())) {
+      if (!record.from_kernel()) skim_record(record, record.body, file);
+    }
+  }
 }
 
 // What describes the capture can come anywhere among the records of a stream or of simpleperf's
@@ -129,14 +136,13 @@ void skim_records(PerfFile& file) {
   const Bytes bytes = file.input.file.bytes();
   size_t released = 0;
   Bytes rest = file.parts.front().records;
+  std::optional<RecordUnpacker> unpacker;
   while (const std::optional<Record> record = Record::at(rest, file.order)) {
-    const bool is_whole =
-        record->type == RecordType::tracing_data
-            ? file.metadata.add_feature(
-                  kTracingFeature,
-                  {tail(rest, record->body.size() <= 8 ? record->size() : 12), file.order})
-            : file.metadata.add_record(*record);
-    if (!is_whole) ++file.damaged_features;
+    if (record->is_packed() && file.metadata.android.is_present) {
+      skim_packed(*record, unpacker ? *unpacker : unpacker.emplace(), file);
+    } else {
+      skim_record(*record, rest.subspan(Record::kHeaderSize), file);
+    }
     const auto position = static_cast<size_t>(rest.data() - bytes.data());
     if (position - released >= kReleaseStep) {
       file.input.file.release(std::exchange(released, position), position);
@@ -168,8 +174,7 @@ PerfFile::PerfFile(Input source) : input(std::move(source)) {
   }
   if (header_size == kPipeHeaderSize || metadata.android.is_present) skim_records(*this);
   metadata.complete_attrs();
-  if (metadata.attrs.size() > kMostEvents)
-    throw Error(input.name, "has more than the limit of 65,536 events");
+  check_event_count(*this);
   if (metadata.attrs.empty()) {
     throw Error(input.name, "describes no event, so its records cannot be read");
   }

@@ -25,6 +25,7 @@ enum class RecordType : uint32_t {  // NOLINT(performance-enum-size): holds any 
   tracing_data = 66,
   build_id = 67,
   finished_round = 68,
+  id_index = 69,
   auxtrace = 71,
   event_update = 78,
   time_conversion = 79,
@@ -66,6 +67,9 @@ struct Record {
   CpuMode cpu_mode() const { return static_cast<CpuMode>(misc & 7); }
   bool misc_bit(unsigned bit) const { return (misc >> bit & 1) != 0; }
   bool from_kernel() const { return type < RecordType::header_attr; }
+  bool is_packed() const {
+    return type == RecordType::compressed || type == RecordType::compressed2;
+  }
   // As one of the kernel's. Linux numbers them from one up, a few more each year.
   bool is_plausible() const { return type >= RecordType::mmap && type < RecordType{32}; }
 

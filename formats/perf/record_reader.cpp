@@ -111,9 +111,7 @@ void RecordReader::read_tool_record(const Record& record) {
     ++unknown_records_;
   if (record.type == RecordType::auxtrace) trace_bytes_ += record.cursor().u64();
   if (record.type == RecordType::time_conversion) time_conversion_ = as_text(record.body);
-  const bool packed =
-      record.type == RecordType::compressed || record.type == RecordType::compressed2;
-  if (packed && !unpacking_) {
+  if (record.is_packed() && !unpacking_) {
     if (!unpacker_) unpacker_ = std::make_unique<RecordUnpacker>();
     unpacker_->feed(record);
     unpacking_ = true;

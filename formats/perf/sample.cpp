@@ -7,16 +7,23 @@ namespace {
 
 using namespace field;
 
-Bytes read_counters(Cursor& cursor, uint64_t read_format) {
+// A group has its times before all values. A lone value has them between itself and its id.
+Counters read_counters(Cursor& cursor, uint64_t read_format) {
   constexpr uint64_t kTimes = 1 << 0 | 1 << 1;
-  constexpr uint64_t kIdAndLost = 1 << 2 | 1 << 4;
+  constexpr uint64_t kCounterId = 1 << 2;
   constexpr uint64_t kGroup = 1 << 3;
+  constexpr uint64_t kLost = 1 << 4;
   const auto words = [&](uint64_t bits) {
-    return static_cast<uint64_t>(std::popcount(read_format & bits));
+    return static_cast<uint32_t>(std::popcount(read_format & bits));
   };
-  const uint64_t counters = (read_format & kGroup) != 0 ? cursor.u64() : 1;
-  cursor.skip(8 * words(kTimes));
-  return cursor.take_array(counters, 8 * (1 + words(kIdAndLost)));
+  const bool is_group = (read_format & kGroup) != 0;
+  const uint64_t count = is_group ? cursor.u64() : 1;
+  if (is_group) cursor.skip(size_t{8} * words(kTimes));
+  const uint32_t id_at = is_group ? 1 : 1 + words(kTimes);
+  const uint32_t stride = id_at + words(kCounterId | kLost);
+  const Bytes bytes = cursor.take_array(count, size_t{8} * stride);
+  if ((read_format & kCounterId) == 0) return {};
+  return {{bytes, cursor.order()}, stride, id_at};
 }
 
 Bytes read_branches(Cursor& cursor, uint64_t branch_sample_type) {
@@ -60,10 +67,12 @@ bool read_sleep(ByteOrder order, Sample& sample) {
 }  // namespace
 
 bool Sample::read(const Record& record, const Attr& attr) {
+  constexpr unsigned kExactAddressBit = 14;
   Cursor cursor = record.cursor();
   SampleHead::read(cursor, attr);
   mode = record.cpu_mode();
-  counters = {attr.has(kRead) ? read_counters(cursor, attr.read_format) : Bytes{}, record.order};
+  is_exact = record.misc_bit(kExactAddressBit);
+  counters = attr.has(kRead) ? read_counters(cursor, attr.read_format) : Counters{};
   has_callchain = attr.has(kCallchain);
   callchain = {has_callchain ? cursor.take_array(cursor.u64(), 8) : Bytes{}, record.order};
   raw = attr.has(kRaw) ? cursor.take(cursor.u32()) : Bytes{};

@@ -33,6 +33,17 @@ struct SampleHead {
   uint64_t period = 0;
 };
 
+// What events had counted so far, as `:S` records it.
+struct Counters {
+  size_t size() const { return words.size() / stride; }
+  uint64_t value(size_t index) const { return words[index * stride]; }
+  uint64_t id(size_t index) const { return words[index * stride + id_at]; }
+
+  Words words;
+  uint32_t stride = 1;
+  uint32_t id_at = 0;
+};
+
 // A decoded sample record. Its arrays still point into the record.
 struct Sample : SampleHead {
   // False if the record is shorter than its event's layout, or has a layout that we do not know.
@@ -41,7 +52,8 @@ struct Sample : SampleHead {
   std::optional<uint64_t> deferred_cookie() const;
 
   CpuMode mode = CpuMode::unknown;
-  Words counters;  // Of a group: for each member its value, and then what the event asks for.
+  bool is_exact = false;  // The processor noted `ip`, some time before it was interrupted.
+  Counters counters;      // None without ids, since nothing then tells one CPU's from another's.
   Bytes raw;
   Words branches;  // Three for each, the newest first: from, to and flags.
   bool has_callchain = false;

@@ -109,9 +109,11 @@ std::optional<Namespaces> Namespaces::parse(const Record& record) {
 }
 
 std::optional<Lost> Lost::parse(const Record& record) {
+  constexpr unsigned kFilteredBit = 15;
   Cursor cursor = record.cursor();
   if (record.type == RecordType::lost) cursor.skip(8);  // The event's id.
-  const Lost lost{cursor.u64()};
+  const Lost lost{cursor.u64(),
+                  record.type == RecordType::lost_samples && record.misc_bit(kFilteredBit)};
   return if_whole(cursor, lost);
 }
 

@@ -99,6 +99,7 @@ struct Lost {
   static std::optional<Lost> parse(const Record& record);
 
   uint64_t count = 0;
+  bool is_filtered = false;  // Not lost, but turned down by `perf record --filter`.
 };
 
 }  // namespace tconv::perf

@@ -48,16 +48,19 @@ bool add_newer_file(Bytes bytes, Extensions& extensions) {
 
 // Lines of "name,type,config".
 void name_events(std::string_view lines, std::vector<perf::Attr>& attrs) {
+  std::map<std::pair<uint64_t, uint64_t>, std::string_view> names;
   for_each_line(lines, [&](std::string_view line) {
     const size_t last = line.rfind(',');
     const size_t first = line.substr(0, last).rfind(',');
     if (first == std::string_view::npos) return;
     const std::optional<uint64_t> type = parse_number(line.substr(first + 1, last - first - 1), 10);
     const std::optional<uint64_t> config = parse_number(line.substr(last + 1), 10);
-    for (perf::Attr& attr : attrs) {
-      if (attr.type == type && attr.config == config) attr.name = line.substr(0, first);
-    }
+    if (type && config) names[{*type, *config}] = line.substr(0, first);
   });
+  for (perf::Attr& attr : attrs) {
+    const auto name = names.find({attr.type, attr.config});
+    if (name != names.end()) attr.name = name->second;
+  }
 }
 
 bool add_whole_record(uint32_t type, Cursor body, perf::Metadata& metadata) {

@@ -16,7 +16,7 @@ namespace tconv::simpleperf {
 
 // The symbols that simpleperf kept of one file: mostly just those with samples.
 struct RecordedFile {
-  enum class Type : uint8_t { kernel, module, elf, dex, other };
+  enum class Type : uint8_t { kernel, module, elf, dex, perf_map, other };
   struct Symbol {
     uint64_t address = 0;
     uint32_t size = 0;

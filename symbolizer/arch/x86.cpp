@@ -59,6 +59,11 @@ bool follows_call(const CodeView& code, uint64_t address) {
   return code.read<uint8_t>(address - 5) == 0xe8;
 }
 
+std::optional<uint64_t> call_target(const CodeView& code, uint64_t address) {
+  if (code.read<uint8_t>(address - 5) != 0xe8) return std::nullopt;
+  return displaced(address, sign_extend(code.read<uint32_t>(address - 4), 32));
+}
+
 // The return address lies `words` - 1 words above where `base` points.
 FrameRule rule_from(const Mode& mode, Register base, int64_t words) {
   FrameRule rule;
@@ -136,6 +141,7 @@ extern const Architecture kI386 = {
     .plt_slot = plt_slot_32,
     .plt_alignment = 8,
     .follows_call = follows_call,
+    .call_target = call_target,
     .infer_rule = [](const UndescribedFrame& frame) { return infer_rule(k32Bit, frame); },
 };
 
@@ -152,6 +158,7 @@ extern const Architecture kX86_64 = {
     .plt_slot = plt_slot_64,
     .plt_alignment = 8,
     .follows_call = follows_call,
+    .call_target = call_target,
     .infer_rule = [](const UndescribedFrame& frame) { return infer_rule(k64Bit, frame); },
 };
 

@@ -7,22 +7,33 @@
 #include "cfi/cfi_program.h"
 
 namespace tconv {
+namespace {
 
-std::shared_ptr<const JitCode> JitCode::try_open(const std::string& path) {
+// CPython 3.13.0 writes no machine, and one number stands for both widths of RISC-V.
+const Architecture* architecture_of_dump(uint32_t elf_machine, const Architecture* recorded) {
+  if (recorded != nullptr && (elf_machine == 0 || elf_machine == recorded->elf_machine))
+    return recorded;
+  const Architecture* wide = find_architecture(elf_machine, 8);
+  return wide != nullptr ? wide : find_architecture(elf_machine, 4);
+}
+
+}  // namespace
+
+std::shared_ptr<const JitCode> JitCode::try_open(const std::string& path, const JitHints& hints) {
   try {
-    return std::make_shared<JitCode>(path, MappedFile(path));
+    return std::make_shared<JitCode>(path, MappedFile(path), hints);
   } catch (const Error&) {
     return nullptr;
   }
 }
 
-JitCode::JitCode(std::string path, MappedFile file)
+JitCode::JitCode(std::string path, MappedFile file, const JitHints& hints)
     : path_(std::move(path)), file_(std::move(file)), decoded_(from_utf16(bytes()).value_or("")) {
   log_ = jit::is_jitdump(bytes())
-             ? jit::read_jitdump(bytes())
+             ? jit::read_jitdump(bytes(), hints.recorded_path)
              : jit::read_perf_map(decoded_.empty() ? as_text(bytes()) : decoded_);
-  architecture_ = find_architecture(log_.elf_machine, 8);
-  if (architecture_ == nullptr) architecture_ = find_architecture(log_.elf_machine, 4);
+  if (jit::is_jitdump(bytes()))
+    architecture_ = architecture_of_dump(log_.elf_machine, hints.architecture);
 
   constexpr uint64_t kAlignment = 16;
   uint64_t offset = 0x1000;
@@ -63,6 +74,12 @@ const jit::Line* JitCode::line_at(uint64_t offset) const {
 CodeView JitCode::code_around(LinkAddress address) const {
   const std::optional<size_t> index = index_at(address.value);
   return index ? CodeView{log_.functions[*index].code, offsets_[*index], log_.order} : CodeView{};
+}
+
+std::optional<std::pair<uint64_t, uint64_t>> JitCode::function_bounds(LinkAddress address) const {
+  const std::optional<size_t> index = index_at(address.value);
+  if (!index) return std::nullopt;
+  return std::pair(offsets_[*index], offsets_[*index] + log_.functions[*index].size);
 }
 
 std::optional<FrameRule> JitCode::rule_at(LinkAddress address, AddressKind kind) const {

@@ -9,13 +9,19 @@
 
 namespace tconv {
 
+// What a capture knows of a JIT compiler's file.
+struct JitHints {
+  std::string_view recorded_path;
+  const Architecture* architecture = nullptr;  // For a header that does not tell.
+};
+
 // The functions in a perf map or a jitdump. Compilers reuse addresses, so each function is given
 // offsets of its own, as if all lay in one file.
 class JitCode final : public Code {
  public:
   // Null unless a regular file is there.
-  static std::shared_ptr<const JitCode> try_open(const std::string& path);
-  JitCode(std::string path, MappedFile file);
+  static std::shared_ptr<const JitCode> try_open(const std::string& path, const JitHints& hints);
+  JitCode(std::string path, MappedFile file, const JitHints& hints = {});
 
   const std::string& path() const { return path_; }
   Bytes bytes() const { return file_.bytes(); }
@@ -29,6 +35,7 @@ class JitCode final : public Code {
   std::optional<FrameRule> rule_at(LinkAddress address, AddressKind kind) const override;
   // Of one function.
   CodeView code_around(LinkAddress address) const override;
+  std::optional<std::pair<uint64_t, uint64_t>> function_bounds(LinkAddress address) const override;
 
  private:
   std::optional<size_t> index_at(uint64_t offset) const;

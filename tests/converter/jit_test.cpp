@@ -15,20 +15,26 @@ using testing::IsEmpty;
 // The layout is that of perf's jitdump-specification.txt.
 class Jitdump {
  public:
-  explicit Jitdump(ByteOrder order = ByteOrder::little, uint32_t padding = 0, uint64_t flags = 0)
+  explicit Jitdump(ByteOrder order = ByteOrder::little, uint32_t padding = 0, uint64_t flags = 0,
+                   uint32_t machine = 62)
       : order_(order), file_(order) {
-    file_.u32(0x4a695444).u32(1).u32(40).u32(62).u32(padding).u32(1).u64(0).u64(flags);
+    file_.u32(0x4a695444).u32(1).u32(40).u32(machine).u32(padding).u32(1).u64(0).u64(flags);
   }
 
   Jitdump& load(uint64_t time, uint64_t address, std::string_view name,
                 const std::string& code = std::string(0x40, '\x90')) {
     return add(0, time,
                body()
-                   .u64(0)
+                   .u32(writer_)
+                   .u32(writer_)
                    .words({address, address, code.size(), ++loads_})
                    .raw(name)
                    .raw("\0"sv)
                    .raw(code));
+  }
+  Jitdump& written_by(uint32_t pid) {
+    writer_ = pid;
+    return *this;
   }
   Jitdump& move(uint64_t time, uint64_t number, uint64_t to) {
     return add(1, time, body().words({0, to, 0, to, 0x40, number}));
@@ -44,6 +50,7 @@ class Jitdump {
   ByteOrder order_;
   Packer file_;
   uint64_t loads_ = 0;
+  uint32_t writer_ = 1;
 };
 
 class Jit : public testing::Test {
@@ -55,7 +62,12 @@ class Jit : public testing::Test {
         .map({.start = 0x1000, .size = 0x8000, .path = "//anon"});
     if (has_dump) capture_.map({.start = 0x90000, .path = "/run/jit-1.dump"});
   }
-  void sample(uint64_t time, uint64_t ip) { capture_.sample({.time = time, .ip = ip}); }
+  void sample(uint64_t time, uint64_t ip, int32_t pid = 1) {
+    capture_.sample({.pid = pid, .tid = pid, .time = time, .ip = ip});
+  }
+  void fork(uint64_t time, int32_t parent, int32_t child, std::string_view name) {
+    capture_.fork(child, child, parent, parent, time).comm(child, child, time, name);
+  }
   LoadedProfile load(const std::string& path, std::string_view content) {
     root_.write(path, content);
     keep_as_seed(content);
@@ -76,6 +88,19 @@ TEST_F(Jit, APerfMapNamesOnlyAnonymousCodeAndItsLaterLinesWin) {
   EXPECT_EQ(folded(loaded.profile, {.annotate = true}),
             "vm;[a] 1\nvm;[anon]_[j] 1\nvm;add: (a@b.cold)_[j] 1\nvm;new_[j] 1\n");
   EXPECT_THAT(loaded.warnings(), ElementsAre(HasSubstr("more than once"), HasSubstr("skipped 1")));
+}
+
+TEST_F(Jit, APreciseSampleLosesTheCallsThatCameAfterIt) {
+  constexpr unsigned kPrecise = 16;
+  constexpr uint64_t kCallStack = 1 << 11;
+  const std::string_view map = "1000 100 main\n1100 100 work\n1200 100 helper\n";
+  start({.flags = {kPrecise}}, false);
+  capture_.sample({.ip = 0x1120, .chain = {kUserContext, 0x1210, 0x1125, 0x1020}});
+  EXPECT_EQ(folded(load("tmp/perf-1.map", map).profile), "vm;main;work 1\n");
+
+  start({.flags = {kPrecise}, .branch_type = kCallStack}, false);
+  capture_.sample({.ip = 0x1120, .branches = {0x1120, 0x1200, 0, 0x1020, 0x1100, 0}});
+  EXPECT_EQ(folded(load("tmp/perf-1.map", map).profile), "vm;main;work 1\n");
 }
 
 TEST_F(Jit, NamesTravelInARawProfile) {
@@ -185,6 +210,71 @@ TEST_F(Jit, LinesAreReadAsEachCompilerWritesThem) {
   EXPECT_EQ(named(0xdeadbeef, 64, "3\xb6\x02\0\0\0J\0"sv), "vm;f 2\n");
 }
 
+TEST_F(Jit, LinesAreShiftedBackOnlyWhereTheDumpShowsThatTheyWereMoved) {
+  const auto line_at_0x50 = [this](const std::string& path, uint64_t first, uint64_t last) {
+    start({.clock = 1}, false);
+    capture_.map({.start = 0x90000, .path = "/" + path});
+    sample(5, 0x1050);
+    Jitdump dump;
+    Packer lines = dump.body().words({0x1000, 3});
+    for (const auto& [offset, line] : {std::pair(first, 1U), {first + 0x20, 2U}, {last, 3U}})
+      lines.u64(0x1000 + offset).u64(line).raw("a.c\0"sv);
+    dump.add(2, 0, lines).load(1, 0x1000, "f", std::string(0x100, '\x90'));
+    return folded(load(path, dump.bytes()).profile, {.lines = true});
+  };
+  EXPECT_EQ(line_at_0x50("llvm-IR-jit-20260101-ab/jit-1.dump", 0x40, 0xf0), "vm;f (a.c:2) 1\n");
+  EXPECT_EQ(line_at_0x50("run/jit-1.dump", 0x40, 0x130), "vm;f (a.c:2) 1\n");  // Past its end.
+  EXPECT_EQ(line_at_0x50("run/jit-1.dump", 0x40, 0xf0), "vm;f (a.c:1) 1\n");
+}
+
+TEST_F(Jit, TwoDumpsOfOneProcessArePlayedTogetherByTime) {
+  start({.clock = 1});
+  capture_.map({.time = 2, .start = 0x91000, .path = "/other/jit-1.dump"});
+  for (const uint64_t time : {15U, 25U, 35U}) sample(time, 0x1010);
+  root_.write("other/jit-1.dump", Jitdump().load(20, 0x1000, "second").bytes());
+  const std::string dump = Jitdump().load(10, 0x1000, "first").load(30, 0x1000, "third").bytes();
+  EXPECT_EQ(folded(load("run/jit-1.dump", dump).profile), "vm;first 1\nvm;second 1\nvm;third 1\n");
+}
+
+TEST_F(Jit, AChildHasItsParentsMapBeneathItsOwn) {
+  start({}, false);
+  fork(2, 1, 2, "child");
+  fork(3, 2, 3, "grandchild");
+  capture_.map({.pid = 3, .time = 4, .start = 0x20000, .path = "//anon"});
+  for (const uint64_t ip : {0x1010U, 0x2010U, 0x20010U}) sample(5, ip, 3);
+  sample(6, 0x2010);
+  root_.write("tmp/perf-2.map", "2000 40 own\n");
+  EXPECT_EQ(folded(load("tmp/perf-1.map", "1000 40 shared\n2000 40 old\n20000 40 later\n").profile),
+            "grandchild;[anon] 1\ngrandchild;own 1\ngrandchild;shared 1\nvm;old 1\n");
+}
+
+TEST_F(Jit, AChildHasItsParentsDumpAsItWasAtTheFork) {
+  start({.clock = 1});
+  fork(20, 1, 2, "child");
+  for (const int32_t pid : {1, 2}) {
+    sample(50, 0x1010, pid);
+    sample(50, 0x2010, pid);
+  }
+  capture_.comm(2, 2, 60, "next", true);
+  capture_.map({.pid = 2, .time = 61, .start = 0x1000, .path = "//anon"});
+  sample(62, 0x1010, 2);
+  Jitdump dump;
+  dump.load(10, 0x1000, "before").load(30, 0x1000, "after").written_by(2).load(40, 0x2000, "own");
+  EXPECT_EQ(folded(load("run/jit-1.dump", dump.bytes()).profile),
+            "child;before 1\nchild;own 1\nnext;[anon] 1\nvm;[anon] 1\nvm;after 1\n");
+}
+
+TEST_F(Jit, AMapIsReadOnceHoweverOftenItsProcessExecs) {
+  start({}, false);
+  for (uint64_t time = 1; time <= 3; ++time) {
+    capture_.comm(1, 1, time, "vm", true).map({.time = time, .start = 0x1000, .path = "//anon"});
+    sample(time, 0x1010);
+  }
+  const LoadedProfile loaded = load("tmp/perf-1.map", "1000 40 f\nnonsense\n");
+  EXPECT_EQ(folded(loaded.profile), "vm;f 3\n");
+  EXPECT_THAT(loaded.warnings(), ElementsAre(HasSubstr("skipped 1 ")));
+}
+
 TEST_F(Jit, ADumpsUnwindDataLeadsToTheCaller) {
   constexpr uint64_t kStackAndProgramCounter = 3 << 7;
   start({.register_mask = kStackAndProgramCounter, .clock = 1});
@@ -196,11 +286,13 @@ TEST_F(Jit, ADumpsUnwindDataLeadsToTheCaller) {
   Packer frames;
   frames.u32(20).u32(0).raw("\1zR\0\1\x78\x10\1\x1b\x0c\7\x10\x90\1\0\0"sv);
   frames.u32(16).u32(28).u32(0xffffffa0).u32(0x40).u32(0).u32(0);
-  Jitdump dump;
-  dump.load(1, 0x2000, "stale").load(1, 0x3000, "caller");
-  dump.add(4, 1, dump.body().words({frames.bytes().size() + 4, 4, 0}).raw(frames.bytes()).u32(0))
-      .load(1, 0x1000, "leaf");
-  EXPECT_EQ(folded(load("run/jit-1.dump", dump.bytes()).profile), "vm;caller;leaf 1\n");
+  for (const uint32_t machine : {62U, 0U}) {
+    Jitdump dump(ByteOrder::little, 0, 0, machine);
+    dump.load(1, 0x2000, "stale").load(1, 0x3000, "caller");
+    dump.add(4, 1, dump.body().words({frames.bytes().size() + 4, 4, 0}).raw(frames.bytes()).u32(0))
+        .load(1, 0x1000, "leaf");
+    EXPECT_EQ(folded(load("run/jit-1.dump", dump.bytes()).profile), "vm;caller;leaf 1\n");
+  }
 }
 
 TEST_F(Jit, AMissingDumpIsNamedAndAnExecEndsItsCode) {

@@ -105,10 +105,29 @@ TEST(Directories, SayWhenTheirPartsAreMissing) {
               ElementsAre(HasSubstr("give the whole directory")));
 }
 
+TEST(Directories, HaveAPartForEachBufferInTheirIndexOfIds) {
+  const auto warnings_with = [](std::initializer_list<int> parts) {
+    const ScratchDirectory folder;
+    PerfBuilder header = running_app({{}});
+    header.record(69, 0, Packer().words({3, 100, 0, 0, 1, 101, 1, 1, 1, 102, 2, 2, 1}).bytes());
+    folder.write("data", header.feature(24, Packer().u64(1).bytes()).file());
+    for (const int part : parts)
+      folder.write("data." + std::to_string(part), PerfBuilder().sample({.ip = 0x1010}).records());
+    const InputSource input = open_input(folder.path());
+    ThreadPool pool(1);
+    const LoadedProfile loaded = load_profile({&input, 1}, {}, pool);
+    EXPECT_EQ(loaded.profile.sample_count(), parts.size());
+    return loaded.warnings();
+  };
+  EXPECT_THAT(warnings_with({0, 1, 2}), IsEmpty());
+  EXPECT_THAT(warnings_with({0, 1}), ElementsAre(HasSubstr("give the whole directory")));
+  EXPECT_THAT(warnings_with({2}), ElementsAre(HasSubstr("give the whole directory")));
+}
+
 TEST(Directories, OfKcoreBringTheirOwnKallsyms) {
   const ScratchDirectory folder;
   PerfBuilder capture = running_app({{}});
-  capture.sample({.ip = 0xf110, .mode = kKernelMode}).feature(24, capture.packer().u64(0).bytes());
+  capture.sample({.ip = 0xf110, .mode = kKernelMode});
   folder.write("data", capture.file());
   folder.write("kcore_dir/kallsyms", "f000 T _text\nf100 T sys_read\nf200 T _etext\n");
   const InputSource input = open_input(folder.path());
@@ -235,6 +254,16 @@ TEST(HugePages, KeepTheFileWhoseCodeWasCopiedOntoThem) {
   capture.sample({.pid = 2, .tid = 2, .time = 5, .ip = kPage + 1});
   EXPECT_THAT(raw_stacks(load_bytes(capture.file()).profile),
               ElementsAre(":1;/a+1000 1", ":1;//anon+200000 1", ":2;/b+5001 1"));
+}
+
+TEST(HugePages, MayBeWritableWhileTheCodeIsCopiedIn) {
+  constexpr uint64_t kPage = 2 << 20;
+  PerfBuilder capture;
+  capture.map({.start = kPage - 0x1000, .size = 3 * kPage, .path = "/a"});
+  capture.map({1, 1, kPage, kPage, 0, "//anon", "", kUserMode | kMiscVariant, 3});
+  capture.map({.time = 2, .start = kPage, .size = kPage, .path = "//anon"});
+  capture.sample({.time = 3, .ip = kPage});
+  EXPECT_THAT(raw_stacks(load_bytes(capture.file()).profile), ElementsAre(":1;/a+1000 1"));
 }
 
 }  // namespace

@@ -95,6 +95,23 @@ TEST(Simpleperf, TakesItsOwnRecords) {
   EXPECT_THAT(loaded.warnings(), IsEmpty());
 }
 
+TEST(Simpleperf, FindsItsOwnRecordsAmongTheCompressedOnes) {
+  PerfBuilder capture = phone();
+  capture.feature(129, std::string("clockid\0monotonic\0"sv));
+  const std::string_view list = "f000 T _stext\nf100 T schedule\nf200 T _etext\n";
+  capture.record(32769, 0, Packer().u32(list.size()).raw(list).bytes());
+  capture.sample({.ip = 0xf110, .mode = kKernelMode}).compress(81, 30);
+  EXPECT_EQ(folded(load_bytes(capture.file()).profile), "app;schedule 1\n");
+}
+
+TEST(Simpleperf, GivesAnEmbeddedPerfMapToItsProcessWithOrWithoutAMapping) {
+  PerfBuilder capture = phone();
+  capture.feature(128, file_entry("perf-1.map", 4, 0, 0x9000, "compiled", ""));
+  capture.comm(2, 2, 0, "other").sample({.pid = 2, .tid = 2, .ip = 0x9010}).sample({.ip = 0x9010});
+  capture.map({.time = 2, .start = 0x9000, .path = "//anon"}).sample({.time = 3, .ip = 0x9010});
+  EXPECT_EQ(folded(load_bytes(capture.file()).profile), "app;compiled 2\nother;[unknown] 1\n");
+}
+
 TEST(Simpleperf, CountsTracingDataInItsRecordsSize) {
   PerfBuilder capture = phone();
   capture.record(66, 0, Packer().u32(200).raw(std::string(204, 'x')).bytes())

@@ -6,9 +6,10 @@ KERNEL, USER = 1, 2
 
 
 class Capture:
-    def __init__(self, architecture, host="board", release="9.9", copies_stacks=False):
+    def __init__(self, architecture, host="board", release="9.9", copies_stacks=False, registers=0b110000000):
+        """The registers are x86's sp and ip, which sample() writes."""
         fields = 0b11000000100011 if copies_stacks else 0b100011  # IP, TID, CALLCHAIN; registers, stack
-        attr = struct.pack("<IIQQQ48xQ", 1, 96, 0, 1, fields, 0b110000000).ljust(96, b"\0")  # x86's sp and ip
+        attr = struct.pack("<IIQQQ48xQ", 1, 96, 0, 1, fields, registers).ljust(96, b"\0")
         self.bytes = bytearray(b"PERFILE2" + struct.pack("<Q", 16))
         self.record(64, 0, attr)
         for feature, text in (3, host), (4, release), (6, architecture):

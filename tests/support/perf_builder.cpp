@@ -108,6 +108,16 @@ PerfBuilder& PerfBuilder::text_feature(unsigned number, std::string_view text) {
   return feature(number, packer().u32(bytes.size()).raw(bytes).bytes());
 }
 
+PerfBuilder& PerfBuilder::event_names(const std::vector<std::string>& names) {
+  Packer list = packer();
+  list.u32(names.size()).u32(kAttrSize);
+  for (size_t index = 0; index < names.size(); ++index) {
+    const std::string name = packer().text(names[index]).bytes();
+    list.raw(attr(events_.at(index))).u32(1).u32(name.size()).raw(name).u64(kFirstId + index);
+  }
+  return feature(12, list.bytes());
+}
+
 PerfBuilder& PerfBuilder::build_id(std::string_view path, std::string_view id) {
   std::string field(id);
   field.resize(24);

@@ -102,6 +102,7 @@ class PerfBuilder {
 
   PerfBuilder& feature(unsigned number, const std::string& bytes);
   PerfBuilder& text_feature(unsigned number, std::string_view text);
+  PerfBuilder& event_names(const std::vector<std::string>& names);
   PerfBuilder& build_id(std::string_view path, std::string_view id);
 
   // Packs all records so far into records of `type` (81 or 83), `piece` packed bytes in each.

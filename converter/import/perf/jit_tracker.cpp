@@ -1,28 +1,13 @@
 #include "import/perf/jit_tracker.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "base/text_lines.h"
-#include "locate/this_machine.h"
-#include "sources/jit_names.h"
 
 namespace tconv {
 namespace {
-
-bool reuses_addresses(const jit::Log& log) {
-  std::vector<jit::Placement> sorted = log.placements;
-  std::ranges::sort(sorted, {}, &jit::Placement::address);
-  return std::ranges::adjacent_find(sorted, [&](const auto& first, const auto& second) {
-           const jit::Function& function = log.functions[first.function];
-           return second.address - first.address < function.size &&
-                  function.name != log.functions[second.function].name;
-         }) != sorted.end();
-}
-
-std::string map_path(int32_t pid) { return fmt::format("/tmp/perf-{}.map", pid); }
 
 // Of "jit-7.dump", or of the "hsperfdata_USER/7" that a JVM maps.
 std::optional<int32_t> pid_in_name(std::string_view path) {
@@ -32,112 +17,155 @@ std::optional<int32_t> pid_in_name(std::string_view path) {
   return pid ? std::optional(static_cast<int32_t>(*pid)) : std::nullopt;
 }
 
-}  // namespace
-
-JitTracker::JitTracker(const perf::Metadata& metadata, const RecordingMachine& machine,
-                       std::string folder, ImageTable& images, CaptureFacts& facts)
-    : metadata_(metadata),
-      machine_(machine),
-      folder_(std::move(folder)),
-      images_(images),
-      facts_(facts) {}
-
-bool JitTracker::take_dump(const perf::Mmap& mmap, const ProcessTable::Process& process) {
-  const bool is_dump = mmap.path.ends_with(".dump") && base_name(mmap.path).starts_with("jit-");
-  if (!is_dump && (mmap.executable || mmap.path.find("/hsperfdata_") == std::string_view::npos))
-    return false;
-  Feed& feed = feed_of(process);
-  if (is_dump && feed.dump_path != mmap.path) feed = {std::string(mmap.path), mmap.identity};
-  if (!feed.own_pid) feed.own_pid = pid_in_name(mmap.path);
-  return is_dump;
+std::span<const JitSource::Step> steps_from(std::span<const JitSource::Step> steps, uint64_t time) {
+  return {std::ranges::lower_bound(steps, time, {}, &JitSource::Step::time), steps.end()};
 }
 
-std::shared_ptr<const JitCode> JitTracker::find(const std::string& path,
-                                                const FileIdentity& identity,
-                                                const std::string& live_root) const {
-  std::vector<std::string> paths =
-      images_.store().finder().jit_paths(path, identity, machine_, folder_);
-  if (!live_root.empty()) paths.insert(paths.begin(), live_root + path);
-  for (const std::string& each : paths) {
-    if (auto code = JitCode::try_open(each)) return code;
+// The functions of `code` that lie in anonymous mappings.
+AddressSpace within_anonymous(AddressSpace code, const AddressSpace& mappings) {
+  RuntimeAddress from;
+  while (const Mapping* function = code.first_from(from)) {
+    const RuntimeAddress start = function->start;
+    const Mapping* around = mappings.find(start);
+    if (around != nullptr) {
+      from = around->end;
+    } else {
+      const Mapping* next = mappings.first_from(start);
+      from = next != nullptr ? next->start : RuntimeAddress{UINT64_MAX};
+    }
+    if (around == nullptr || around->image->kind() != BinaryKind::anonymous)
+      code.map({start, from});
   }
-  return nullptr;
-}
-
-// A process in a container names its map by the pid that it has there.
-std::shared_ptr<const JitCode> JitTracker::find_map(const Feed& feed, int32_t pid,
-                                                    std::optional<int32_t> live_pid,
-                                                    const std::string& live_root) {
-  if (auto code = find(map_path(pid), {}, "")) return code;
-  const int32_t inner =
-      live_pid.value_or(feed.own_pid.value_or(namespaces_.inner_pid(pid).value_or(pid)));
-  std::shared_ptr<const JitCode> code =
-      inner != pid ? find(map_path(inner), {}, live_root) : nullptr;
-  if (!code) return nullptr;
-  if (const int32_t first = map_owners_.try_emplace(code->path(), pid).first->second; first != pid)
-    facts_.report(Diagnostic::jit_map_ambiguous,
-                  {code->path(), std::to_string(first), std::to_string(pid)});
   return code;
 }
 
-void JitTracker::open(Feed& feed, const ProcessTable::Process& process) {
-  feed.is_open = true;
-  // A container that is still running shows its files under /proc.
-  const bool may_be_running = images_.store().finder().options().sysroots.empty() &&
-                              machine_.hostname == this_machine::hostname();
-  const std::optional<int32_t> live_pid =
-      may_be_running ? this_machine::inner_pid(process.pid, process.name) : std::nullopt;
-  const std::string live_root = live_pid ? fmt::format("/proc/{}/root", process.pid) : "";
+}  // namespace
 
-  std::string path = feed.dump_path;
-  std::shared_ptr<const JitCode> found =
-      path.empty() ? nullptr : find(path, feed.dump_identity, live_root);
-  if (!found) {
-    path = map_path(process.pid);
-    found = find_map(feed, process.pid, live_pid, live_root);
-  }
-  if (!found) {
-    if (!feed.dump_path.empty()) facts_.report(Diagnostic::jit_file_missing, {feed.dump_path});
-    return;
-  }
-
-  const Image& image = images_.intern({path, {}, origin::Jit{found->path(), found->bytes().size()}},
-                                      {jit_names(found), found});
-  const JitCode& code = *image.brought().jit;
-  for (const auto& [time, address, function] : code.log().placements) {
-    const uint64_t size = std::min(code.log().functions[function].size, UINT64_MAX - address);
-    feed.to_come.emplace_back(
-        time, Mapping{{address}, {address + size}, {code.offset_of(function)}, &image});
-  }
-  set_times(code.log(), feed);
-  std::ranges::stable_sort(feed.to_come, {}, [](const auto& entry) { return entry.first; });
-  std::ranges::reverse(feed.to_come);
-  if (code.log().bad_entries > 0)
-    facts_.report(Diagnostic::jit_file_damaged, {code.path()}, code.log().bad_entries);
+JitTracker::Slot& JitTracker::slot_of(const Process& process) {
+  if (process.serial >= slots_.size()) slots_.resize(size_t{process.serial} + 1);
+  return slots_[process.serial];
 }
 
-// Without times that compare with the samples', all code is there from the start.
-void JitTracker::set_times(const jit::Log& log, Feed& feed) {
-  constexpr uint32_t kMonotonic = 1;
-  const std::optional<uint32_t> clock = metadata_.attrs.front().clock;
-  if (log.clock == jit::Log::Clock::monotonic && clock == kMonotonic) return;
-  const bool is_counted =
-      log.clock == jit::Log::Clock::counter && !clock && time_conversion_ != nullptr;
-  const auto conversion =
-      is_counted ? perf::TimeConversion::parse({as_bytes(*time_conversion_), log.order})
-                 : std::nullopt;
-  for (auto& [time, mapping] : feed.to_come) time = conversion ? conversion->time_of(time) : 0;
-  if (conversion || !reuses_addresses(log)) return;
-  facts_.report(log.clock == jit::Log::Clock::none ? Diagnostic::jit_map_reuses_addresses
-                                                   : Diagnostic::jitdump_reuses_addresses,
-                {feed.to_come.front().second.image->identity().path});
+JitTracker::Life& JitTracker::life_of(const Process& process) {
+  Slot& slot = slot_of(process);
+  if (slot.life == nullptr) slot.life = &lives_.emplace_back(Life{&process, slot.start});
+  return *slot.life;
 }
 
-void JitTracker::advance(ProcessTable::Process& process, uint64_t time) {
-  Feed& feed = feed_of(process);
-  if (!feed.is_open) open(feed, process);
-  for (; !feed.to_come.empty() && feed.to_come.back().first <= time; feed.to_come.pop_back()) {
-    process.code.jit.map(feed.to_come.back().second);
+bool JitTracker::take_dump(const perf::Mmap& mmap, const Process& process, uint64_t time) {
+  const bool is_dump = mmap.path.ends_with(".dump") && base_name(mmap.path).starts_with("jit-");
+  if (!is_dump && (mmap.executable || mmap.path.find("/hsperfdata_") == std::string_view::npos))
+    return false;
+  Life& life = life_of(process);
+  if (is_dump && life.dump_paths.emplace(mmap.path).second)
+    life.unopened.push_back({std::string(mmap.path), mmap.identity, time});
+  if (is_dump || !life.own_pid) life.own_pid = pid_in_name(mmap.path);
+  return is_dump;
+}
+
+void JitTracker::add_fork(const Process& parent, const Process& child, uint64_t time) {
+  slot_of(child).start = time;
+  if (!may_have_code(parent)) return;
+  Life& heir = life_of(child);
+  heir.parent = &life_of(parent);
+  heir.parent->heirs.push_back(&heir);
+  heir.parent->children.insert(child.pid);
+  heir.parents_mappings = parent.code.files;
+}
+
+void JitTracker::add_exec(const Process& process, uint64_t time) {
+  Life* ended = std::exchange(slot_of(process), {nullptr, time}).life;
+  if (ended != nullptr && ended->heirs.empty()) *ended = {};
+}
+
+void JitTracker::advance(Process& process, uint64_t time) {
+  Life& life = life_of(process);
+  if (life.parent != nullptr) take_inheritance(life);
+  if (!life.heirs.empty()) hand_down(life);
+  play(life, time);
+  if (!process.code.jit.is_copy_of(life.code)) process.code.jit = life.code;
+}
+
+void JitTracker::take_inheritance(Life& life) {
+  std::vector<Life*> ancestors;
+  for (Life* each = life.parent; each != nullptr; each = each->parent) ancestors.push_back(each);
+  for (Life* each : std::views::reverse(ancestors)) hand_down(*each);
+}
+
+void JitTracker::hand_down(Life& life) {
+  AddressSpace last_code;
+  AddressSpace last_mappings;
+  AddressSpace inherited;
+  for (Life* heir : std::exchange(life.heirs, {})) {
+    if (std::exchange(heir->parent, nullptr) == nullptr) continue;  // It has gone on to exec.
+    play(life, heir->start);
+    const AddressSpace mappings = std::exchange(heir->parents_mappings, {});
+    if (!life.code.is_copy_of(last_code) || !mappings.is_copy_of(last_mappings)) {
+      last_code = life.code;
+      last_mappings = mappings;
+      // A file without times also lists what the parent compiled later, in memory that is its own.
+      inherited = files_.has_embedded_maps() ? life.code : within_anonymous(life.code, mappings);
+    }
+    heir->code = inherited;
+    // A child that keeps its parent's dump open signs what it adds.
+    for (const Feed& feed : life.feeds) {
+      const auto own = feed.source->steps_of_others.find(heir->process->pid);
+      if (own != feed.source->steps_of_others.end())
+        heir->feeds.push_back({feed.source, steps_from(own->second, heir->start)});
+    }
+  }
+}
+
+void JitTracker::play(Life& life, uint64_t time) {
+  if (!life.is_open || !life.unopened.empty()) open_files(life, time);
+  while (true) {
+    Feed* next = nullptr;
+    for (Feed& feed : life.feeds) {
+      if (feed.to_come.empty() || feed.to_come.front().time > time) continue;
+      if (next == nullptr || feed.to_come.front().time < next->to_come.front().time) next = &feed;
+    }
+    if (next == nullptr) return;
+    const JitSource::Step& step = next->to_come.front();
+    next->to_come = next->to_come.subspan(1);
+    if (step.other_pid == 0 || !life.children.contains(step.other_pid))
+      life.code.map(step.function);
+  }
+}
+
+// A compiler that writes both kinds of file says more in its dump.
+void JitTracker::open_files(Life& life, uint64_t time) {
+  const auto later =
+      std::ranges::find_if(life.unopened, [&](const Dump& each) { return each.time > time; });
+  std::vector<std::string> missing;
+  for (const Dump& dump : std::span(life.unopened.begin(), later)) {
+    const JitSource* source = files_.dump_of(*life.process, dump.path, dump.identity);
+    // Dumps of one process share a name, by which one copy may be found for both.
+    if (source != nullptr && life.dump_files.insert(source->file).second) {
+      add_source(life, *source);
+    } else {
+      missing.push_back(dump.path);
+    }
+  }
+  const bool has_news = !std::exchange(life.is_open, true) || later != life.unopened.begin();
+  life.unopened.erase(life.unopened.begin(), later);
+  const JitSource* map =
+      has_news && life.dump_files.empty() ? files_.map_of(*life.process, life.own_pid) : nullptr;
+  if (map != nullptr) return add_source(life, *map);
+  for (const std::string& path : missing) facts_.report(Diagnostic::jit_file_missing, {path});
+}
+
+void JitTracker::add_source(Life& life, const JitSource& source) {
+  if (!source.steps.empty()) {
+    // Where a file serves several lives, what came before this one was another's.
+    const bool is_first = played_.insert(&source).second;
+    life.feeds.push_back({&source, steps_from(source.steps, is_first ? 0 : life.start)});
+  } else if (life.code.empty()) {
+    life.code = source.timeless;
+  } else {
+    for (const Mapping* each = source.timeless.first_from({}); each != nullptr;
+         each = source.timeless.first_from(each->end)) {
+      life.code.map(*each);
+    }
   }
 }
 

@@ -1,60 +1,87 @@
 #pragma once
 
-#include <map>
+#include <deque>
+#include <set>
 
-#include "import/perf/pid_namespaces.h"
-#include "perf/metadata.h"
-#include "process/process_table.h"
-#include "profile/capture_facts.h"
+#include "import/perf/jit_files.h"
+#include "perf/side_band.h"
 
 namespace tconv {
 
-// Finds what JIT compilers wrote about their code, and plays it into their processes.
+// Plays what JIT compilers wrote into their processes, and on into those that they fork. No file is
+// looked for until a process that needs it is sampled.
 class JitTracker {
  public:
+  using Process = ProcessTable::Process;
+
   // `folder` is the capture's, or empty.
   JitTracker(const perf::Metadata& metadata, const RecordingMachine& machine, std::string folder,
-             ImageTable& images, CaptureFacts& facts);
+             ImageTable& images, CaptureFacts& facts)
+      : files_(metadata, machine, std::move(folder), images, facts), facts_(facts) {}
 
-  PidNamespaces& namespaces() { return namespaces_; }
+  JitFiles& files() { return files_; }
+
+  // simpleperf leaves out the mappings of the code that its maps name.
+  bool may_have_code(const Process& process) const {
+    return process.has_anonymous_code || files_.has_embedded_maps();
+  }
+
+  // These are called in time order.
 
   // A compiler maps its jitdump to make it known. Returns false for any other mapping, but learns
   // from those too.
-  bool take_dump(const perf::Mmap& mmap, const ProcessTable::Process& process);
-  // Where the body of that record will be once it is read.
-  void set_time_conversion(const std::string* record) { time_conversion_ = record; }
-  // Brings a process that has anonymous code up to the time of a sample.
-  void advance(ProcessTable::Process& process, uint64_t time);
+  bool take_dump(const perf::Mmap& mmap, const Process& process, uint64_t time);
+  void add_fork(const Process& parent, const Process& child, uint64_t time);
+  void add_exec(const Process& process, uint64_t time);
+  // Brings a process that may have such code up to the time of a sample.
+  void advance(Process& process, uint64_t time);
 
  private:
+  struct Dump {
+    std::string path;
+    FileIdentity identity;
+    uint64_t time = 0;  // When it was mapped.
+  };
   struct Feed {
-    std::string dump_path;
-    FileIdentity dump_identity;
+    const JitSource* source = nullptr;
+    std::span<const JitSource::Step> to_come;
+  };
+  // A process, from a fork or an exec up to the next exec.
+  struct Life {
+    const Process* process = nullptr;
+    uint64_t start = 0;
     std::optional<int32_t> own_pid;  // As the names of its files tell.
+    std::vector<Dump> unopened;
+    std::set<std::string, std::less<>> dump_paths;
+    std::set<std::string> dump_files;  // Where those were found.
     bool is_open = false;
-    std::vector<std::pair<uint64_t, Mapping>> to_come;  // By time, the next one last.
+    std::vector<Feed> feeds;
+    AddressSpace code;
+
+    // Until it has been given the code that its parent had at the fork.
+    Life* parent = nullptr;
+    AddressSpace parents_mappings;
+    std::vector<Life*> heirs;  // The children that wait for that, oldest first.
+    std::set<int32_t> children;
+  };
+  struct Slot {
+    Life* life = nullptr;  // Made when it is first needed.
+    uint64_t start = 0;
   };
 
-  Feed& feed_of(const ProcessTable::Process& process) {
-    return feeds_[{process.serial, process.execs}];
-  }
-  std::shared_ptr<const JitCode> find(const std::string& path, const FileIdentity& identity,
-                                      const std::string& live_root) const;
-  std::shared_ptr<const JitCode> find_map(const Feed& feed, int32_t pid,
-                                          std::optional<int32_t> live_pid,
-                                          const std::string& live_root);
-  void open(Feed& feed, const ProcessTable::Process& process);
-  void set_times(const jit::Log& log, Feed& feed);
+  Slot& slot_of(const Process& process);
+  Life& life_of(const Process& process);
+  void take_inheritance(Life& life);
+  void hand_down(Life& life);
+  void play(Life& life, uint64_t time);
+  void open_files(Life& life, uint64_t time);
+  void add_source(Life& life, const JitSource& source);
 
-  const perf::Metadata& metadata_;
-  const RecordingMachine& machine_;
-  std::string folder_;
-  ImageTable& images_;
+  JitFiles files_;
   CaptureFacts& facts_;
-  const std::string* time_conversion_ = nullptr;
-  PidNamespaces namespaces_;
-  std::map<std::string, int32_t> map_owners_;  // Of those found by an inner pid.
-  std::map<std::pair<uint32_t, uint32_t>, Feed> feeds_;
+  std::vector<Slot> slots_;  // By the process's serial.
+  std::deque<Life> lives_;
+  std::set<const JitSource*> played_;
 };
 
 }  // namespace tconv

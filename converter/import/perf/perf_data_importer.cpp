@@ -2,6 +2,7 @@
 #include "import/perf/perf_importer.h"
 #include "import/perf/perf_records.h"
 #include "perf/ordered_records.h"
+#include "process/huge_pages.h"
 
 namespace tconv {
 namespace {
@@ -14,7 +15,7 @@ class EndState {
     while (const perf::Record* record = reader.next()) {
       execs_.add(*record);
       const auto mmap = is_saved_mapping(*record) ? perf::Mmap::parse(*record) : std::nullopt;
-      if (mmap) spaces_[mmap->pid].map(records.mappings().user_mapping(*mmap));
+      if (mmap) map_around_huge_pages(records.mappings().user_mapping(*mmap), spaces_[mmap->pid]);
     }
     records.processes().set_saved_state(execs_.guard([this](int32_t pid, bool /*has_parent*/) {
       const auto space = spaces_.find(pid);
@@ -60,7 +61,7 @@ CaptureFacts import_perf_data(const Input& input, const ImportContext& context) 
   std::optional<EndState> end_state;
   if (file.metadata.describes_processes_last()) end_state.emplace(file, records);
   perf::OrderedRecords reader(file, records.attrs());
-  records.jit().set_time_conversion(&reader.readers().front().time_conversion());
+  records.jit().files().set_time_conversion(&reader.readers().front().time_conversion());
   uint64_t count = 0;
   while (const perf::Record* record = reader.next()) {
     if (!end_state || end_state->passes(*record)) records.add(*record, reader.owner());

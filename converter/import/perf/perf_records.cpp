@@ -40,6 +40,7 @@ PerfRecords::PerfRecords(const perf::Metadata& metadata, const std::string& fold
 }
 
 void PerfRecords::update_kernel() {
+  jit_.files().set_architecture(architecture_);
   samples_.queue().set_kernel(architecture_, mappings_.tracker().kernel_space());
 }
 
@@ -57,28 +58,36 @@ bool PerfRecords::apply(const Record& record, const perf::BytesOwner& owner) {
     case RecordType::mmap2: return add_mapping(record);
     case RecordType::comm: {
       const auto comm = perf::Comm::parse(record);
-      if (comm && comm->is_exec) processes_.exec(comm->pid, comm->tid, comm->name);
-      if (comm && !comm->is_exec) processes_.rename(comm->pid, comm->tid, comm->name);
-      return comm.has_value();
+      if (!comm) return false;
+      if (comm->is_exec) {
+        jit_.add_exec(processes_.exec(comm->pid, comm->tid, comm->name), attrs_.time_of(record, 0));
+      } else {
+        processes_.rename(comm->pid, comm->tid, comm->name);
+      }
+      return true;
     }
     case RecordType::fork: {
       const auto fork = perf::Fork::parse(record);
       if (!fork) return false;
       processes_.fork(fork->pid, fork->tid, fork->parent_pid, fork->parent_tid, !fork->was_running);
+      if (!fork->was_running && fork->pid != fork->parent_pid) {
+        jit_.add_fork(processes_.process(fork->parent_pid), processes_.process(fork->pid),
+                      attrs_.time_of(record, 0));
+      }
       samples_.add_fork(fork->tid);
-      jit_.namespaces().add_fork(*fork);
+      jit_.files().namespaces().add_fork(*fork);
       return true;
     }
     case RecordType::exit: {
       const auto exit = perf::Fork::parse(record);
       if (!exit) return false;
       samples_.add_exit(exit->tid);
-      jit_.namespaces().add_exit(*exit);
+      jit_.files().namespaces().add_exit(*exit);
       return true;
     }
     case RecordType::namespaces: {
       const auto namespaces = perf::Namespaces::parse(record);
-      if (namespaces) jit_.namespaces().add(*namespaces);
+      if (namespaces) jit_.files().namespaces().add(*namespaces);
       return namespaces.has_value();
     }
     case RecordType::cgroup: {
@@ -99,8 +108,12 @@ bool PerfRecords::apply(const Record& record, const perf::BytesOwner& owner) {
     case RecordType::lost_samples: {
       const auto lost = perf::Lost::parse(record);
       if (!lost) return false;
-      (record.type == RecordType::lost ? facts_.lost_records : facts_.lost_samples) += lost->count;
-      if (record.type == RecordType::lost) jit_.namespaces().note_lost_records();
+      if (record.type == RecordType::lost) {
+        facts_.lost_records += lost->count;
+        jit_.files().namespaces().note_lost_records();
+      } else {
+        (lost->is_filtered ? filtered_samples_ : facts_.lost_samples) += lost->count;
+      }
       return true;
     }
     case RecordType::deferred_callchain: return samples_.add_deferred_chain(record, owner);
@@ -117,7 +130,7 @@ bool PerfRecords::add_mapping(const Record& record) {
     mappings_.add_kernel_mapping(*mmap);
     update_kernel();
   } else if (mode != CpuMode::guest_kernel && mode != CpuMode::guest_user &&
-             !jit_.take_dump(*mmap, processes_.process(mmap->pid))) {
+             !jit_.take_dump(*mmap, processes_.process(mmap->pid), attrs_.time_of(record, 0))) {
     processes_.map(mmap->pid, mappings_.user_mapping(*mmap));
   }
   return true;
@@ -141,6 +154,7 @@ void PerfRecords::learn_architecture(const AddressSpace& space) {
 
 CaptureFacts PerfRecords::finish() {
   samples_.finish(facts_);
+  if (filtered_samples_ > 0) facts_.report(Diagnostic::filtered_samples, {}, filtered_samples_);
   mappings_.tracker().settle_shared_paths();
   facts_.architecture = metadata_.architecture;
   if (facts_.architecture.empty() && architecture_ != nullptr)

@@ -4,19 +4,13 @@
 #include <algorithm>
 
 #include "import/event_names.h"
+#include "import/perf/perf_events.h"
 
 namespace tconv {
 namespace {
 
 // perf gives its totals of sleep such times, so that they come last.
 constexpr uint64_t kFirstMadeUpTime = ~uint64_t{0} << 32;
-
-Event event_of(const perf::Attr& attr) {
-  if (attr.is_off_cpu()) return off_cpu_event();
-  return {.name = attr.quantity(),
-          .is_clock = attr.is_clock(),
-          .measures_time = attr.is_clock() || attr.is_cycles()};
-}
 
 }  // namespace
 
@@ -30,7 +24,7 @@ PerfSamples::PerfSamples(const perf::Metadata& metadata, const perf::AttrTable& 
       keeps_timeline_(context.profile.timeline.has_value()),
       reads_cgroups_(context.options.keeps_cgroups ||
                      context.options.filter.where.contains(label_key::kCgroup)),
-      groups_(metadata.attrs, attrs),
+      reads_(metadata.attrs, attrs),
       markers_(context.profile),
       queue_(context.binaries, context.profile, context.pool,
              [this](const QueuedSample& sample, StackId stack) { markers_.add(sample, stack); }),
@@ -39,12 +33,13 @@ PerfSamples::PerfSamples(const perf::Metadata& metadata, const perf::AttrTable& 
 }
 
 void PerfSamples::add_events() {
-  for (const perf::Attr& attr : metadata_.attrs) {
-    events_.push_back(context_.profile.intern_event(event_of(attr)));
-    needs_whole_sample_.push_back(attr.reads_group() || attr.is_off_cpu());
+  events_ = add_perf_events(metadata_.attrs, context_.profile, context_.filter);
+  for (size_t index = 0; index < metadata_.attrs.size(); ++index) {
+    const perf::Attr& attr = metadata_.attrs[index];
+    needs_whole_sample_.push_back(attr.has(perf::field::kRead) || attr.is_off_cpu());
     if (!attr.is_tracepoint()) continue;
     const auto format = metadata_.tracepoints.find(attr.config);
-    markers_.mark_tracepoint(events_.back(), context_.profile.strings,
+    markers_.mark_tracepoint(events_[index], context_.profile.strings,
                              format != metadata_.tracepoints.end() ? &format->second : nullptr);
   }
   if (context_.options.wants_off_cpu() &&
@@ -78,9 +73,7 @@ bool PerfSamples::add_sample(const perf::Record& record, const perf::BytesOwner&
   perf::Sample sample;
   if (!sample.read(record, attr)) return false;
   bool all_known = true;
-  for (const auto [member, period] :
-       attr.reads_group() ? groups_.weights_of(sample, index)
-                          : std::vector<GroupReads::Weight>{{index, sample.period}}) {
+  for (const auto [member, period] : reads_.weights_of(sample, index)) {
     sample.period = period;
     all_known = all_known && member != perf::AttrTable::kUnknown;
     if (member != perf::AttrTable::kUnknown) place(sample, attr, events_[member], record, owner);
@@ -102,7 +95,7 @@ void PerfSamples::place(const perf::SampleHead& head, const perf::Attr& attr, Ev
 
   const auto [task, thread, process] = processes_.sample(head.pid, head.tid);
   if (examine_process) examine_process(process.code.files);
-  if (process.has_anonymous_code) jit_.advance(process, head.time);
+  if (jit_.may_have_code(process)) jit_.advance(process, head.time);
   const SampleGroup group{
       {}, task, event, context_.options.keeps_cpu ? head.cpu : SampleGroup::kNoCpu};
   const QueuedSample sample{record, &attr, group, {thread, head.period, time, head.cpu}};

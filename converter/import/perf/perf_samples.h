@@ -1,8 +1,8 @@
 #pragma once
 
 #include "import/import_context.h"
+#include "import/perf/counter_reads.h"
 #include "import/perf/deferred_chains.h"
-#include "import/perf/group_reads.h"
 #include "import/perf/jit_tracker.h"
 #include "import/perf/sample_markers.h"
 #include "import/perf/sleeps.h"
@@ -56,7 +56,7 @@ class PerfSamples {
   EventId sleep_event_;  // None unless switches are to become samples.
   std::optional<uint64_t> first_time_;
   uint64_t last_time_ = 0;
-  GroupReads groups_;
+  CounterReads reads_;
   Sleeps sleeps_;
   Column<Thread, std::vector<std::pair<int64_t, int64_t>>> sleep_times_;
   SampleMarkers markers_;

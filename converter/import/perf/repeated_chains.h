@@ -27,10 +27,12 @@ class RepeatedChains {
     for (size_t index = 0; index < chain.size(); ++index) sum = std::rotl(sum, 7) + chain[index];
     Seen& seen = seen_[hash_of(sum) % kSlots];
     if (seen.generation == generation_ && seen.sum == sum && seen.ip == ip && seen.attr == &attr &&
-        seen.mode == sample.mode && seen.chain == as_text(chain.bytes)) {
+        seen.mode == sample.mode && seen.is_exact == sample.is_exact &&
+        seen.chain == as_text(chain.bytes)) {
       return seen.number;
     }
-    seen = {sum, ip, as_text(chain.bytes), &attr, generation_, number, sample.mode};
+    seen = {sum,         ip,     as_text(chain.bytes), &attr,
+            generation_, number, sample.mode,          sample.is_exact};
     return kNone;
   }
 
@@ -45,6 +47,7 @@ class RepeatedChains {
     uint64_t generation = 0;
     uint32_t number = 0;
     perf::CpuMode mode{};
+    bool is_exact = false;
   };
 
   std::vector<Seen> seen_ = std::vector<Seen>(kSlots);

@@ -1,5 +1,7 @@
 #include "import/perf/stack_walker.h"
 
+#include <elf.h>
+
 #include "unwind/chain_repair.h"
 #include "unwind/unwinder.h"
 
@@ -29,6 +31,7 @@ class StackWalker::Walk {
   Walk(StackWalker& walker, const StackSource& source, Surroundings& surroundings,
        FrameList& frames)
       : rules_(walker.rules_),
+        skid_(walker.skid_),
         chain_(walker.chain_),
         addresses_(walker.addresses_),
         source_(source),
@@ -42,8 +45,18 @@ class StackWalker::Walk {
         frames_(frames) {}
 
   StackEnd run() {
+    const size_t leaf = frames_.size();
     if (sample_.has_ip) push(sample_.mode, std::array{RuntimeAddress{sample_.ip & mask_}});
     leaf_is_placed_ = sample_.has_ip;
+    const StackEnd end = add_callers();
+    if (is_precise() && sample_.has_ip) mend_skid(leaf);
+    return end;
+  }
+
+ private:
+  bool is_precise() const { return sample_.is_exact || source_.attr.is_precise; }
+
+  StackEnd add_callers() {
     if (source_.attr.has_lbr_call_stacks()) {
       add_recorded_chain(sample_.branches.empty());
       add_branch_stack();
@@ -61,7 +74,8 @@ class StackWalker::Walk {
       }
       return sample_.has_callchain ? StackEnd::recorded_chain : StackEnd::no_call_graph;
     }
-    const Registers registers = user_registers(sample_, *process_);
+    Registers registers = user_registers(sample_, *process_);
+    if (process_->elf_machine == EM_ARM) mend_arm_program_counter(registers);
     const bool can_unwind =
         registers.has(kProgramCounter) && registers.has(process_->stack_pointer);
     add_recorded_chain(!can_unwind);
@@ -70,16 +84,45 @@ class StackWalker::Walk {
     const StackCopy stack{registers[process_->stack_pointer], sample_.user_stack,
                           sample_.user_registers.order};
     const StackEnd end = unwind(*process_, registers, stack, surroundings_, rules_, addresses_);
-    push(CpuMode::user, std::span(addresses_).subspan(repeats_leaf(CpuMode::user) ? 1 : 0));
+    const bool skips_first = repeats_leaf(CpuMode::user, addresses_.front().value);
+    push(CpuMode::user, std::span(addresses_).subspan(skips_first ? 1 : 0));
     return end;
   }
 
- private:
+  // Until 2020, an arm64 kernel put a 32-bit process's program counter only in arm64's place for
+  // it, which a 32-bit recorder does not ask for.
+  void mend_arm_program_counter(Registers& registers) {
+    constexpr uint64_t kArm64Place = uint64_t{1} << 32;
+    const uint64_t mask = sample_.user_register_mask;
+    if (process_ != kernel_ && (mask & kArm64Place) != 0) {
+      const auto index = static_cast<size_t>(std::popcount(mask & (kArm64Place - 1)));
+      registers.set(kProgramCounter, sample_.user_registers[index] & process_->word_mask());
+    } else if (sample_.has_ip && sample_.mode == CpuMode::user && !is_precise()) {
+      registers.set(kProgramCounter, sample_.ip & process_->word_mask());
+    } else if (process_ != kernel_ &&
+               surroundings_.in_user({registers[kProgramCounter]}) == nullptr) {
+      registers.forget(kProgramCounter);
+    }
+  }
+
   // The first address in the sample's own mode repeats the sample's, but less precisely.
-  bool repeats_leaf(CpuMode mode) {
+  bool repeats_leaf(CpuMode mode, uint64_t address) {
     if (!leaf_is_placed_) return false;
     leaf_is_placed_ = false;
+    if (mode == sample_.mode) interrupted_ = RuntimeAddress{address};
     return mode == sample_.mode;
+  }
+
+  void mend_skid(size_t leaf) {
+    const auto frame_at = [this](RuntimeAddress address) {
+      return MappedFrame{address, surroundings_.in_mode(sample_.mode, address)};
+    };
+    if (sample_.mode == CpuMode::user && source_.attr.has_lbr_call_stacks() &&
+        !sample_.branches.empty()) {
+      skid_.join_branches(frames_, leaf, frame_at({sample_.branches[1] & mask_}));
+    } else if (interrupted_ && interrupted_->value != (sample_.ip & mask_)) {
+      skid_.join_chain(frames_, leaf, frame_at(*interrupted_));
+    }
   }
 
   void push(CpuMode mode, std::span<const RuntimeAddress> addresses) {
@@ -93,10 +136,12 @@ class StackWalker::Walk {
 
   void add_recorded_chain(bool with_user_frames) {
     const perf::Words& chain = sample_.callchain;
+    // A sample of user code has them only if the interrupt came after the thread had left it.
+    const bool with_kernel_frames = !sample_.has_ip || sample_.mode != CpuMode::user;
     CpuMode mode = sample_.mode;
     for (size_t begin = 0, end = 0; begin < chain.size(); begin = ++end) {
       while (end < chain.size() && !perf::context_marker(chain[end])) ++end;
-      if (end > begin && (with_user_frames || mode != CpuMode::user)) {
+      if (end > begin && (mode == CpuMode::user ? with_user_frames : with_kernel_frames)) {
         add_context(mode, {chain.bytes.subspan(8 * begin, 8 * (end - begin)), chain.order});
       }
       if (end == chain.size() || chain[end] == perf::kDeferredContext) break;
@@ -141,7 +186,7 @@ class StackWalker::Walk {
       const uint64_t entry = entries[index];
       if (entry == kMissingCaller) {
         *frame++ = {};
-      } else if ((entry & mask_) != 0 && !repeats_leaf(mode)) {
+      } else if ((entry & mask_) != 0 && !repeats_leaf(mode, entry & mask)) {
         frame->address =
             (index == 0 || has_stepped_back ? FrameAddress::interrupted_at(entry & mask)
                                             : FrameAddress::returning_to(entry & mask))
@@ -173,6 +218,7 @@ class StackWalker::Walk {
   }
 
   RuleCache& rules_;
+  SkidMender& skid_;
   std::vector<uint64_t>& chain_;  // As recorded.
   std::vector<RuntimeAddress>& addresses_;
   const StackSource& source_;
@@ -183,6 +229,7 @@ class StackWalker::Walk {
   Surroundings& surroundings_;
   FrameList& frames_;
   bool leaf_is_placed_ = false;
+  std::optional<RuntimeAddress> interrupted_;  // The address that was left out for the sample's.
 };
 
 StackEnd StackWalker::walk(const StackSource& source, Surroundings& surroundings,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "import/perf/skid.h"
 #include "import/perf/surroundings.h"
 #include "perf/sample.h"
 #include "process/stack_interner.h"
@@ -24,6 +25,7 @@ class StackWalker {
   class Walk;
 
   RuleCache rules_;
+  SkidMender skid_;
   std::vector<uint64_t> chain_;
   std::vector<RuntimeAddress> addresses_;
 };

@@ -51,7 +51,11 @@ class Surroundings final : public CodeMap {
 
   [[gnu::noinline]] const Mapping* find_in_user(RuntimeAddress address) {
     const Mapping* found = user_.files.find(address);
-    if (found == nullptr) return nullptr;
+    if (found == nullptr) {
+      // Only the maps that simpleperf embeds come without mappings.
+      const Mapping* function = user_.jit.find(address);
+      return function != nullptr && !function->image->brought().jit ? function : nullptr;
+    }
     if (!user_.jit.empty() && found->image->kind() == BinaryKind::anonymous) {
       const Mapping* function = user_.jit.find(address);
       return function != nullptr ? function : found;

@@ -1,0 +1,153 @@
+#include "import/perf/jit_files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "locate/this_machine.h"
+#include "sources/jit_names.h"
+#include "sources/listed_names.h"
+
+namespace tconv {
+namespace {
+
+bool reuses_addresses(const jit::Log& log) {
+  std::vector<jit::Placement> sorted = log.placements;
+  std::ranges::sort(sorted, {}, &jit::Placement::address);
+  return std::ranges::adjacent_find(sorted, [&](const auto& first, const auto& second) {
+           const jit::Function& function = log.functions[first.function];
+           return second.address - first.address < function.size &&
+                  function.name != log.functions[second.function].name;
+         }) != sorted.end();
+}
+
+std::string map_name(int32_t pid) { return fmt::format("perf-{}.map", pid); }
+std::string map_path(int32_t pid) { return "/tmp/" + map_name(pid); }
+
+Mapping function_at(uint64_t address, uint64_t size, uint64_t offset, const Image& image) {
+  return {{address}, {address + std::min(size, UINT64_MAX - address)}, {offset}, &image};
+}
+
+}  // namespace
+
+JitFiles::JitFiles(const perf::Metadata& metadata, const RecordingMachine& machine,
+                   std::string folder, ImageTable& images, CaptureFacts& facts)
+    : metadata_(metadata),
+      machine_(machine),
+      folder_(std::move(folder)),
+      images_(images),
+      facts_(facts) {
+  for (const auto& [path, file] : metadata.android.files) {
+    if (file.type == simpleperf::RecordedFile::Type::perf_map)
+      embedded_maps_.emplace(base_name(path), &file);
+  }
+}
+
+// That of a process which is still running in a container on this machine.
+std::optional<int32_t> JitFiles::live_pid_of(const ProcessTable::Process& process) const {
+  const bool may_be_running = images_.store().finder().options().sysroots.empty() &&
+                              machine_.hostname == this_machine::hostname();
+  return may_be_running ? this_machine::inner_pid(process.pid, process.name) : std::nullopt;
+}
+
+std::shared_ptr<const JitCode> JitFiles::find(const std::string& path, const FileIdentity& identity,
+                                              std::optional<int32_t> live_process) {
+  std::vector<std::string> paths =
+      images_.store().finder().jit_paths(path, identity, machine_, folder_);
+  // A container that is still running shows its files under /proc.
+  if (live_process)
+    paths.insert(paths.begin(), fmt::format("/proc/{}/root{}", *live_process, path));
+  for (const std::string& each : paths) {
+    if (const auto known = files_.find(each); known != files_.end()) return known->second;
+    if (auto code = JitCode::try_open(each, {path, architecture_})) return files_[each] = code;
+  }
+  return nullptr;
+}
+
+const JitSource* JitFiles::dump_of(const ProcessTable::Process& process, const std::string& path,
+                                   const FileIdentity& identity) {
+  const auto code =
+      find(path, identity, live_pid_of(process) ? std::optional(process.pid) : std::nullopt);
+  return code ? &source_of(path, code) : nullptr;
+}
+
+const JitSource* JitFiles::map_of(const ProcessTable::Process& process,
+                                  std::optional<int32_t> own_pid) {
+  const int32_t pid = process.pid;
+  if (const auto map = embedded_maps_.find(map_name(pid)); map != embedded_maps_.end())
+    return &source_of(map->first, *map->second);
+  if (const auto code = find(map_path(pid), {}, std::nullopt))
+    return &source_of(map_path(pid), code);
+
+  // A process in a container names its map by the pid that it has there.
+  const std::optional<int32_t> live_pid = live_pid_of(process);
+  const int32_t inner =
+      live_pid.value_or(own_pid.value_or(namespaces_.inner_pid(pid).value_or(pid)));
+  if (inner == pid) return nullptr;
+  const auto code = find(map_path(inner), {}, live_pid ? std::optional(pid) : std::nullopt);
+  if (!code) return nullptr;
+  if (const int32_t first = map_owners_.try_emplace(code->path(), pid).first->second; first != pid)
+    facts_.report(Diagnostic::jit_map_ambiguous,
+                  {code->path(), std::to_string(first), std::to_string(pid)});
+  return &source_of(map_path(pid), code);
+}
+
+const JitSource& JitFiles::source_of(const std::string& path,
+                                     const std::shared_ptr<const JitCode>& code) {
+  const auto [entry, is_new] = sources_.try_emplace({path, code->path()}, JitSource{code->path()});
+  JitSource& source = entry->second;
+  if (!is_new) return source;
+  const Image& image = images_.intern({path, {}, origin::Jit{code->path(), code->bytes().size()}},
+                                      {jit_names(code), code});
+  const jit::Log& log = code->log();
+  std::vector<JitSource::Step> steps;
+  steps.reserve(log.placements.size());
+  for (const auto& [time, address, function, other_pid] : log.placements) {
+    steps.push_back(
+        {time, function_at(address, log.functions[function].size, code->offset_of(function), image),
+         other_pid});
+  }
+  if (convert_times(log, steps)) {
+    std::ranges::stable_sort(steps, {}, &JitSource::Step::time);
+    source.steps = std::move(steps);
+    for (const JitSource::Step& step : source.steps) {
+      if (step.other_pid != 0) source.steps_of_others[step.other_pid].push_back(step);
+    }
+  } else {
+    for (const JitSource::Step& step : steps) source.timeless.map(step.function);
+    if (reuses_addresses(log)) {
+      facts_.report(log.clock == jit::Log::Clock::none ? Diagnostic::jit_map_reuses_addresses
+                                                       : Diagnostic::jitdump_reuses_addresses,
+                    {path});
+    }
+  }
+  if (log.bad_entries > 0)
+    facts_.report(Diagnostic::jit_file_damaged, {code->path()}, log.bad_entries);
+  return source;
+}
+
+const JitSource& JitFiles::source_of(const std::string& path, const simpleperf::RecordedFile& map) {
+  const auto [entry, is_new] = sources_.try_emplace({path, ""});
+  if (!is_new) return entry->second;
+  const auto symbols = std::make_shared<SymbolList>();
+  for (const auto& [address, size, name] : map.symbols) symbols->push_back({address, size, name});
+  const Image& image = images_.intern({path, {}, origin::Anonymous{}}, {listed_names(symbols, 0)});
+  for (const ListedSymbol& symbol : *symbols)
+    entry->second.timeless.map(function_at(symbol.address, symbol.size, symbol.address, image));
+  return entry->second;
+}
+
+// False if the log has none that can be compared with the samples'.
+bool JitFiles::convert_times(const jit::Log& log, std::vector<JitSource::Step>& steps) const {
+  constexpr uint32_t kMonotonic = 1;
+  const std::optional<uint32_t> clock = metadata_.attrs.front().clock;
+  if (log.clock == jit::Log::Clock::monotonic) return clock == kMonotonic;
+  if (log.clock != jit::Log::Clock::counter || clock || time_conversion_ == nullptr) return false;
+  const auto conversion = perf::TimeConversion::parse({as_bytes(*time_conversion_), log.order});
+  if (!conversion) return false;
+  for (JitSource::Step& step : steps) step.time = conversion->time_of(step.time);
+  return true;
+}
+
+}  // namespace tconv

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "import/sample_filter.h"
+#include "perf/attr.h"
+
+namespace tconv {
+
+// Gives each attr its event, in a profile that has none yet, and tells the filter what else those
+// may be called.
+std::vector<EventId> add_perf_events(std::span<const perf::Attr> attrs, SampleTables& tables,
+                                     SampleFilter& filter);
+
+}  // namespace tconv
