@@ -3,7 +3,7 @@ list(FILTER SOURCES EXCLUDE REGEX "/cli/[^/]*$")
 add_library(tconv_converter STATIC ${SOURCES})
 group_sources_by_folder(tconv_converter)
 target_include_directories(tconv_converter PUBLIC .)
-target_link_libraries(tconv_converter PUBLIC tconv_symbolizer)
+target_link_libraries(tconv_converter PUBLIC tconv_symbolizer PRIVATE PkgConfig::re2)
 target_compile_definitions(tconv_converter INTERFACE TCONV_VERSION="${PROJECT_VERSION}")
 
 file(GLOB SOURCES CONFIGURE_DEPENDS cli/*.cpp)

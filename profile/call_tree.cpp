@@ -95,7 +95,7 @@ CallTree::Weights CallTree::weights_of(const Profile& profile,
                                        EventId event) const {
   Weights self(nodes.size());
   for (const SampleGroupId id : profile.groups.ids()) {
-    if (profile.groups[id].event == event) self[node_of[id]] += profile.totals[id];
+    if (profile.groups[id].event == event) self[node_of[id]] += profile.shown_totals(id);
   }
   return self;
 }

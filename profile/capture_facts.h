@@ -9,8 +9,19 @@
 namespace tconv {
 
 // It decides what advice is of use. Firefox walks its own stacks, and does not say if they are
-// whole. Stored profiles hold these numbers, so new ones go at the end.
-enum class Recorder : uint8_t { perf, perf_ring, firmware, firefox };
+// whole. Folded stacks and other tools' pprof files do not say who recorded them. Stored profiles
+// hold these numbers, so new ones go at the end.
+enum class Recorder : uint8_t {
+  perf,
+  perf_ring,
+  firmware,
+  firefox,
+  unknown,
+  simpleperf,
+  perf_lbr,
+  gdb
+};
+inline constexpr size_t kRecorderCount = static_cast<size_t>(Recorder::gdb) + 1;
 
 // What there is to say about a capture besides its samples.
 struct CaptureFacts {

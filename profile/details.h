@@ -1,7 +1,9 @@
 // What some captures hold besides samples. Only outputs with a timeline show it.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -87,6 +89,16 @@ struct Details {
     if (thread.index >= threads.size()) threads.resize(thread.index + 1);
     return threads[thread];
   }
+
+ private:
+  void index_categories();
+
+  // These catch up with the lists when they are next asked.
+  std::map<std::string, uint32_t> category_positions_;
+  std::map<std::pair<uint32_t, std::string>, uint32_t> subcategory_positions_;
+  uint32_t categories_indexed_ = 0;
+  std::set<std::string> schema_names_;
+  size_t schemas_indexed_ = 0;
 };
 
 }  // namespace tconv

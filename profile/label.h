@@ -23,7 +23,7 @@ struct LabelSet {
 
   bool operator==(const LabelSet&) const = default;
   uint64_t hash() const {
-    return hash_of(rest.index, label.key.index, label.text.index, label.number);
+    return hash_of(rest.index, label.key.index, label.text.index, label.number, label.unit.index);
   }
 };
 using LabelSetId = Id<LabelSet>;

@@ -70,9 +70,14 @@ class RowCopier {
            {moved(label.key), moved(label.text), label.number, moved(label.unit)}}));
     }
     for (const Task& task : from_.tasks) {
-      tasks_.add(into_.tasks.intern({moved(task.thread), moved(task.name), moved(task.process_name),
-                                     moved(task.cgroup), moved(sets, task.labels), task.shown,
-                                     task.may_be_function}));
+      tasks_.add(into_.tasks.intern({moved(task.thread),
+                                     moved(task.name),
+                                     moved(task.process_name),
+                                     moved(task.cgroup),
+                                     moved(sets, task.labels),
+                                     task.shown,
+                                     task.may_be_function,
+                                     {moved(task.patterns.drop), moved(task.patterns.keep)}}));
     }
   }
 
@@ -109,9 +114,11 @@ class RowCopier {
   void copy_samples() {
     Column<SampleGroup, SampleGroupId> groups;
     for (const SampleGroupId id : from_.groups.ids()) {
-      const auto [stack, task, event, cpu, end] = from_.groups[id];
-      groups.add(into_.add_totals({moved(stacks_, stack), tasks_[task], events_[event], cpu, end},
-                                  from_.totals[id]));
+      SampleGroup group = from_.groups[id];
+      group.stack = moved(stacks_, group.stack);
+      group.task = tasks_[group.task];
+      group.event = events_[group.event];
+      groups.add(into_.add_totals(group, from_.totals[id]));
     }
     if (!from_.timeline) return;
     Timeline& timeline = into_.timeline ? *into_.timeline : into_.timeline.emplace();
@@ -220,6 +227,7 @@ Column<Binary, BinaryId> unify(Profile& profile, const StandIns& stand_ins) {
       copy_kept(profile.events, stand_ins.events,
                 [&](const Event& each) { return unified.intern_event(each); });
   RowCopier(profile, unified, binaries, events).copy();
+  unified.check_sums();
   unified.comments = std::move(profile.comments);
   unified.is_raw = profile.is_raw;
   profile = std::move(unified);

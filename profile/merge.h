@@ -36,6 +36,7 @@ struct StandIns {
 };
 
 // Replaces those rows, and adds up whatever then is the same. Returns each binary's new id.
+// Throws Error if a sum gets too large.
 Column<Binary, BinaryId> unify(Profile& profile, const StandIns& stand_ins);
 
 }  // namespace tconv

@@ -5,9 +5,35 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace tconv {
+namespace {
+
+// The top bit sticks, so that a sum which would wrap is found out later, and at no cost here.
+void add_marking_excess(uint64_t more, uint64_t& sum) {
+  sum = (sum + more) | ((sum | more) & ~kLargestSum);
+}
+
+uint32_t hash_of_event(const Event& event) {
+  const std::hash<std::string> hash;
+  return static_cast<uint32_t>(hash_of(hash(event.name), hash(event.unit)));
+}
+
+void keep_if_same(std::optional<SampleTypes> other, std::optional<SampleTypes>& types) {
+  if (types && other) types->period = other->period = std::max(types->period, other->period);
+  if (types != other) types.reset();
+}
+
+[[noreturn]] void refuse_sum(std::span<const CaptureFacts> captures, std::string_view what) {
+  throw Error(captures.empty() ? "" : captures.back().name,
+              fmt::format("{}{} add up to more than the limit of 2^63 - 1; {}",
+                          captures.size() > 1 ? "with the other inputs, " : "", what,
+                          "if they are not damaged, convert fewer at once, or scale them down"));
+}
+
+}  // namespace
 
 LabelSetId ThreadTables::intern_labels(std::vector<Label> labels) {
   std::ranges::stable_sort(labels, {}, [this](const Label& label) { return strings[label.key]; });
@@ -39,22 +65,27 @@ SampleGroupId SampleTables::add_totals(const SampleGroup& group, const SampleTot
   const SampleGroupId id = groups.intern(group);
   if (id.index == totals.size()) totals.add({});
   totals[id] += more;
-  events[group.event].samples += more.samples;
-  events[group.event].period_sum += more.period_sum;
+  add_marking_excess(more.samples, events[group.event].samples);
+  add_marking_excess(more.period_sum, events[group.event].period_sum);
   return id;
 }
 
 EventId SampleTables::intern_event(const Event& event) {
-  const auto known = std::ranges::find_if(events, [&](const Event& each) {
-    return each.name == event.name && each.is_clock == event.is_clock && each.unit == event.unit;
+  for (EventId id{event_index_.size()}; id.index < events.size(); ++id.index)
+    event_index_.add(hash_of_event(events[id]), id);
+  EventId id = event_index_.find(hash_of_event(event), [&](EventId each) {
+    const Event& other = events[each];
+    return other.name == event.name && other.is_clock == event.is_clock && other.unit == event.unit;
   });
-  const EventId id{static_cast<uint32_t>(known - events.begin())};
-  if (known == events.end()) {
-    Event& added = events[events.add(event)];
-    added.samples = added.period_sum = 0;
+  if (!id) {
+    id = events.add(event);
+    events[id].samples = events[id].period_sum = 0;
   }
-  events[id].has_markers = events[id].has_markers || event.has_markers;
-  events[id].is_any_cpu_clock = events[id].is_any_cpu_clock && event.is_any_cpu_clock;
+  Event& known = events[id];
+  known.has_markers = known.has_markers || event.has_markers;
+  known.is_any_cpu_clock = known.is_any_cpu_clock && event.is_any_cpu_clock;
+  known.shown_counts = std::max(known.shown_counts, event.shown_counts);
+  keep_if_same(event.types, known.types);
   return id;
 }
 
@@ -109,9 +140,17 @@ EventId Profile::main_event() const {
   return ids.empty() ? EventId{} : *std::ranges::max_element(ids, {}, rank);
 }
 
+void Profile::check_sums() const {
+  for (const Event& event : events) {
+    if (event.period_sum <= kLargestSum && event.samples <= kLargestSum) continue;
+    refuse_sum(captures, fmt::format("the weights of {}", event.name));
+  }
+  if (sample_count() > kLargestSum) refuse_sum(captures, "the samples of all events");
+}
+
 uint64_t SampleTables::sample_count() const {
   uint64_t count = 0;
-  for (const Event& event : events) count += event.samples;
+  for (const Event& event : events) add_marking_excess(event.samples, count);
   return count;
 }
 

@@ -93,6 +93,16 @@ struct SampleTables {
   EventId intern_event(const Event& event);
 
   uint64_t sample_count() const;
+
+  // A group's totals, as an output that shows one event takes them. See Event::as_shown().
+  SampleTotals shown_totals(SampleGroupId id) const {
+    if (events[groups[id].event].shown_counts.empty()) return totals[id];
+    const uint64_t count = groups[id].is_uncounted ? 0 : totals[id].samples;
+    return {count, count, count};
+  }
+
+ private:
+  HashIndex<Event> event_index_;
 };
 
 struct Profile : ThreadTables, CodeTables, SampleTables {
@@ -112,6 +122,10 @@ struct Profile : ThreadTables, CodeTables, SampleTables {
 
   // The event shown by outputs that can show only one. None if there are no events.
   EventId main_event() const;
+
+  // Throws Error if a sum is past kLargestSum. If none is, no sum over some of the samples can be,
+  // so nothing else needs to check.
+  void check_sums() const;
 };
 
 }  // namespace tconv

@@ -1,6 +1,7 @@
 // The rows of a profile's tables. profile.h says how they hang together.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "profile/binary.h"
@@ -25,7 +26,7 @@ struct PseudoFrame {
   uint32_t start_line = 0;
 
   bool operator==(const PseudoFrame&) const = default;
-  uint64_t hash() const { return hash_of(text.index, line, category); }
+  uint64_t hash() const { return hash_of(text.index, line, category, subcategory); }
 };
 using PseudoFrameId = Id<PseudoFrame>;
 
@@ -89,8 +90,9 @@ enum class StackEnd : uint8_t {
   no_unwind_rule,
   unmapped_address,
   too_deep,
+  untold,  // The input says neither why, nor how it was recorded.
 };
-inline constexpr size_t kStackEndCount = static_cast<size_t>(StackEnd::too_deep) + 1;
+inline constexpr size_t kStackEndCount = static_cast<size_t>(StackEnd::untold) + 1;
 
 // One life of a thread: a reused tid is another row.
 struct Thread {
@@ -103,6 +105,15 @@ struct Thread {
 };
 using ThreadId = Id<Thread>;
 
+// pprof's drop_frames and keep_frames: regular expressions for the frames that are to go, with all
+// that they call. They are about names, so they wait for naming.
+struct FramePatterns {
+  StringId drop = StringTable::kEmpty;
+  StringId keep = StringTable::kEmpty;
+
+  auto operator<=>(const FramePatterns&) const = default;
+};
+
 // A thread under the names and labels that it had for a while. Labels hang here, not on samples, so
 // that they cost nothing until they differ.
 struct Task {
@@ -114,6 +125,7 @@ struct Task {
   BuiltInLabels shown;  // Those that its input had, which outputs keep without being asked.
   // It is the first name of folded stacks, which not all tools give to a thread.
   bool may_be_function = false;
+  FramePatterns patterns;
 
   bool operator==(const Task&) const = default;
   uint64_t hash() const {
@@ -121,6 +133,21 @@ struct Task {
   }
 };
 using TaskId = Id<Task>;
+
+// The most that an event's periods, or all samples, may add up to. pprof can hold no more.
+inline constexpr uint64_t kLargestSum = INT64_MAX;
+
+// What a pprof file called an event's values.
+struct SampleTypes {
+  std::string counts;  // Empty if it did not count its samples.
+  std::string weights;
+  std::string unit;  // Of the weights.
+  std::string period_type;
+  std::string period_unit;
+  int64_t period = 0;
+
+  bool operator==(const SampleTypes&) const = default;
+};
 
 struct Event {
   std::string name;
@@ -130,9 +157,20 @@ struct Event {
   bool has_markers = false;       // Each of its samples is a marker too.
   std::string unit;               // Of its periods, if the input says.
   bool is_any_cpu_clock = false;  // It came as pprof's "cpu", which any such clock is.
+  // Once past kLargestSum, each of these stays past it.
   uint64_t samples = 0;
   uint64_t period_sum = 0;
+  std::optional<SampleTypes> types;  // If all of its inputs had the same.
+  // The sample type that counts its samples, such as "alloc_objects", if that one was chosen.
+  std::string shown_counts;
 
+  // Itself, or else the event that those counts would be by themselves.
+  Event as_shown() const {
+    if (shown_counts.empty()) return *this;
+    return {.name = shown_counts, .samples = samples, .period_sum = samples};
+  }
+
+  bool lacks_counts() const { return types && types->counts.empty(); }
   bool is_cpu_clock() const { return is_clock && !is_wall_clock; }
 
   // For people: "nanoseconds", or what it counts.
@@ -152,6 +190,7 @@ struct SampleGroup {
   EventId event;
   uint32_t cpu = kNoCpu;
   StackEnd end = StackEnd::whole;
+  bool is_uncounted = false;  // Its input gave a weight, but a count of zero.
 
   bool operator==(const SampleGroup&) const = default;
   uint64_t hash() const {

@@ -27,10 +27,7 @@ class Timeline {
   void add(ThreadId thread, const Row& row);
 
   bool empty() const { return tracks_.empty(); }
-  bool has_rows(ThreadId thread) const {
-    return thread.index < tracks_.size() &&
-           !(tracks_[thread].recent.empty() && tracks_[thread].spilled.empty());
-  }
+  uint64_t size() const { return spilled_rows_ + recent_rows_; }
 
   // Shows a thread's rows in time order, some at a time.
   void read(ThreadId thread, const std::function<void(std::span<const Row>)>& visit) const;

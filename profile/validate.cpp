@@ -65,6 +65,7 @@ class Validator {
     }
     for (const Task& task : profile_.tasks) {
       require(are_texts({task.name, task.process_name, task.cgroup}), "a task has names");
+      require(are_texts({task.patterns.drop, task.patterns.keep}), "a task's patterns are texts");
       require(is_none_or_in(task.thread, profile_.threads), "a task's thread exists");
       require(is_none_or_in(task.labels, profile_.label_sets), "a task's labels exist");
       require(task.thread || !(task.shown.pid || task.shown.tid || task.shown.time),
@@ -152,7 +153,9 @@ class Validator {
       require(profile_.totals[id].samples > 0, "a group has samples");
       sums[profile_.groups[id].event] += profile_.totals[id];
     }
+    require(profile_.sample_count() <= kLargestSum, "sums are within the limit");
     for (const EventId id : sums.ids()) {
+      require(sums[id].period_sum <= kLargestSum, "sums are within the limit");
       require(sums[id].samples == profile_.events[id].samples &&
                   sums[id].period_sum == profile_.events[id].period_sum,
               "an event's totals are those of its groups");

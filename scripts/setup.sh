@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 BUILD_PACKAGES=(
   g++ cmake ninja-build ccache lld pkg-config llvm-19-dev
   libboost-program-options1.81-dev libprotobuf-dev protobuf-compiler libfmt-dev libzstd-dev
-  libdeflate-dev libisal-dev zlib1g-dev liblzma-dev libdebuginfod-dev libsimdjson-dev
+  libdeflate-dev libisal-dev zlib1g-dev liblzma-dev libdebuginfod-dev libsimdjson-dev libre2-dev
 )
 TEST_PACKAGES=(
   libgtest-dev libgmock-dev libbenchmark-dev python3 binutils clang-19 lld-19 llvm-19 mold dwz

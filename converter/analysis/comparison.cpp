@@ -28,7 +28,7 @@ Comparison::Side side_of(const Profile& runs, const Event& wanted) {
   std::string others;
   std::optional<Comparison::Side> near;
   for (const EventId id : runs.events.ids()) {
-    const Event& event = runs.events[id];
+    const Event event = runs.events[id].as_shown();
     if (event.samples == 0) continue;
     Comparison::Side side{id, 0, {event.samples, event.period_sum}};
     if (event.name == event_name || (event.is_any_cpu_clock && wanted.is_any_cpu_clock))
@@ -87,8 +87,8 @@ std::vector<Measurement> measure_run(const Profile& profile, std::span<const Sam
   CallTree::Weights self(tree.nodes.size());
   SampleTotals all;
   for (const SampleGroupId id : groups) {
-    self[node_of[id]] += profile.totals[id];
-    all += profile.totals[id];
+    self[node_of[id]] += profile.shown_totals(id);
+    all += profile.shown_totals(id);
   }
   // Where periods vary, the long ones set the uncertainty, and a function may have missed its share
   // of them.
@@ -120,7 +120,8 @@ std::vector<Measurement> measure_run(const Profile& profile, std::span<const Sam
 Comparison::Comparison(const Profile& earlier, const Profile& later,
                        const ComparisonOptions& options) {
   const EventId main = earlier.main_event();
-  const Event event = main && earlier.events[main].samples > 0 ? earlier.events[main] : Event{};
+  const Event event =
+      main && earlier.events[main].samples > 0 ? earlier.events[main].as_shown() : Event{};
   before = side_of(earlier, event);
   after = side_of(later, event);
 

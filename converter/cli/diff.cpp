@@ -121,8 +121,9 @@ void write_change(JsonWriter& json, const Change& change) {
 
 }  // namespace
 
-void write_diff(const Comparison& comparison, const Event& event, const CommandLine& line,
+void write_diff(const Comparison& comparison, const Event& measured, const CommandLine& line,
                 Sink& sink) {
+  const Event event = measured.as_shown();
   if (!line.json) return DiffText(comparison, event, line, sink).write();
   JsonWriter json(sink);
   json.object([&] {

@@ -7,7 +7,7 @@
 namespace tconv::cli {
 
 // `tconv diff`. `event` is the one that was compared.
-void write_diff(const Comparison& comparison, const Event& event, const CommandLine& line,
+void write_diff(const Comparison& comparison, const Event& measured, const CommandLine& line,
                 Sink& sink);
 
 // One sentence for each clear rise of more than `percent`.

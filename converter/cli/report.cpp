@@ -36,7 +36,7 @@ class Report {
         weight_(line.write.weight),
         hotspots_(hotspots),
         tree_(hotspots_.tree()),
-        event_(profile.main_event() ? profile.events[profile.main_event()]
+        event_(profile.main_event() ? profile.events[profile.main_event()].as_shown()
                                     : Event{.name = "no event"}),
         rows_(focus.empty() ? hotspots_.rows(options_.by_total)
                             : hotspots_.around(focus, options_.direction)) {}
@@ -148,7 +148,7 @@ std::vector<LabelledPart> parts_of(const Profile& profile, const CommandLine& li
   for (auto& [value, samples] : samples_by_label(profile, line.analysis.label_key)) {
     SampleTotals totals;
     for (const SampleGroupId id : samples) {
-      if (profile.groups[id].event == event) totals += profile.totals[id];
+      if (profile.groups[id].event == event) totals += profile.shown_totals(id);
     }
     if (totals.samples > 0)
       parts.push_back({value, std::move(samples), weight_of(totals, line.write.weight)});

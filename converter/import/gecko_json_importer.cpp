@@ -164,7 +164,7 @@ class ProcessImporter {
     if (!std::holds_alternative<double>(value)) return value;
     const double number = std::get<double>(value);
     const auto schema = schemas_.find(type);
-    if (schema != schemas_.end() && std::ranges::count(schema->second->indexed_keys, key) > 0) {
+    if (schema != schemas_.end() && schema->second->indexed_keys.contains(key)) {
       return std::string(number >= 0 && number < static_cast<double>(thread.strings.size())
                              ? thread.strings[static_cast<size_t>(number)]
                              : "");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "import/input_formats.h"
 #include "import/input_labels.h"
@@ -22,6 +23,15 @@ void add_facts(std::span<const Input> capture, CaptureFacts facts, Profile& prof
     mark_twins(profile.binaries);
   } else {  // It is a raw profile, which has brought the captures that it stands for.
     std::ranges::copy(facts.diagnostics, std::back_inserter(profile.diagnostics));
+  }
+}
+
+// The input is to blame, whichever captures it stands for.
+void check_sums(const Input& input, const Profile& profile) {
+  try {
+    profile.check_sums();
+  } catch (const Error& error) {
+    throw Error(input.name, error.cause());
   }
 }
 
@@ -59,6 +69,7 @@ ImportedCapture import_capture(std::span<const Input> capture,
 
   if (result.filter.has_refused_timeless()) facts.report(Diagnostic::input_without_times);
   add_facts(capture, std::move(facts), profile);
+  check_sums(capture.front(), profile);
   if (!options.is_named_at_once) note_unwinding_files(profile, binaries);
 
   profile.duration -= std::min(profile.duration, options.filter.from.value_or(0));

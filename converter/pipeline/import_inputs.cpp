@@ -48,6 +48,7 @@ class InputsImporter {
     for (const auto& [labels, rings] : rings_) take({try_import(rings, nullptr)});
     if (!has_usable_) refuse_all();
     ImportedInputs imported{std::move(merger_).finish()};
+    imported.profile.check_sums();
     Diagnostics& diagnostics = imported.profile.diagnostics;
     diagnostics.insert(diagnostics.begin(), skipped_.begin(), skipped_.end());
     imported.about_options = judge_options(imported.profile);
@@ -171,9 +172,9 @@ class InputsImporter {
 
   Diagnostics judge_options(const Profile& profile) const {
     Diagnostics diagnostics;
-    const bool is_firmware =
-        std::ranges::count(profile.captures, Recorder::firmware, &CaptureFacts::recorder) ==
-        std::ssize(profile.captures);
+    const bool is_firmware = std::ranges::all_of(profile.captures, [](const CaptureFacts& each) {
+      return each.recorder == Recorder::firmware || each.recorder == Recorder::gdb;
+    });
     const auto report_lack = [&](Diagnostic::Code code, const char* what) {
       diagnostics.push_back(is_firmware ? Diagnostic{Diagnostic::not_in_firmware, "", {what}}
                                         : Diagnostic{code});

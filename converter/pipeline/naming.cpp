@@ -1,5 +1,6 @@
 #include "pipeline/naming.h"
 
+#include "pipeline/pruning.h"
 #include "pipeline/stand_ins.h"
 #include "process/location_names.h"
 #include "sources/source_list.h"
@@ -72,6 +73,7 @@ NamedProfile name_profile(Profile raw, BinaryStore& store, const NamingOptions& 
     }
     named.binaries = std::move(reports);
   }
+  prune_stacks(profile, options.style);
   return named;
 }
 

@@ -94,7 +94,7 @@ Diagnostics Outputs::diagnostics_for(const Profile& profile) const {
     };
     if (output.format->shows_every_event || std::ranges::none_of(profile.events.ids(), is_hidden))
       continue;
-    const Event& shown = profile.events[main];
+    const Event shown = profile.events[main].as_shown();
     diagnostics.push_back({Diagnostic::events_left_out,
                            output.path == "-" ? "standard output" : output.path,
                            {shown.name},

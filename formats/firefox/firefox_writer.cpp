@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <map>
 
 #include "base/text.h"
 #include "firefox/details_writer.h"
+#include "firefox/sample_weights.h"
 
 namespace tconv {
 namespace {
@@ -35,20 +37,18 @@ int64_t time_between(int64_t first, int64_t second) {
 
 class FirefoxWriter {
  public:
-  FirefoxWriter(const Profile& profile, const Timeline& timeline, Sink& sink, ThreadPool& pool)
+  FirefoxWriter(const Profile& profile, const Timeline& timeline, Weight weight, Sink& sink,
+                ThreadPool& pool)
       : profile_(profile),
         timeline_(timeline),
         event_(profile.main_event()),
+        weights_(profile, event_, weight),
         tables_(profile, pool),
         json_(sink),
         plain_marker_types_(firefox::plain_marker_types(profile.details)),
         untimed_(profile.threads.size()) {
-    for (const SampleGroupId id : profile.groups.ids()) {
-      stack_rows_.add(tables_.stack_row(profile.groups[id].stack));
-      const ThreadId thread = profile.tasks[profile.groups[id].task].thread;
-      if (profile.groups[id].event == event_ && !timeline.has_rows(thread))
-        untimed_[thread].push_back(id);
-    }
+    for (const SampleGroup& group : profile.groups) stack_rows_.add(tables_.stack_row(group.stack));
+    if (timeline.size() < sample_count_) find_untimed();
   }
 
   void write() {
@@ -68,18 +68,47 @@ class FirefoxWriter {
  private:
   static constexpr int64_t kMillisecond = 1'000'000;
 
-  bool is_untimed(ThreadId thread) const { return thread && !untimed_[thread].empty(); }
-
   using Rows = std::span<const Timeline::Row>;
 
-  // Those of the main event. A thread without times gets a weighted one for each of its stacks.
-  void read_samples(ThreadId thread, const std::function<void(Rows)>& visit) const {
-    std::vector<Timeline::Row> chosen;
-    if (is_untimed(thread)) {
-      for (const SampleGroupId group : untimed_[thread])
-        chosen.push_back({.time = std::ssize(chosen) * kMillisecond, .group = group});
-      return visit(chosen);
+  // Samples without times. Each group of them becomes one weighted sample, after all that have one.
+  struct Untimed {
+    std::vector<Timeline::Row> rows;
+    std::vector<double> weights;
+  };
+
+  void find_untimed() {
+    Column<SampleGroup, SampleTotals> rest;
+    for (const SampleGroupId id : profile_.groups.ids())
+      rest.add(profile_.groups[id].event == event_ ? profile_.shown_totals(id) : SampleTotals{});
+    Column<Thread, int64_t> next_time(profile_.threads.size());
+    const auto after = [](int64_t time) {
+      return std::min(time, INT64_MAX - kMillisecond) + kMillisecond;
+    };
+    for (const ThreadId thread : profile_.threads.ids()) {
+      read_timed(thread, [&](Rows rows) {
+        for (const Timeline::Row& row : rows) rest[row.group] -= SampleTotals::of_one(row.period);
+        if (!rows.empty()) next_time[thread] = after(rows.back().time);
+      });
     }
+    for (const SampleGroupId id : rest.ids()) {
+      if (rest[id].samples == 0) continue;
+      const ThreadId thread = profile_.tasks[profile_.groups[id].task].thread;
+      untimed_[thread].rows.push_back({.time = next_time[thread], .group = id});
+      untimed_[thread].weights.push_back(weights_.of(rest[id]));
+      next_time[thread] = after(next_time[thread]);
+    }
+  }
+
+  bool has_untimed(ThreadId thread) const { return thread && !untimed_[thread].rows.empty(); }
+
+  // Those of the main event.
+  void read_samples(ThreadId thread, const std::function<void(Rows)>& visit) const {
+    read_timed(thread, visit);
+    if (has_untimed(thread)) visit(untimed_[thread].rows);
+  }
+
+  void read_timed(ThreadId thread, const std::function<void(Rows)>& visit) const {
+    std::vector<Timeline::Row> chosen;
     if (event_ && profile_.events[event_].samples == sample_count_)
       return timeline_.read(thread, visit);
     timeline_.read(thread, [&](Rows rows) {
@@ -209,17 +238,35 @@ class FirefoxWriter {
     });
     if (count > 0 && details.cpu_times.size() == count) {
       json_.list("threadCPUDelta", details.cpu_times, [&](const auto& time) { json_.value(time); });
-    } else if (count > 0 && !is_untimed(thread) && (counts_cpu_time() || !details.sleeps.empty())) {
+    } else if (count > 0 && !has_untimed(thread) &&
+               (counts_cpu_time() || !details.sleeps.empty())) {
       json_.key("threadCPUDelta").array([&] { write_cpu_times(thread, details); });
     }
     json_.member("length", count);
-    if (is_untimed(thread)) {
-      json_.list("weight", untimed_[thread],
-                 [&](SampleGroupId group) { json_.value(profile_.totals[group].samples); });
+    if (has_untimed(thread) || weights_.follows_periods) {
+      json_.key("weight").array([&] { write_weights(thread); });
     } else {
       json_.member("weight", std::nullopt);
     }
-    json_.member("weightType", "samples");
+    json_.member("weightType", weights_.type);
+  }
+
+  void write_weights(ThreadId thread) {
+    const auto millionths = [this](uint64_t period) {
+      return weights_.follows_periods ? static_cast<double>(period) * weights_.millionths_of_a_unit
+                                      : 1e6;
+    };
+    // Fixed points are much quicker to write, but hold less.
+    const bool fits = millionths(profile_.events[event_].period_sum) < 9e18;
+    read_timed(thread, [&](Rows rows) {
+      if (fits) {
+        return json_.fixed_points(
+            rows, [&](const Timeline::Row& row) { return std::llround(millionths(row.period)); });
+      }
+      for (const Timeline::Row& row : rows) json_.value(millionths(row.period) / 1e6);
+    });
+    if (!has_untimed(thread)) return;
+    for (const double weight : untimed_[thread].weights) json_.value(weight);
   }
 
   bool counts_cpu_time() const { return event_ && profile_.events[event_].is_cpu_clock(); }
@@ -245,10 +292,11 @@ class FirefoxWriter {
   const Profile& profile_;
   const Timeline& timeline_;
   EventId event_;
+  firefox::SampleWeights weights_;
   firefox::SharedTables tables_;
   JsonWriter json_;
   std::set<std::string_view> plain_marker_types_;
-  Column<Thread, std::vector<SampleGroupId>> untimed_;
+  Column<Thread, Untimed> untimed_;
   Column<SampleGroup, std::optional<uint32_t>> stack_rows_;
   uint64_t sample_count_ = profile_.sample_count();
   Column<Thread, std::string> pids_;
@@ -256,10 +304,10 @@ class FirefoxWriter {
 
 }  // namespace
 
-void write_firefox(const Profile& profile, const WriteOptions& /*options*/, Sink& sink,
+void write_firefox(const Profile& profile, const WriteOptions& options, Sink& sink,
                    ThreadPool& pool) {
   if (!profile.timeline) throw std::logic_error("Firefox output needs a profile with a timeline");
-  FirefoxWriter(profile, *profile.timeline, sink, pool).write();
+  FirefoxWriter(profile, *profile.timeline, options.weight, sink, pool).write();
 }
 
 }  // namespace tconv

@@ -37,7 +37,7 @@ class SharedTables {
     bool relevant_for_js = false;
 
     bool operator==(const Func&) const = default;
-    uint64_t hash() const { return hash_of(binary.index, name.index, source.index); }
+    uint64_t hash() const { return hash_of(binary.index, name.index, source.index, script_line); }
   };
   struct NativeSymbol {
     BinaryId binary;

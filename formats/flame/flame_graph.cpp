@@ -68,9 +68,12 @@ void FlameGraph::lay_out(const CallTree::Weights& before, double before_scale,
 
 void FlameGraph::describe(const Side& side, Weight weight) {
   title = side.profile.busiest_process();
-  unit = side.event && weight == Weight::period ? side.profile.events[side.event].period_unit()
-                                                : "samples";
-  if (side.event) title += ": " + side.profile.events[side.event].name;
+  unit = "samples";
+  if (side.event) {
+    const Event event = side.profile.events[side.event].as_shown();
+    if (weight == Weight::period) unit = event.period_unit();
+    title += ": " + event.name;
+  }
   if (is_comparison) title += ", against an earlier profile";
 }
 

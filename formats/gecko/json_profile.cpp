@@ -221,7 +221,7 @@ void read_schema_field(Value object, JsonSchema& result) {
     }
   });
   if (name.empty()) return;  // A fixed line of text.
-  if (is_indexed) result.indexed_keys.push_back(name);
+  if (is_indexed) result.indexed_keys.insert(name);
   result.schema.entries.push_back({name, std::move(hints)});
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -72,8 +73,8 @@ struct JsonCounter {
 };
 
 struct JsonSchema {
-  MarkerSchema schema;                    // In which all text is plain.
-  std::vector<std::string> indexed_keys;  // The fields whose text Firefox gives by number.
+  MarkerSchema schema;                 // In which all text is plain.
+  std::set<std::string> indexed_keys;  // The fields whose text Firefox gives by number.
 };
 
 struct JsonProcess {

@@ -12,7 +12,7 @@ namespace tconv::pprof {
 struct OwnTables {
   struct StoredEvent {
     Event event;
-    std::optional<size_t> column;  // Of its samples. Its periods come next.
+    std::optional<size_t> column;  // Its first: that of its counts, unless it lacks those.
   };
   struct StoredMarker {
     Marker marker;  // Lacks the next two.

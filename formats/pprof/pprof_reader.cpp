@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "base/cursor.h"
 #include "base/error.h"
 #include "base/limits.h"
+#include "pprof/field_reader.h"
 #include "pprof/stored_binary.h"
 #include "pprof/stored_tables.h"
 #include "profile.pb.h"
@@ -17,20 +17,48 @@ namespace {
 constexpr size_t kMostColumns = 4096;
 constexpr int kMostInlinedCalls = 1000;
 
-// Calls visit(number, content, whole field) while it returns true. False if the bytes are no
-// message.
-template <class Visit>
-bool for_each_field(Bytes bytes, const Visit& visit) {
-  for (Cursor cursor(bytes, ByteOrder::little); !cursor.at_end();) {
-    const uint8_t* start = cursor.position();
-    const uint64_t key = cursor.uleb();
-    const uint64_t value = cursor.uleb();
-    if (key >> 3 == 0 || key >> 3 > INT32_MAX || ((key & 7) != 0 && (key & 7) != 2)) return false;
-    const Bytes content = cursor.take((key & 7) == 2 ? value : 0);
-    if (!cursor.ok()) return false;
-    if (!visit(static_cast<int>(key >> 3), content, Bytes(start, cursor.position()))) break;
+constexpr int kFirstOwnField = 100;
+
+// Other tools may have uses of their own for the numbers that tconv has taken.
+bool is_own_tables(Bytes bytes) {
+  bool is_own = false;
+  for_each_field(bytes, [&](const WireField& field) {
+    is_own = field.holds(stored::Tables::kWriterFieldNumber) && as_text(field.content) == kWriter;
+    return !is_own;
+  });
+  return is_own;
+}
+
+template <class Message>
+bool parse_without_own_fields(Bytes bytes, Message& message) {
+  std::string plain;
+  const bool is_whole = for_each_field(bytes, [&](const WireField& field) {
+    if (field.number < kFirstOwnField) plain += as_text(field.whole);
+    return true;
+  });
+  return is_whole && message.ParseFromString(plain);
+}
+
+bool is_in_header(const WireField& field) {
+  if (field.is_delimited) {
+    return field.number == Profile::kSampleTypeFieldNumber ||
+           field.number == Profile::kPeriodTypeFieldNumber ||
+           field.number == Profile::kCommentFieldNumber;
   }
-  return true;
+  return field.number >= Profile::kDropFramesFieldNumber &&
+         field.number <= Profile::kDefaultSampleTypeFieldNumber;
+}
+
+// As every writer encodes it. Little else looks like that, so it is a sign by itself.
+bool is_plain_sample_type(Bytes bytes) {
+  ValueType type;
+  return bytes.size() <= 22 && type.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
+         type.type() > 0 && type.ByteSizeLong() == bytes.size();
+}
+
+// Some tools write -1 for none.
+uint32_t line_number(int64_t line) {
+  return line > 0 && line <= UINT32_MAX ? static_cast<uint32_t>(line) : 0;
 }
 
 std::optional<Reader::Pseudo> restore_pseudo_frame(const stored::PseudoFrame& message,
@@ -47,8 +75,12 @@ std::optional<Reader::Pseudo> restore_pseudo_frame(const stored::PseudoFrame& me
 }
 
 void restore_own_fields(const Sample& message, Reader::Row& row) {
-  if (message.has_stack_end() && message.stack_end() < kStackEndCount)
+  if (!message.has_stack_end()) {
+    row.end = StackEnd::recorded_chain;
+  } else if (message.stack_end() < kStackEndCount) {
     row.end = static_cast<StackEnd>(message.stack_end());
+  }
+  row.samples = message.samples();
   if (message.has_thread()) row.thread = message.thread();
   row.may_be_function = message.may_be_function();
   if (message.has_cpu()) row.cpu = message.cpu();
@@ -60,24 +92,31 @@ void restore_own_fields(const Sample& message, Reader::Row& row) {
 
 }  // namespace
 
-// It has no magic number, and its fields come in any order. A cut file is recognised too.
+// It has no magic number, and its fields come in any order. What every one has is a string table
+// that starts with the empty string, which no text can spell. A cut file is recognised too.
 bool Reader::recognises(Bytes bytes) {
   bool has_type = false;
+  bool has_plain_type = false;
+  bool has_samples = false;
   bool has_more = false;
-  for_each_field(bytes, [&](int field, Bytes content, Bytes /*whole*/) {
-    if (field == Profile::kSampleTypeFieldNumber) {
-      ValueType type;
-      has_type = content.size() <= 22 && type.ParseFromString(std::string(as_text(content))) &&
-                 type.type() > 0 && type.ByteSizeLong() == content.size();
-      if (!has_type) return false;
-    } else if (field > Profile::kTablesFieldNumber) {
-      return false;  // Text reads like that.
+  std::optional<bool> starts_empty;
+  const auto is_sure = [&] {
+    return (has_plain_type && has_more) || (has_type && starts_empty == true);
+  };
+  const bool is_whole = for_each_field(bytes, [&](const WireField& field) {
+    if (field.holds(Profile::kSampleTypeFieldNumber)) {
+      has_type = true;
+      has_plain_type = is_plain_sample_type(field.content);
     } else {
       has_more = true;
     }
-    return !has_type || !has_more;
+    has_samples = has_samples || field.holds(Profile::kSampleFieldNumber);
+    if (field.holds(Profile::kStringTableFieldNumber) && !starts_empty)
+      starts_empty = field.content.empty();
+    return !is_sure() && starts_empty != false;
   });
-  return has_type && has_more;
+  // A profile without samples needs no types.
+  return is_sure() || (is_whole && starts_empty == true && !has_samples);
 }
 
 void Reader::fail(std::string_view cause) const {
@@ -96,7 +135,8 @@ Message Reader::parse(Bytes bytes) const {
   if (bytes.size() > kLargestRow)
     throw Error(input_.name, "has a row larger than the limit of 4 MiB");
   Message message;
-  if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
+  if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
+      (own_ || !parse_without_own_fields(bytes, message)))
     fail("a row cannot be read");
   return message;
 }
@@ -104,25 +144,20 @@ Message Reader::parse(Bytes bytes) const {
 Reader::Reader(const Input& input) : input_(input) {
   std::string header;
   Bytes tables;
-  const bool is_whole = for_each_field(input.file.bytes(), [&](int field, Bytes content,
-                                                               Bytes whole) {
-    if (field == Profile::kStringTableFieldNumber) {
-      check_name_length(input.name, strings_.emplace_back(as_text(content)));
-    } else if (field == Profile::kTablesFieldNumber) {
-      tables = content;
-    } else if (field == Profile::kSampleTypeFieldNumber ||
-               (field >= Profile::kTimeNanosFieldNumber && field < Profile::kTablesFieldNumber)) {
-      header += as_text(whole);
+  const bool is_whole = for_each_field(input.file.bytes(), [&](const WireField& field) {
+    if (field.holds(Profile::kStringTableFieldNumber)) {
+      check_name_length(input.name, strings_.emplace_back(as_text(field.content)));
+    } else if (field.holds(Profile::kTablesFieldNumber)) {
+      if (is_own_tables(field.content)) tables = field.content;
+    } else if (is_in_header(field)) {
+      header += as_text(field.whole);
     }
     return true;
   });
   if (!is_whole) fail("it is cut short, and its names come last");
   read_header(header);
-  read_own_tables(tables);
-  for_each_field(input.file.bytes(), [this](int field, Bytes content, Bytes /*whole*/) {
-    add_table_row(field, content);
-    return true;
-  });
+  if (!tables.empty()) read_own_tables(tables);
+  read_tables();
 }
 
 void Reader::read_header(const std::string& bytes) {
@@ -132,6 +167,8 @@ void Reader::read_header(const std::string& bytes) {
   if (columns_.size() > kMostColumns)
     throw Error(input_.name, "has more than the limit of 4,096 sample types");
   default_type_ = text(header.default_sample_type());
+  drop_frames_ = text(header.drop_frames());
+  keep_frames_ = text(header.keep_frames());
   period_type_ = {text(header.period_type().type()), text(header.period_type().unit())};
   period_ = header.period();
   start_time_ = header.time_nanos();
@@ -139,39 +176,50 @@ void Reader::read_header(const std::string& bytes) {
   for (const int64_t comment : header.comment()) comments_.push_back(text(comment));
 }
 
-// Another tool may have a use of its own for that field.
 void Reader::read_own_tables(Bytes bytes) {
   constexpr size_t kLargestTables = size_t{256} << 20;
   if (bytes.size() > kLargestTables)
     throw Error(input_.name, "has more than the limit of 256 MiB of threads and markers");
   stored::Tables tables;
   const bool is_whole = tables.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
-  if (tables.writer() != kWriter) return;
   is_too_new_ = tables.version() > kVersion;
   if (is_too_new_) return;
   if (is_whole) own_ = restore_tables(tables, columns_.size());
   if (!own_) fail("its events, threads or markers do not fit the rest");
 }
 
-void Reader::add_table_row(int field, Bytes bytes) {
-  if (field == Profile::kMappingFieldNumber) {
-    const auto row = parse<Mapping>(bytes);
-    const bool is_main = ranges_.empty();
-    ranges_[row.id()] = {row.memory_start(),
-                         row.memory_limit(),
-                         row.file_offset(),
-                         text(row.filename()),
-                         text(row.build_id()),
-                         row.has_functions() || row.has_filenames() || row.has_line_numbers(),
-                         is_main,
-                         own_ ? restore_binary(row.binary(), text(row.filename())) : std::nullopt};
-  } else if (field == Profile::kFunctionFieldNumber) {
-    const auto row = parse<Function>(bytes);
-    functions_[row.id()] = {text(row.name()), text(row.system_name()), text(row.filename()),
-                            static_cast<uint32_t>(row.start_line())};
-  } else if (field == Profile::kLocationFieldNumber) {
-    locations_[parse<Location>(bytes).id()] = bytes;
-  }
+void Reader::add_mapping(Bytes bytes) {
+  const auto row = parse<Mapping>(bytes);
+  const bool is_main = ranges_.empty();
+  ranges_[row.id()] = {row.memory_start(),
+                       row.memory_limit(),
+                       row.file_offset(),
+                       text(row.filename()),
+                       text(row.build_id()),
+                       row.has_functions() || row.has_filenames() || row.has_line_numbers(),
+                       is_main,
+                       own_ ? restore_binary(row.binary(), text(row.filename())) : std::nullopt};
+}
+
+void Reader::read_tables() {
+  std::map<uint64_t, bool> is_all_named;  // By mapping. Not every tool sets the flags that say so.
+  for_each_field(input_.file.bytes(), [&](const WireField& field) {
+    if (field.holds(Profile::kMappingFieldNumber)) {
+      add_mapping(field.content);
+    } else if (field.holds(Profile::kFunctionFieldNumber)) {
+      const auto row = parse<Function>(field.content);
+      functions_[row.id()] = {text(row.name()),
+                              text(own_ && row.name_is_symbol() ? row.name() : row.system_name()),
+                              text(row.filename()), line_number(row.start_line())};
+    } else if (field.holds(Profile::kLocationFieldNumber)) {
+      const auto row = parse<Location>(field.content);
+      locations_[row.id()] = field.content;
+      bool& so_far = is_all_named.try_emplace(row.mapping_id(), true).first->second;
+      so_far = so_far && row.line_size() > 0 && row.line(0).function_id() != 0;
+    }
+    return true;
+  });
+  for (auto& [id, range] : ranges_) range.is_named = range.is_named || is_all_named[id];
 }
 
 Reader::Place Reader::place(uint64_t id) const {
@@ -185,9 +233,10 @@ Reader::Place Reader::place(uint64_t id) const {
   for (int index = row.line_size(); index-- > 0;) {
     const auto& line = row.line(index);
     const auto function = functions_.find(line.function_id());
+    if (function == functions_.end() && line.function_id() == 0) continue;
     if (function == functions_.end()) fail("a line refers to a function that is not there");
     Call& call = place.calls.emplace_back(function->second);
-    call.line = static_cast<uint32_t>(line.line());
+    call.line = line_number(line.line());
     if (own_) call.discriminator = line.discriminator();
   }
   if (!own_) return place;
@@ -200,9 +249,9 @@ Reader::Place Reader::place(uint64_t id) const {
 
 void Reader::for_each_sample(const Visit& visit) const {
   std::vector<RowLabel> labels;
-  for_each_field(input_.file.bytes(), [&](int field, Bytes content, Bytes /*whole*/) {
-    if (field != Profile::kSampleFieldNumber) return true;
-    const auto row = parse<Sample>(content);
+  for_each_field(input_.file.bytes(), [&](const WireField& field) {
+    if (!field.holds(Profile::kSampleFieldNumber)) return true;
+    const auto row = parse<Sample>(field.content);
     if (static_cast<size_t>(row.value_size()) != columns_.size())
       fail("a sample lacks a value for each type");
     check_stack_depth(input_.name, static_cast<size_t>(row.location_id_size()));
@@ -211,10 +260,14 @@ void Reader::for_each_sample(const Visit& visit) const {
       labels.push_back({text(label.key()), text(label.str()), label.num(), text(label.num_unit())});
     Row sample{{row.location_id().data(), static_cast<size_t>(row.location_id_size())},
                {row.value().data(), columns_.size()},
-               labels};
+               labels,
+               drop_frames_,
+               keep_frames_};
     if (own_) {
       restore_own_fields(row, sample);
       sample.cgroup = text(row.cgroup());
+      sample.drop_frames = text(row.drop_frames());
+      sample.keep_frames = text(row.keep_frames());
       if (sample.thread && *sample.thread >= own_->threads.size())
         fail("a sample refers to a thread that is not there");
     }

@@ -58,8 +58,11 @@ class Reader {
     std::span<const uint64_t> leaf_first;
     std::span<const int64_t> values;
     std::span<const RowLabel> labels;
+    std::string_view drop_frames;
+    std::string_view keep_frames;
     // If tconv wrote it.
-    StackEnd end = StackEnd::recorded_chain;
+    StackEnd end = StackEnd::untold;
+    uint64_t samples = 0;            // If no value counts them.
     std::optional<uint32_t> thread;  // A position among its own tables' threads.
     bool may_be_function = false;
     uint32_t cpu = SampleGroup::kNoCpu;
@@ -96,7 +99,8 @@ class Reader {
   std::string_view text(int64_t index) const;
   template <class Message>
   Message parse(Bytes bytes) const;
-  void add_table_row(int field, Bytes bytes);
+  void read_tables();
+  void add_mapping(Bytes bytes);
   void read_header(const std::string& bytes);
   void read_own_tables(Bytes bytes);
   [[noreturn]] void fail(std::string_view cause) const;
@@ -105,6 +109,8 @@ class Reader {
   std::vector<std::string_view> strings_;
   std::vector<Column> columns_;
   std::string_view default_type_;
+  std::string_view drop_frames_;
+  std::string_view keep_frames_;
   Column period_type_;
   int64_t period_ = 0;
   int64_t start_time_ = 0;

@@ -7,6 +7,7 @@
 #include "base/parallel_write.h"
 #include "base/text.h"
 #include "pprof/field_writer.h"
+#include "pprof/header_writer.h"
 #include "pprof/sample_writer.h"
 #include "pprof/stored_binary.h"
 #include "pprof/stored_tables.h"
@@ -26,7 +27,7 @@ class PprofWriter {
   }
 
   void write() {
-    write_header();
+    pprof::write_header(profile_, layout_, text_, sink_);
     fields_.message(pprof::Profile::kTablesFieldNumber, pprof::store_tables(profile_, layout_));
     pprof::write_samples(profile_, layout_, text_, sink_, pool_);
     write_mappings();
@@ -37,42 +38,6 @@ class PprofWriter {
   }
 
  private:
-  static std::string_view unit_of(const Event& event, std::string_view usual) {
-    return event.unit.empty() ? usual : event.unit;
-  }
-
-  void set_type(pprof::ValueType& type, std::string_view name, std::string_view unit) {
-    type.set_type(text_(name));
-    type.set_unit(text_(unit));
-  }
-
-  // Each event has a column of sample counts and one of periods. The main event's come first.
-  void write_header() {
-    pprof::Profile header;
-    const EventId main_id = profile_.main_event();
-    const Event main = main_id ? profile_.events[main_id] : Event{.name = "cpu", .is_clock = true};
-    set_type(*header.add_sample_type(), "samples", "count");
-    set_type(*header.add_sample_type(), main.is_cpu_clock() ? "cpu" : main.name,
-             unit_of(main, main.is_clock ? "nanoseconds" : "count"));
-    layout_.first_column.resize(profile_.events.size());
-    if (main_id) layout_.first_column[main_id] = 0;
-    for (const EventId id : profile_.events.ids()) {
-      const Event& event = profile_.events[id];
-      if (id == main_id || event.samples == 0) continue;
-      layout_.first_column[id] = header.sample_type_size();
-      set_type(*header.add_sample_type(), event.name + "_samples", "count");
-      set_type(*header.add_sample_type(), event.name, unit_of(event, "count"));
-    }
-    layout_.column_count = header.sample_type_size();
-    *header.mutable_period_type() = header.sample_type(1);
-    header.set_default_sample_type(header.sample_type(1).type());
-    header.set_period(main.samples > 0 ? static_cast<int64_t>(main.period_sum / main.samples) : 1);
-    header.set_time_nanos(profile_.start_time);
-    header.set_duration_nanos(profile_.duration);
-    for (const std::string& comment : profile_.comments) header.add_comment(text_(comment));
-    sink_.write(header.SerializeAsString());
-  }
-
   // Nobody will look for its files again, so where they were is left out.
   static Binary as_named(const Binary& binary) {
     Binary named{{binary.path, binary.build_id,
@@ -168,13 +133,23 @@ class PprofWriter {
         });
   }
 
+  // If such a name is its own system name, pprof takes it for C++ and cuts out what is in brackets.
+  // "py::<lambda>:a.py" would become "py:::a.py", and overloads would merge.
+  bool would_be_rewritten(const Function& function) const {
+    if (function.name != function.system_name) return false;
+    const std::string_view name = profile_.strings[function.name];
+    return name.find_first_of("<>[]") != std::string_view::npos ||
+           name.find("::") != std::string_view::npos;
+  }
+
   void write_functions() {
     pprof::Function message;
     for (const FunctionId id : functions_) {
       const Function& function = profile_.functions[id];
       message.set_id(function_numbers_[id]);
       message.set_name(text_(function.name));
-      message.set_system_name(text_(function.system_name));
+      message.set_name_is_symbol(would_be_rewritten(function));
+      message.set_system_name(message.name_is_symbol() ? 0 : text_(function.system_name));
       message.set_filename(text_(function.file));
       message.set_start_line(function.start_line);
       fields_.message(pprof::Profile::kFunctionFieldNumber, message);

@@ -69,6 +69,8 @@ SampleLabels::TaskLabels SampleLabels::encode(const tconv::Profile& profile, con
   }
   if (layout.has_threads && task.thread) sample.set_thread(task.thread.index);
   sample.set_may_be_function(task.may_be_function);
+  sample.set_drop_frames(text(task.patterns.drop));
+  sample.set_keep_frames(text(task.patterns.keep));
 
   const bool keeps_time = layout.has_times && shown.time;
   const TaskLabels labels{sample.SerializeAsString(), shown.cpu && is_free(kCpu),
@@ -81,15 +83,16 @@ SampleLabels::TaskLabels SampleLabels::encode(const tconv::Profile& profile, con
   return labels;
 }
 
-void SampleLabels::add(const SampleGroup& group, const SampleTotals& totals,
+void SampleLabels::add(const SampleGroup& group, const SampleTotals& totals, bool has_count,
                        std::string& sample) const {
   sample += tasks_[group.task].fields;
   sample += ends_[static_cast<size_t>(group.end)];
   const bool has_cpu = group.cpu != SampleGroup::kNoCpu;
   const bool periods_vary = totals.samples > 1 && totals != SampleTotals::of_equal_periods(
                                                                 totals.samples, totals.period_sum);
-  if (!has_cpu && !periods_vary) return;
+  if (!has_cpu && !periods_vary && has_count) return;
   Sample more;
+  if (!has_count) more.set_samples(totals.samples);
   if (has_cpu)
     tasks_[group.task].shows_cpu ? add_id(cpu_key_, group.cpu, more) : more.set_cpu(group.cpu);
   if (periods_vary) {

@@ -18,7 +18,8 @@ class SampleLabels {
   bool keeps_time(TaskId task) const { return tasks_[task].keeps_time; }
 
   // Appends to a Sample message. Any thread may call these.
-  void add(const SampleGroup& group, const SampleTotals& totals, std::string& sample) const;
+  void add(const SampleGroup& group, const SampleTotals& totals, bool has_count,
+           std::string& sample) const;
   void add_time(TaskId task, int64_t time, std::optional<uint64_t> cpu_time,
                 std::string& sample) const;
 

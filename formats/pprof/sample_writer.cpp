@@ -36,8 +36,9 @@ class SampleWriter {
     auto& [sample, numbers] = scratch;
     sample.clear();
     add_array(Sample::kLocationIdFieldNumber, locations_of(group.stack, numbers), sample);
-    add_array(Sample::kValueFieldNumber, values_of(group.event, totals, numbers), sample);
-    labels_.add(group, totals, sample);
+    add_array(Sample::kValueFieldNumber, values_of(group, totals, numbers), sample);
+    labels_.add(group, totals, !group.is_uncounted && !profile_.events[group.event].lacks_counts(),
+                sample);
   }
 
   void write(size_t begin, size_t end, Sink& sink) const {
@@ -117,13 +118,18 @@ class SampleWriter {
     return {room.data(), size};
   }
 
-  Bytes values_of(EventId event, const SampleTotals& totals, std::vector<uint8_t>& room) const {
+  Bytes values_of(const SampleGroup& group, const SampleTotals& totals,
+                  std::vector<uint8_t>& room) const {
     const size_t most = static_cast<size_t>(layout_.column_count) + 2 * kLongestVarint;
     if (room.size() < most) room.resize(most);
-    const int first = layout_.first_column[event].value_or(0);
-    uint8_t* at = std::fill_n(room.data(), first, 0);
-    at = put_varint(totals.period_sum, put_varint(totals.samples, at));
-    return {room.data(), std::fill_n(at, layout_.column_count - first - 2, 0)};
+    int column = layout_.first_column[group.event].value_or(0);
+    uint8_t* at = std::fill_n(room.data(), column, 0);
+    if (!profile_.events[group.event].lacks_counts()) {
+      at = put_varint(group.is_uncounted ? 0 : totals.samples, at);
+      ++column;
+    }
+    at = put_varint(totals.period_sum, at);
+    return {room.data(), std::fill_n(at, layout_.column_count - column - 1, 0)};
   }
 
   static void add_array(int number, Bytes content, std::string& message) {

@@ -8,7 +8,8 @@
 namespace tconv::pprof {
 
 struct SampleLayout {
-  // That of an event's samples. Its periods come next. An event without samples may have none.
+  // That of an event's counts, unless it lacks those. Its periods come next. An event without
+  // samples may have none.
   Column<Event, std::optional<int>> first_column;
   int column_count = 0;
   BuiltInLabels labels;      // Those that were asked for.

@@ -54,7 +54,7 @@ void store_capture(const CaptureFacts& capture, stored::Capture& message) {
 
 CaptureFacts restore_capture(const stored::Capture& message) {
   CaptureFacts capture;
-  if (message.recorder() <= static_cast<uint32_t>(Recorder::firefox))
+  if (message.recorder() < kRecorderCount)
     capture.recorder = static_cast<Recorder>(message.recorder());
   capture.name = message.name();
   capture.architecture = message.architecture();

@@ -8,6 +8,27 @@
 namespace tconv::pprof {
 namespace {
 
+void store_types(const SampleTypes& types, stored::SampleTypes& message) {
+  message.set_counts(types.counts);
+  message.set_weights(types.weights);
+  message.set_unit(types.unit);
+  message.set_period_type(types.period_type);
+  message.set_period_unit(types.period_unit);
+  message.set_period(types.period);
+}
+
+Event restore_event(const stored::Event& message) {
+  Event event{
+      message.name(),        message.is_clock(), message.is_wall_clock(),   message.measures_time(),
+      message.has_markers(), message.unit(),     message.is_any_cpu_clock()};
+  event.shown_counts = message.shown_counts();
+  if (const stored::SampleTypes& types = message.types(); message.has_types()) {
+    event.types = {types.counts(),      types.weights(),     types.unit(),
+                   types.period_type(), types.period_unit(), types.period()};
+  }
+  return event;
+}
+
 void store_events(const tconv::Profile& profile, const SampleLayout& layout,
                   stored::Tables& tables) {
   for (const EventId id : profile.events.ids()) {
@@ -20,35 +41,39 @@ void store_events(const tconv::Profile& profile, const SampleLayout& layout,
     message.set_has_markers(event.has_markers && layout.has_times);
     message.set_unit(event.unit);
     message.set_is_any_cpu_clock(event.is_any_cpu_clock && profile.is_raw);
+    message.set_shown_counts(event.shown_counts);
+    if (event.types) store_types(*event.types, *message.mutable_types());
     if (const auto column = layout.first_column[id])
       message.set_column(static_cast<uint32_t>(*column));
   }
   if (profile.preferred_event) tables.set_preferred_event(profile.preferred_event.index);
 }
 
-// Each pair of columns must be one event's, or samples would be lost or counted twice.
+// Each column must be one event's, or samples would be lost or counted twice.
 bool restore_events(const stored::Tables& tables, size_t column_count, OwnTables& own) {
-  std::vector<size_t> columns;
-  for (const stored::Event& event : tables.event()) {
-    own.events.push_back(
-        {{event.name(), event.is_clock(), event.is_wall_clock(), event.measures_time(),
-          event.has_markers(), event.unit(), event.is_any_cpu_clock()}});
-    if (event.has_column()) own.events.back().column = columns.emplace_back(event.column());
+  std::vector<std::pair<size_t, size_t>> ranges;
+  for (const stored::Event& message : tables.event()) {
+    auto& [event, column] = own.events.emplace_back(OwnTables::StoredEvent{restore_event(message)});
+    if (!message.has_column()) continue;
+    column = message.column();
+    ranges.emplace_back(*column, *column + (event.lacks_counts() ? 1 : 2));
   }
   if (tables.has_preferred_event()) own.preferred_event = tables.preferred_event();
-  std::ranges::sort(columns);
-  for (size_t index = 0; index < columns.size(); ++index) {
-    if (columns[index] != 2 * index) return false;
+  std::ranges::sort(ranges);
+  size_t covered = 0;
+  for (const auto& [first, end] : ranges) {
+    if (first != std::exchange(covered, end)) return false;
   }
   if (own.events.empty()) return !own.preferred_event;
-  return 2 * columns.size() == column_count && own.preferred_event.value_or(0) < own.events.size();
+  return covered == column_count && own.preferred_event.value_or(0) < own.events.size();
 }
 
 // One that gets the advice that all of them would.
 CaptureFacts summary_of(std::span<const CaptureFacts> captures) {
-  CaptureFacts summary;
+  CaptureFacts summary{.recorder = captures.empty() ? Recorder::perf : Recorder::unknown};
   for (const CaptureFacts& capture : captures) {
-    if (&capture == captures.data() || capture.recorder == Recorder::firefox) {
+    if (capture.recorder == Recorder::unknown) continue;
+    if (summary.recorder == Recorder::unknown || capture.recorder == Recorder::firefox) {
       summary.recorder = capture.recorder;
     } else if (summary.recorder != capture.recorder && summary.recorder != Recorder::firefox) {
       summary.recorder = Recorder::perf;

@@ -11,6 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from harness import DEMO, DEMO_SAMPLES, Case, build_id, run, seen_in_browser, stacks, tconv
+from pprof_files import PprofFile
 from test_gecko import two_processes
 
 
@@ -141,6 +142,13 @@ class FirefoxProfiler(Viewer):
         functions = self.ask("thread", "functions", "--thread", "t-1", "--include-idle", "--limit", "0")
         self.assertIn(("tick", 2), [(each["name"], each["totalSamples"]) for each in functions["functions"]])
         self.assertIn("Paint", json.dumps(self.ask("thread", "markers", "--thread", "t-1", "--list")))
+
+    def test_weighs_bytes(self):
+        heap = PprofFile("objects/count", "space/bytes").sample("large", 1, 9000).sample("small", 50, 100)
+        tconv("-", "-o", self.folder / "out.json", input=bytes(heap))
+        self.load(self.folder / "out.json")
+        functions = self.ask("thread", "functions", "--thread", "t-0", "--include-idle", "--limit", "0")["functions"]
+        self.assertEqual({each["name"]: each["selfSamples"] for each in functions}, {"large": 9000, "small": 100})
 
     def test_opens_a_capture_without_samples(self):
         whole = DEMO[0].read_bytes()

@@ -36,6 +36,10 @@ class Speller {
     for (const Event& each : profile_.events) {
       add("event {} {} {} {} {} {}", each.name, each.is_clock, each.is_wall_clock,
           each.measures_time, each.unit, each.period_sum);
+      if (!each.types) continue;
+      const auto& [counts, weights, unit, period_type, period_unit, period] = *each.types;
+      add("types {} {} {} {} {} {} {}", each.name, counts, weights, unit, period_type, period_unit,
+          period);
     }
     for (const BinaryId id : profile_.binaries.ids()) {
       const Binary& each = profile_.binaries[id];
@@ -116,6 +120,7 @@ class Speller {
     std::string labels;
     for (const auto& [key, value, number, unit] : profile_.labels_in(task.labels))
       labels += fmt::format(" {}={}{}{}", text(key), text(value), number, text(unit));
+    labels += fmt::format(" {} {}", text(task.patterns.drop), text(task.patterns.keep));
     const auto [pid, tid, cpu, time, cgroup] = task.shown;
     return fmt::format("{} {} {} {}{} {:d}{:d}{:d}{:d}{:d} {} {} {} {} {}", spelled(task.thread),
                        text(task.name), text(task.process_name), text(task.cgroup), labels, pid,

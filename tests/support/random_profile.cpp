@@ -55,7 +55,7 @@ class Generator {
   }
 
   void add_capture() {
-    CaptureFacts facts{.recorder = static_cast<Recorder>(below(4)),
+    CaptureFacts facts{.recorder = static_cast<Recorder>(below(kRecorderCount)),
                        .hostname = "board",
                        .stack_copy_size = below(9)};
     facts.lost_samples = below(3);
@@ -79,17 +79,19 @@ class Generator {
                    : Label{text("size"), StringTable::kEmpty, int64_t{below(3)} - 1, text("unit")});
     }
     const StringId cgroup = chance() ? text("/cgroup") : StringTable::kEmpty;
-    return profile_.tasks.intern({thread,
-                                  text("thread"),
-                                  text("process"),
-                                  cgroup,
-                                  profile_.intern_labels(labels),
-                                  {.pid = chance(),
-                                   .tid = chance(),
-                                   .cpu = chance(),
-                                   .time = profile_.timeline.has_value(),
-                                   .cgroup = cgroup != StringTable::kEmpty && chance()},
-                                  chance()});
+    return profile_.tasks.intern(
+        {thread,
+         text("thread"),
+         text("process"),
+         cgroup,
+         profile_.intern_labels(labels),
+         {.pid = chance(),
+          .tid = chance(),
+          .cpu = chance(),
+          .time = profile_.timeline.has_value(),
+          .cgroup = cgroup != StringTable::kEmpty && chance()},
+         chance(),
+         chance() ? FramePatterns{text("drop"), text("keep")} : FramePatterns{}});
   }
 
   BinaryId binary() {
@@ -137,14 +139,18 @@ class Generator {
   }
 
   void add_sample() {
-    const std::array events = {Event{"cpu-clock:u", true, false, true}, Event{"page-faults"},
-                               Event{.name = "allocated", .unit = "bytes"}};
+    const std::array events = {
+        Event{"cpu-clock:u", true, false, true}, Event{"page-faults"},
+        Event{.name = "allocated", .unit = "bytes"},
+        Event{.name = "space", .unit = "bytes", .types = SampleTypes{"objects", "space", "bytes"}},
+        Event{.name = "threads",
+              .types = SampleTypes{"", "threads", "count", "threads", "count", 1}}};
     const ThreadId thread{below(profile_.threads.size())};
     const TaskId task = task_of(thread);
     const uint32_t cpu =
         profile_.tasks[task].shown.cpu || chance() ? below(2) : SampleGroup::kNoCpu;
-    const SampleGroup group{stack(), task, profile_.intern_event(events.at(below(3))), cpu,
-                            static_cast<StackEnd>(below(kStackEndCount))};
+    const SampleGroup group{stack(), task, profile_.intern_event(events.at(below(events.size()))),
+                            cpu, static_cast<StackEnd>(below(kStackEndCount))};
     for (uint32_t count = 1 + below(3); count > 0; --count)
       profile_.add_sample(group,
                           {thread, uint64_t{1 + below(3)} << 16 * below(3), below(100), cpu});

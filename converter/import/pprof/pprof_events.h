@@ -1,5 +1,6 @@
 #pragma once
 
+#include "import/import_context.h"
 #include "pprof/pprof_reader.h"
 
 namespace tconv {
@@ -10,12 +11,19 @@ struct EventColumns {
   std::optional<size_t> counts;
   size_t weights = 0;
   uint64_t period = 0;  // What one sample weighs, if that tells the count.
+  Event offered;        // To the filter: under the name of its sample type, if --event gave that.
 
+  bool is_negative_in(const pprof::Reader::Row& row) const {
+    return row.values[weights] < 0 || (counts && row.values[*counts] < 0);
+  }
+  bool is_uncounted_in(const pprof::Reader::Row& row) const {
+    return counts && row.values[*counts] == 0;
+  }
   // Has no samples if the row has nothing of this event.
   SampleTotals totals_in(const pprof::Reader::Row& row) const;
 };
 
 // Adds the file's events to the profile.
-std::vector<EventColumns> add_events(const pprof::Reader& reader, Profile& profile);
+std::vector<EventColumns> add_events(const pprof::Reader& reader, const ImportContext& context);
 
 }  // namespace tconv

@@ -1,8 +1,11 @@
-#include <algorithm>
+#include <fmt/core.h>
+
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "import/named_importers.h"
+#include "import/pprof/frame_matcher.h"
 #include "import/pprof/pprof_events.h"
 #include "import/pprof/pprof_stacks.h"
 #include "import/pprof/pprof_threads.h"
@@ -18,8 +21,8 @@ class PprofImporter {
         own_(reader_.own_tables()),
         context_(context),
         profile_(context.profile),
-        events_(add_events(reader_, profile_)),
-        stacks_(reader_, context),
+        events_(add_events(reader_, context)),
+        stacks_(input, reader_, context),
         threads_(reader_, context) {}
 
   CaptureFacts run() {
@@ -36,7 +39,8 @@ class PprofImporter {
       if (seen.insert(comment).second) profile_.comments.push_back(valid_utf8(comment));
     }
 
-    CaptureFacts facts;
+    CaptureFacts facts{.recorder = Recorder::unknown};
+    check_patterns(facts);
     if (reader_.is_too_new()) facts.report(Diagnostic::newer_profile);
     if (own_ == nullptr) return facts;
     add_details();
@@ -51,21 +55,39 @@ class PprofImporter {
   }
 
  private:
-  void add_row(const pprof::Reader::Row& row) {
-    if (std::ranges::any_of(row.values, [](int64_t value) { return value < 0; })) {
-      throw Error(input_.name,
-                  "has negative values, as a comparison has; give one of the profiles");
+  [[noreturn]] void refuse_negative(const EventColumns& columns) const {
+    throw Error(input_.name,
+                fmt::format("has negative values, as a comparison has; give one of the profiles{}",
+                            events_.size() > 1
+                                ? ", or with --event another type than " + columns.offered.name
+                                : ""));
+  }
+
+  void check_patterns(CaptureFacts& facts) const {
+    if (own_ != nullptr && own_->is_raw) return;  // Its captures have told.
+    std::set<FramePatterns> all;
+    for (const Task& task : profile_.tasks) all.insert(task.patterns);
+    for (const auto& [drop, keep] : all) {
+      if (drop == StringTable::kEmpty) continue;
+      const FrameMatcher matcher(profile_.strings[drop], profile_.strings[keep]);
+      if (const auto problem = matcher.problem())
+        facts.report(Diagnostic::bad_frame_pattern, {problem->field, problem->cause});
     }
+  }
+
+  void add_row(const pprof::Reader::Row& row) {
     const auto [sampled, cpu, shows_cpu, time] = threads_.owner_of(row);
     if (!sampled.task) return;
     SampleGroup group{.task = sampled.task, .end = row.end};
     if (shows_cpu || context_.options.keeps_cpu) group.cpu = cpu;
     for (const EventColumns& columns : events_) {
       const SampleTotals totals = columns.totals_in(row);
-      if (totals.samples == 0 || !context_.filter.keeps_sample(profile_.events[columns.event], cpu,
-                                                               time.value_or(Profile::kNoTime)))
+      if (totals.samples == 0 ||
+          !context_.filter.keeps_sample(columns.offered, cpu, time.value_or(Profile::kNoTime)))
         continue;
-      if (!group.stack) group.stack = stacks_.stack_of(row.leaf_first);
+      if (columns.is_negative_in(row)) refuse_negative(columns);
+      if (!group.stack) group.stack = stacks_.stack_of(row.leaf_first, group.task);
+      group.is_uncounted = columns.is_uncounted_in(row);
       group.event = columns.event;
       if (!time || !row.thread || totals.samples != 1) {
         profile_.add_totals(group, totals);
@@ -90,7 +112,7 @@ class PprofImporter {
       for (const auto& [marker, name, cause] : stored.markers) {
         Marker& added = details.of(thread).markers.emplace_back(marker);
         added.name = profile_.strings.intern(name);
-        added.cause = stacks_.stack_of(cause);
+        added.cause = stacks_.stack_of(cause, {});
       }
     }
     for (const Counter& counter : own_->details.counters) {

@@ -1,9 +1,19 @@
 #include "import/pprof/pprof_stacks.h"
 
-namespace tconv {
+#include "base/error.h"
 
-PprofStacks::PprofStacks(const pprof::Reader& reader, const ImportContext& context)
-    : reader_(reader), context_(context), code_(context), mappings_(context.images) {
+namespace tconv {
+namespace {
+
+// A file has each chain of inlined calls once, but outputs spell it out wherever it is used.
+constexpr uint64_t kMostFrames = 1'000'000;
+constexpr uint32_t kUsualChain = 32;
+
+}  // namespace
+
+PprofStacks::PprofStacks(const Input& input, const pprof::Reader& reader,
+                         const ImportContext& context)
+    : input_(input), reader_(reader), context_(context), code_(context), mappings_(context.images) {
   // Modules refer to their kernel, so that comes first.
   for (const auto& [id, range] : reader.ranges()) {
     if (range.path.starts_with(kKernelName)) mapping_of(range);
@@ -85,12 +95,33 @@ LocationId PprofStacks::add_location(const pprof::Reader::Place& place) {
   return location;
 }
 
-StackId PprofStacks::stack_of(std::span<const uint64_t> leaf_first) {
+// Each task can have a tree of its own. Usual chains cannot break the limit, and are not counted.
+void PprofStacks::count_long_chain(StackId stack, TaskId task, size_t frames) {
+  if (!long_chains_.emplace(stack, task).second) return;
+  frames_in_long_chains_ += frames;
+  if (frames_in_long_chains_ > kMostFrames + kUsualChain * uint64_t{input_.file.bytes().size()}) {
+    throw Error(input_.name,
+                "has more inlined calls in its stacks than the limit of 1,000,000 and 32 for each "
+                "of its bytes");
+  }
+}
+
+StackId PprofStacks::stack_of(std::span<const uint64_t> leaf_first, TaskId task) {
   StackId stack;
+  uint64_t frames = 0;
   for (size_t depth = leaf_first.size(); depth-- > 0;) {
-    LocationId& location = locations_[leaf_first[depth]];
-    if (!location) location = add_location(reader_.place(leaf_first[depth]));
-    stack = context_.profile.stacks.intern({stack, location});
+    KnownLocation& location = locations_[leaf_first[depth]];
+    if (!location.id) {
+      location.id = add_location(reader_.place(leaf_first[depth]));
+      location.frames = static_cast<uint32_t>(context_.profile.frames_of(location.id).size());
+    }
+    frames += location.frames;
+    if (frames > kMostFrames) {
+      throw Error(input_.name,
+                  "has a stack deeper than the limit of 1,000,000 frames, inlined calls included");
+    }
+    stack = context_.profile.stacks.intern({stack, location.id});
+    if (location.frames > kUsualChain) count_long_chain(stack, task, location.frames);
   }
   return stack;
 }

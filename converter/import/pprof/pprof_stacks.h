@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "import/named_code.h"
 #include "pprof/pprof_reader.h"
 #include "process/mapping_tracker.h"
@@ -9,9 +11,10 @@ namespace tconv {
 // Adds a pprof file's mappings, locations and stacks to the profile, as samples ask for them.
 class PprofStacks {
  public:
-  PprofStacks(const pprof::Reader& reader, const ImportContext& context);
+  PprofStacks(const Input& input, const pprof::Reader& reader, const ImportContext& context);
 
-  StackId stack_of(std::span<const uint64_t> leaf_first);
+  // Throws Error if inlined calls would make the stacks vastly larger than the file.
+  StackId stack_of(std::span<const uint64_t> leaf_first, TaskId task);
 
  private:
   const Mapping& mapping_of(const pprof::Reader::Range& range);
@@ -19,13 +22,23 @@ class PprofStacks {
   Frame frame_of(const pprof::Reader::Call& call);
   LocationId pseudo_frame_of(const pprof::Reader::Pseudo& stored, const pprof::Reader::Call& call);
   LocationId add_location(const pprof::Reader::Place& place);
+  void count_long_chain(StackId stack, TaskId task, size_t frames);
 
+  struct KnownLocation {
+    LocationId id;
+    uint32_t frames = 0;
+  };
+
+  const Input& input_;
   const pprof::Reader& reader_;
   const ImportContext& context_;
   NamedCode code_;
   MappingTracker mappings_;
   std::map<const pprof::Reader::Range*, Mapping> mapped_;
-  boost::unordered_flat_map<uint64_t, LocationId> locations_;
+  boost::unordered_flat_map<uint64_t, KnownLocation> locations_;
+  // Where chains of inlined calls are unusually long, and their frames in all.
+  std::set<std::pair<StackId, TaskId>> long_chains_;
+  uint64_t frames_in_long_chains_ = 0;
 };
 
 }  // namespace tconv

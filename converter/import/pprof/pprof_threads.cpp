@@ -117,14 +117,16 @@ SampledThread PprofThreads::add_task(const pprof::Reader::Row& row, const Sorted
   if (!context_.filter.keeps_owner(facts)) return {};
 
   const ThreadId thread = row.thread ? add_stored_thread(*row.thread) : thread_named(facts);
-  return {context_.tasks.intern({thread,
-                                 tables_.strings.intern(facts.name),
-                                 tables_.strings.intern(facts.process_name),
-                                 tables_.strings.intern(facts.cgroup),
-                                 tables_.intern_labels(std::move(own_labels)),
-                                 {labels.pid.has_value(), labels.tid.has_value(), owner.shows_cpu,
-                                  owner.time.has_value(), labels.cgroup.has_value()},
-                                 row.may_be_function}),
+  return {context_.tasks.intern(
+              {thread,
+               tables_.strings.intern(facts.name),
+               tables_.strings.intern(facts.process_name),
+               tables_.strings.intern(facts.cgroup),
+               tables_.intern_labels(std::move(own_labels)),
+               {labels.pid.has_value(), labels.tid.has_value(), owner.shows_cpu,
+                owner.time.has_value(), labels.cgroup.has_value()},
+               row.may_be_function,
+               {tables_.strings.intern(row.drop_frames), tables_.strings.intern(row.keep_frames)}}),
           thread};
 }
 
@@ -142,6 +144,11 @@ PprofThreads::Owner PprofThreads::owner_of(const pprof::Reader::Row& row) {
   for (const auto& number : {labels.pid, labels.tid, std::optional<int64_t>(row.thread),
                              std::optional<int64_t>(owner.cpu), std::optional(flags)})
     append_to_key(number, key_);
+  // They can be long, and are views of the string table, so their places stand for them.
+  if (!row.drop_frames.empty()) {
+    for (const std::string_view pattern : {row.drop_frames, row.keep_frames})
+      append_to_key(reinterpret_cast<intptr_t>(pattern.data()), key_);
+  }
   for (const auto& [key, text, number, unit] : labels.others) {
     for (const std::string_view each : {key, text, unit}) append_to_key(each, key_);
     append_to_key(number, key_);
