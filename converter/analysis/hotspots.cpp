@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/caller_tree.h"
 #include "base/text.h"
 
 namespace tconv {
@@ -11,6 +12,8 @@ namespace {
 
 using Node = CallTree::Node;
 using Row = Hotspots::Row;
+
+constexpr uint64_t kSlightest = 100;  // The least branch that is shown has one part in so many.
 
 CallTree::View view_by(Grouping grouping, const Profile& profile) {
   if (grouping == Grouping::thread) {
@@ -37,7 +40,7 @@ CallTree::View view_by(Grouping grouping, const Profile& profile) {
   }};
 }
 
-// Stacks cut down to the part on one side of a function, and merged.
+// Stacks cut down to the part from a function on, and merged.
 struct Branches {
   Id<Node> add(Id<Node> parent, Id<CallTree::Item> item, const CallTree::Cost& cost) {
     const Id<Node> node = nodes.intern({parent, item});
@@ -48,7 +51,6 @@ struct Branches {
   }
 
   std::vector<Row> in_order(Weight weight) const {
-    constexpr uint64_t kSlightest = 100;  // One part in so many of its root.
     Column<Node, std::vector<Id<Node>>> children(nodes.size());
     std::vector<std::pair<Id<Node>, uint32_t>> pending;
     std::vector<Id<Node>> cheapest_first = nodes.ids();
@@ -93,8 +95,8 @@ Hotspots Hotspots::among(const Profile& profile, std::span<const SampleGroupId> 
   std::vector<std::pair<Id<Node>, SampleTotals>> leaves;
   for (const SampleGroupId id : samples) {
     if (profile.groups[id].event != event) continue;
-    leaves.emplace_back(node_of_[id], profile.totals[id]);
-    part.whole_ += profile.totals[id];
+    leaves.emplace_back(node_of_[id], profile.shown_totals(id));
+    part.whole_ += profile.shown_totals(id);
   }
   part.tree_ = tree_.part(leaves, part.self_);
   return part;
@@ -131,24 +133,22 @@ std::vector<std::string_view> Hotspots::names_like(std::string_view text) const 
 
 std::vector<Row> Hotspots::around(std::string_view name, Direction direction) const {
   const CallTree::Weights below = tree_.with_callees(self_);
-  Branches branches;
+  Branches callees;
+  std::vector<CallSite> sites;
   Column<Node, Id<Node>> branch_of;  // For the nodes at or under such a call.
   for (const Id<Node> node : tree_.nodes.ids()) {
     const auto [parent, item] = tree_.nodes[node];
     const Id<Node> above = parent ? branch_of[parent] : Id<Node>{};
     const CallTree::Cost cost{self_[node], below[node]};
-    if (above) {
-      branch_of.add(direction == Direction::callees ? branches.add(above, item, cost) : above);
-      continue;
-    }
-    Id<Node> branch = tree_.name_of(node) == name ? branches.add({}, item, cost) : Id<Node>{};
-    branch_of.add(branch);
-    for (Id<Node> caller = parent; branch && caller && direction == Direction::callers;
-         caller = tree_.nodes[caller].parent) {
-      branch = branches.add(branch, tree_.nodes[caller].item, cost);
-    }
+    const bool is_site = !above && cost.total.samples > 0 && tree_.name_of(node) == name;
+    if (is_site) sites.push_back({node, cost});
+    branch_of.add(is_site || (above && direction == Direction::callees)
+                      ? callees.add(above, item, cost)
+                      : above);
   }
-  return branches.in_order(weight_);
+  return direction == Direction::callees
+             ? callees.in_order(weight_)
+             : caller_tree(tree_, std::move(sites), weight_, kSlightest);
 }
 
 }  // namespace tconv

@@ -5,26 +5,19 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "folded/path_tree.h"
 
 namespace tconv {
 namespace {
 
-// A line without its weight, as a path in a tree of texts. Different stacks often read the same,
-// so they are added up here before any line is built.
-struct Path {
-  Id<Path> parent;
-  StringId text;
+using Path = PathTree::Path;
 
-  bool operator==(const Path&) const = default;
-  uint64_t hash() const { return hash_of(parent.index, text.index); }
-};
-
-struct Line {
+// No line is built before its turn, since all of them can be a thousand times the profile's size.
+struct FoldedLine {
+  uint64_t order = 0;  // Equal for those that read the same.
+  uint64_t weight = 0;
   StringId root;
   Id<Path> path;
-
-  bool operator==(const Line&) const = default;
-  uint64_t hash() const { return hash_of(root.index, path.index); }
 };
 
 class FoldedWriter {
@@ -33,16 +26,14 @@ class FoldedWriter {
       : profile_(profile), options_(options) {}
 
   void write(Sink& sink) {
-    // Equal lines can still come from different paths, since a path's text may hold several frames.
-    std::vector<std::pair<std::string, uint64_t>> lines;
-    for (const auto& [line, weight] : add_up()) lines.emplace_back(text_of(line), weight);
-    std::ranges::sort(lines);
+    const std::vector<FoldedLine> lines = sorted_lines();
     for (auto line = lines.begin(); line != lines.end();) {
-      const std::string& text = line->first;
+      const FoldedLine& first = *line;
       uint64_t weight = 0;
-      for (; line != lines.end() && line->first == text; ++line) weight += line->second;
-      sink.write(text);
-      sink.write(fmt::format("{}\n", weight));
+      for (; line != lines.end() && line->order == first.order; ++line) weight += line->weight;
+      sink.write(roots_[first.root]);
+      sink.write(tree_.spell(first.path));
+      sink.write(fmt::format(" {}\n", weight));
     }
   }
 
@@ -65,62 +56,78 @@ class FoldedWriter {
         fmt::format("{} ({}:{})", name, base_name(profile_.strings[function.file]), frame.line));
   }
 
-  StringId location_text(LocationId location) {
-    const BinaryId binary = profile_.locations[location].binary;
-    std::string text;
-    for (const Frame& frame : profile_.frames_of(location)) {
-      const bool inlined = !text.empty();
-      text.append(";").append(frame_text(frame)).append(annotation(location, inlined));
+  void add_names(LocationId location, std::vector<StringId>& names) {
+    const std::span<const Frame> frames = profile_.frames_of(location);
+    const auto add = [&](std::string text, bool inlined) {
+      names.push_back(tree_.names.intern(text.append(annotation(location, inlined))));
+    };
+    for (const Frame& frame : frames) add(frame_text(frame), &frame != frames.data());
+    if (frames.empty())
+      add(as_folded_frame(profile_.placeholder_name(profile_.locations[location].binary)), false);
+  }
+
+  Column<Stack, Id<Path>> add_paths() {
+    std::vector<StringId> names;
+    std::vector<size_t> starts = {0};
+    for (const LocationId id : profile_.locations.ids()) {
+      add_names(id, names);
+      starts.push_back(names.size());
     }
-    if (text.empty()) {
-      text = fmt::format(";{}{}", as_folded_frame(profile_.placeholder_name(binary)),
-                         annotation(location, false));
+    Column<Stack, Id<Path>> path_of;
+    for (const auto& [parent, location] : profile_.stacks) {
+      Id<Path> path = parent ? path_of[parent] : Id<Path>{};
+      for (size_t at = starts[location.index]; at < starts[location.index + 1]; ++at)
+        path = tree_.paths.intern({path, names[at]});
+      path_of.add(path);
     }
-    return texts_.intern(text);
+    return path_of;
   }
 
   StringId root_text(const Task& task) {
     std::string text = as_folded_frame(profile_.root_name(task, options_.labels));
     std::ranges::replace(text, ' ', '_');
-    return texts_.intern(text);
+    return roots_.intern(text);
   }
 
-  boost::unordered_flat_map<Line, uint64_t, MemberHash> add_up() {
-    Column<Location, StringId> location_texts;
-    for (const LocationId id : profile_.locations.ids()) location_texts.add(location_text(id));
-    Column<Task, StringId> roots;
-    for (const Task& task : profile_.tasks) roots.add(root_text(task));
-    Column<Stack, Id<Path>> path_of;
-    for (const auto& [parent, location] : profile_.stacks) {
-      path_of.add(paths_.intern({parent ? path_of[parent] : Id<Path>{}, location_texts[location]}));
+  // For each root, its rank when it is a whole line, and when frames follow it.
+  Column<std::string, std::array<uint64_t, 2>> rank_roots() const {
+    std::vector<std::pair<std::string, StringId>> keys;
+    for (StringId root{0}; root.index < roots_.size(); ++root.index) {
+      for (const char end : {' ', ';'}) keys.emplace_back(std::string(roots_[root]) + end, root);
     }
-    boost::unordered_flat_map<Line, uint64_t, MemberHash> weights;
+    std::ranges::sort(keys);
+    Column<std::string, std::array<uint64_t, 2>> ranks(roots_.size());
+    uint64_t rank = 0;
+    for (const auto& [key, root] : keys) ranks[root][key.back() == ' ' ? 0 : 1] = rank++;
+    return ranks;
+  }
+
+  std::vector<FoldedLine> sorted_lines() {
+    Column<Task, StringId> root_of;
+    for (const Task& task : profile_.tasks) root_of.add(root_text(task));
+    const Column<std::string, std::array<uint64_t, 2>> ranks = rank_roots();
+    const Column<Stack, Id<Path>> path_of = add_paths();
+    const Column<Path, uint32_t> positions = tree_.sorted_positions();
+
+    std::vector<FoldedLine> lines;
     const EventId event = profile_.main_event();
     for (const SampleGroupId id : profile_.groups.ids()) {
       const SampleGroup& group = profile_.groups[id];
-      if (group.event != event) continue;
-
-      weights[{roots[group.task], group.stack ? path_of[group.stack] : Id<Path>{}}] +=
-          weight_of(profile_.totals[id], options_.weight);
+      const SampleTotals totals = group.event == event ? profile_.shown_totals(id) : SampleTotals{};
+      if (totals.samples == 0) continue;
+      const StringId root = root_of[group.task];
+      const Id<Path> path = group.stack ? path_of[group.stack] : Id<Path>{};
+      lines.push_back({path ? ranks[root][1] << 32 | positions[path] : ranks[root][0] << 32,
+                       weight_of(totals, options_.weight), root, path});
     }
-    return weights;
-  }
-
-  // With the space before the weight, so that sorting these sorts the finished lines.
-  std::string text_of(const Line& line) const {
-    std::vector<StringId> leaf_first;
-    for (Id<Path> at = line.path; at; at = paths_[at].parent) leaf_first.push_back(paths_[at].text);
-    std::string text(texts_[line.root]);
-    for (size_t index = leaf_first.size(); index-- > 0;) text += texts_[leaf_first[index]];
-
-    text += ' ';
-    return text;
+    std::ranges::sort(lines, {}, &FoldedLine::order);
+    return lines;
   }
 
   const Profile& profile_;
   const WriteOptions& options_;
-  StringTable texts_;
-  InternTable<Path> paths_;
+  StringTable roots_;
+  PathTree tree_;
 };
 
 }  // namespace
