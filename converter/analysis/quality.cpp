@@ -5,35 +5,111 @@
 namespace tconv {
 namespace {
 
+using Root = Quality::Root;
+
+// Where the kernel stops following a chain, unless kernel.perf_event_max_stack has been changed.
+constexpr uint8_t kKernelsDepth = 127;
+
+// Start-up code has no more frames than this above `main`.
+constexpr uint8_t kStartUpDepth = 5;
+
 // A recorded chain does not say whether it is whole, and start-up code often has no unwind data.
 // So the functions in which programs, threads and kernel threads begin are known by name.
-bool is_entry_point(std::string_view name) {
+enum class Entry : uint8_t {
+  none,
+  main,
+  inner_main,  // It calls itself, or is too deep to be the program's. It tells nothing.
+  thread,
+};
+
+bool begins_user_thread(std::string_view name) {
   static constexpr auto kNames = std::to_array<std::string_view>(
-      {"main", "_start", "__start", "__libc_start_main", "__libc_start_call_main", "_dl_start",
-       "_dl_start_user", "start_thread", "__pthread_start", "runtime.goexit", "kthread",
-       "cpu_startup_entry"});
+      {"_start", "__start", "__libc_start_main", "__libc_start_call_main", "_dl_start",
+       "_dl_start_user", "start_thread",
+       // Android.
+       "__libc_init", "__start_thread", "__pthread_start", "__pthread_start(void*)",
+       "_ZL15__pthread_startPv",
+       // Go's goroutines, and the stacks of its scheduler.
+       "runtime.goexit", "runtime.main", "runtime.mstart", "runtime.rt0_go", "runtime.mcall",
+       "runtime.morestack"});
+  if (name.ends_with(".abi0")) name = name.substr(0, name.rfind('.'));
   return std::ranges::count(kNames, name) > 0;
 }
 
-bool is_unmapped(const Location& location) { return !location.binary && !location.pseudo; }
+struct FunctionTraits {
+  Entry user_entry = Entry::none;
+  bool begins_kernel_thread = false;
+  bool is_go = false;
+};
 
-Column<Stack, uint8_t> stacks_with_entry_point(const Profile& profile) {
-  Column<Function, bool> is_entry;
-  for (const Function& function : profile.functions) {
-    is_entry.add(is_entry_point(profile.strings[function.name]));
+FunctionTraits traits_of(const Profile& profile, const Function& function) {
+  const std::string_view name = profile.strings[function.name];
+  FunctionTraits traits{
+      .begins_kernel_thread = name == "kthread" || name == "cpu_startup_entry",
+      .is_go = name.starts_with("runtime.") || profile.strings[function.file].ends_with(".go")};
+  if (name == "main") traits.user_entry = Entry::main;
+  if (begins_user_thread(name)) traits.user_entry = Entry::thread;
+  return traits;
+}
+
+// Stacks are many and visit these in no order, so they are kept small.
+struct StackTraits {
+  uint8_t depth = 1;  // These two stop at kKernelsDepth.
+  uint8_t named_frames = 0;
+  Root root = Root::native;
+  Entry entry = Entry::none;
+
+  bool reaches_start() const { return entry == Entry::main || entry == Entry::thread; }
+
+  StackTraits calling(const StackTraits& callee) const {
+    const auto sum = [](int left, int right) {
+      return static_cast<uint8_t>(std::min<int>(left + right, kKernelsDepth));
+    };
+    const bool is_inner =
+        callee.entry == Entry::main && (entry != Entry::none || named_frames > kStartUpDepth);
+    return {sum(depth, 1), sum(named_frames, callee.named_frames), root,
+            std::max(entry, is_inner ? Entry::inner_main : callee.entry)};
   }
-  // Stacks are many and visit these in no order, so they are kept small.
-  Column<Location, uint8_t> in_entry;
-  for (const LocationId id : profile.locations.ids()) {
-    const std::span<const Frame> frames = profile.frames_of(id);
-    in_entry.add(!frames.empty() && is_entry[frames[0].function] ? 1 : 0);
+};
+
+// A script's `main` or the kernel's `start_thread` is a function like any other.
+StackTraits traits_of(const Profile& profile, LocationId id,
+                      const Column<Function, FunctionTraits>& functions) {
+  const auto [offset, binary, pseudo] = profile.locations[id];
+  const BinaryKind kind = binary ? profile.binaries[binary].kind() : BinaryKind::file;
+  const std::span<const Frame> frames = profile.frames_of(id);
+  const FunctionTraits function = frames.empty() ? FunctionTraits{} : functions[frames[0].function];
+  StackTraits traits{.named_frames = !frames.empty()};
+  if (pseudo || kind == BinaryKind::anonymous) {
+    traits.root = Root::jit;
+  } else if (kind >= BinaryKind::kernel) {
+    traits.root = Root::kernel;
+  } else {
+    traits.root = function.is_go ? Root::go : Root::native;
+    traits.entry = function.user_entry;
   }
-  Column<Stack, uint8_t> result(profile.stacks.size());
+  if (function.begins_kernel_thread && (traits.root == Root::kernel || !binary))
+    traits.entry = Entry::thread;
+  return traits;
+}
+
+Column<Stack, StackTraits> traits_of_stacks(const Profile& profile) {
+  Column<Function, FunctionTraits> functions;
+  for (const Function& function : profile.functions) functions.add(traits_of(profile, function));
+  Column<Location, StackTraits> locations;
+  for (const LocationId id : profile.locations.ids())
+    locations.add(traits_of(profile, id, functions));
+  Column<Stack, StackTraits> result(profile.stacks.size());
   for (StackId id{0}; id.index < result.size(); ++id.index) {
     const auto [parent, location] = profile.stacks[id];
-    result[id] = in_entry[location] | (parent ? result[parent] : 0);
+    result[id] = parent ? result[parent].calling(locations[location]) : locations[location];
   }
   return result;
+}
+
+// Text that names a frame need not say in which binary it is.
+bool is_unmapped(const Profile& profile, LocationId id) {
+  return !profile.locations[id].binary && profile.frames_of(id).empty();
 }
 
 // The binaries that occur in a stack. Stacks are many, but these sets are few.
@@ -73,23 +149,31 @@ void add_binary_shares(const Profile& profile, Quality& quality) {
 
 }  // namespace
 
+Root Quality::usual_root(StackEnd end) const {
+  const auto& roots = by_root[static_cast<size_t>(end)];
+  return static_cast<Root>(std::ranges::max_element(roots) - roots.begin());
+}
+
 Quality measure_quality(const Profile& profile, bool with_binaries) {
-  const Column<Stack, uint8_t> reaches_entry = stacks_with_entry_point(profile);
+  const Column<Stack, StackTraits> stacks = traits_of_stacks(profile);
   Quality quality;
   quality.binaries.resize(profile.binaries.size());
   if (with_binaries) add_binary_shares(profile, quality);
   for (const SampleGroupId id : profile.groups.ids()) {
     const SampleGroup& group = profile.groups[id];
     const uint64_t samples = profile.totals[id].samples;
-    const bool whole =
-        group.stack && group.end != StackEnd::no_call_graph && reaches_entry[group.stack] != 0;
+    const StackTraits traits = group.stack ? stacks[group.stack] : StackTraits{};
+    const bool whole = group.end != StackEnd::no_call_graph && traits.reaches_start();
     quality.samples += samples;
     StackEnd end = whole ? StackEnd::whole : group.end;
     if (end == StackEnd::recorded_chain && group.stack &&
-        is_unmapped(profile.locations[profile.stacks[group.stack].location])) {
+        is_unmapped(profile, profile.stacks[group.stack].location)) {
       end = StackEnd::unmapped_address;
     }
     quality.by_stack_end[static_cast<size_t>(end)] += samples;
+    const bool is_at_limit = end == StackEnd::recorded_chain && traits.depth == kKernelsDepth;
+    quality.by_root[static_cast<size_t>(end)]
+                   [static_cast<size_t>(is_at_limit ? Root::too_far : traits.root)] += samples;
     if (group.stack && !profile.frames_of(profile.stacks[group.stack].location).empty())
       quality.with_named_leaf += samples;
   }

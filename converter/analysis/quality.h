@@ -13,13 +13,21 @@ struct Quality {
     uint64_t anywhere = 0;  // With a frame in the binary.
   };
 
+  // What is to be done about a stack that ends early depends on where it does.
+  enum class Root : uint8_t { native, go, jit, kernel, too_far };
+  static constexpr size_t kRootCount = static_cast<size_t>(Root::too_far) + 1;
+
   uint64_t samples = 0;
   uint64_t with_named_leaf = 0;
-  // A stack that reaches `main` or the start of a thread counts as whole, whatever ended it.
+  // A stack that reaches the program's `main` or the start of a thread counts as whole, whatever
+  // ended it, since it lacks only start-up code.
   std::array<uint64_t, kStackEndCount> by_stack_end{};
+  std::array<std::array<uint64_t, kRootCount>, kStackEndCount> by_root{};
   Column<Binary, BinaryShare> binaries;
 
   uint64_t ending(StackEnd end) const { return by_stack_end[static_cast<size_t>(end)]; }
+  // That of most stacks that end so.
+  Root usual_root(StackEnd end) const;
 };
 
 // Without `with_binaries`, their shares stay zero, which spares a pass over the stacks.

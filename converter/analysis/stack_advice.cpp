@@ -1,80 +1,171 @@
 #include "analysis/stack_advice.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
 
 namespace tconv {
 namespace {
 
+constexpr std::string_view kLacksBuildIds = "the input has no build id to check by";
+
+// What can be done with one recorder. The defaults are perf's.
 struct Advice {
-  std::string_view copy_stacks;
-  std::string_view before_copy_size;
-  std::string_view unmapped_address;
+  std::string_view recorder = "perf";
+  std::string_view copy_stacks = "record with --call-graph dwarf";
+  std::string_view before_copy_size = "record with --call-graph dwarf,";
+  std::string_view follow_frame_pointers = "-g";
+  std::string_view other_chains;  // If its chains do not come from frame pointers.
+  std::string_view unmapped_address =
+      "if many, mappings were lost or overwritten; record with a larger -m";
   std::string_view record_stacks = "record with -g or --call-graph dwarf";
   std::string_view record_build_ids = "perf record --buildid-mmap saves what is needed to check";
+  bool runs_on_linux = true;
+  uint64_t copy_size = 0;
 };
 
-Advice advice_for(std::span<const CaptureFacts> captures) {
-  const auto all_from = [&](Recorder recorder) {
-    return std::ranges::count(captures, recorder, &CaptureFacts::recorder) == std::ssize(captures);
-  };
-  if (all_from(Recorder::firmware)) {
-    return {"record with tconv_ring_stack()", "", "give the file of that code with another --elf",
-            "record with tconv_ring_stack(), or log gdb's bt",
-            "only a ring that was given the build id can be checked"};
+Advice advice_for(Recorder recorder, uint64_t copy_size) {
+  constexpr std::string_view kAnotherElf = "give the file of that code with another --elf";
+  switch (recorder) {
+    case Recorder::firmware:
+      return {.recorder = "firmware",
+              .copy_stacks = "record with tconv_ring_stack()",
+              .unmapped_address = kAnotherElf,
+              .record_stacks = "record with tconv_ring_stack(), or log gdb's bt",
+              .record_build_ids = "only a ring that was given the build id can be checked",
+              .runs_on_linux = false};
+    case Recorder::gdb:
+      return {.recorder = "gdb",
+              .other_chains = "give bt no limit, and gdb the debug files of all code",
+              .unmapped_address = kAnotherElf,
+              .record_build_ids = kLacksBuildIds};
+    case Recorder::perf_ring:
+      return {
+          .recorder = "perf rings",
+          .copy_stacks = "copy stacks, as the flight recorder's -s does",
+          .before_copy_size = "copy more, as with the flight recorder's -s ",
+          .follow_frame_pointers = "call chains",
+          .unmapped_address = "if many, give a copy of the process's /proc/PID/maps with --maps",
+          .record_stacks = "sample call chains, or copy stacks as the flight recorder's -s does",
+          .record_build_ids = kLacksBuildIds,
+          .copy_size = copy_size};
+    case Recorder::simpleperf:
+      return {.recorder = "simpleperf",
+              .copy_stacks = "record with -g",
+              .follow_frame_pointers = "--call-graph fp",
+              .other_chains = copy_size > 0 ? "simpleperf unwound them on the device; give it "
+                                              "unstripped files with --symfs"
+                                            : "",
+              .record_stacks = "record with -g or --call-graph fp",
+              .record_build_ids = kLacksBuildIds,
+              .copy_size = copy_size};
+    case Recorder::perf_lbr:
+      return {.recorder = "LBR",
+              .other_chains =
+                  "the processor keeps only the last few calls; record with --call-graph dwarf"};
+    default: return {.copy_size = copy_size};
   }
-  if (all_from(Recorder::perf_ring)) {
-    return {"copy stacks, as the flight recorder's -s does",
-            "copy more, as with the flight recorder's -s ",
-            "if many, give a copy of the process's /proc/PID/maps with --maps"};
-  }
-  return {"record with --call-graph dwarf", "record with --call-graph dwarf,",
-          "if many, mappings were lost or overwritten; record with a larger -m"};
 }
 
-std::string longer_copy(std::span<const CaptureFacts> captures, const Advice& advice) {
+bool tells_of_recording(const CaptureFacts& capture) {
+  return capture.recorder != Recorder::firefox && capture.recorder != Recorder::unknown;
+}
+
+// What `word` makes of each recorder's advice, and whose it is if they differ.
+template <class Word>
+std::string advise(std::span<const CaptureFacts> captures, const Word& word) {
+  std::map<Recorder, uint64_t> copy_sizes;
+  for (const CaptureFacts& capture : captures) {
+    if (!tells_of_recording(capture)) continue;
+    uint64_t& size = copy_sizes[capture.recorder];
+    size = std::max<uint64_t>(size, capture.stack_copy_size);
+  }
+  // A named profile of Firefox's and others' samples says only that it has Firefox's.
+  if (copy_sizes.empty())
+    copy_sizes[Recorder::perf] = captures.empty() ? 0 : captures.front().stack_copy_size;
+  std::set<std::string> texts;
+  std::vector<std::string> parts;
+  for (const auto& [recorder, size] : copy_sizes) {
+    const Advice advice = advice_for(recorder, size);
+    const std::string text(std::invoke(word, advice));
+    texts.insert(text);
+    if (!text.empty()) parts.push_back(fmt::format("for {}, {}", advice.recorder, text));
+  }
+  return texts.size() == 1 ? *texts.begin() : fmt::format("{}", fmt::join(parts, "; "));
+}
+
+std::string longer_copy(const Advice& advice) {
   constexpr uint64_t kLongestCopy = 65528;
   constexpr uint64_t kUsualCopy = 8192;
-  uint64_t size = 0;
-  for (const CaptureFacts& capture : captures)
-    size = std::max<uint64_t>(size, capture.stack_copy_size);
-  if (size == 0) return "copy more of the stack with each sample";
-  if (size >= kLongestCopy / 16 * 15)
-    return "perf copies no more than this; build with frame pointers and record with -g";
+  if (advice.copy_size == 0) return "copy more of the stack with each sample";
+  if (advice.copy_size >= kLongestCopy / 16 * 15) {
+    return fmt::format(
+        "perf copies no more than this; build with frame pointers and record with {}",
+        advice.follow_frame_pointers);
+  }
   return fmt::format("{}{}", advice.before_copy_size,
-                     std::clamp(4 * size, kUsualCopy, kLongestCopy));
+                     std::clamp(4 * advice.copy_size, kUsualCopy, kLongestCopy));
+}
+
+std::string longer_chain(const Advice& advice, Quality::Root root) {
+  if (root == Quality::Root::kernel) return "";  // No program's flags have a say there.
+  if (!advice.other_chains.empty()) return std::string(advice.other_chains);
+  switch (advice.runs_on_linux ? root : Quality::Root::native) {
+    case Quality::Root::too_far:
+      return "the kernel follows only so many frames; raise the sysctl kernel.perf_event_max_stack";
+    case Quality::Root::go: return "Go's runtime had switched stacks there, or was called from C";
+    case Quality::Root::jit:
+      return "have the JIT keep frame pointers, as Java's -XX:+PreserveFramePointer does";
+    default:
+      return fmt::format("build all code with -fno-omit-frame-pointer, or {}", advice.copy_stacks);
+  }
+}
+
+std::string more_rules(Quality::Root root) {
+  if (root == Quality::Root::go) return "Go keeps frame pointers, so record with -g";
+  if (root == Quality::Root::jit)
+    return "have the JIT write unwind data to a jitdump, or record with -g";
+  return "give its debug file, or build it with -fasynchronous-unwind-tables";
 }
 
 }  // namespace
 
 bool knows_stack_ends(std::span<const CaptureFacts> captures) {
-  return std::ranges::count(captures, Recorder::firefox, &CaptureFacts::recorder) == 0;
+  return std::ranges::count(captures, Recorder::firefox, &CaptureFacts::recorder) == 0 &&
+         std::ranges::any_of(captures, tells_of_recording);
 }
 
-std::string_view build_id_advice(std::span<const CaptureFacts> captures) {
-  return advice_for(captures).record_build_ids;
+std::string build_id_advice(std::span<const CaptureFacts> captures) {
+  return std::ranges::any_of(captures, tells_of_recording)
+             ? advise(captures, &Advice::record_build_ids)
+             : std::string(kLacksBuildIds);
 }
 
 std::vector<StackFinding> stack_findings(const Quality& quality,
                                          std::span<const CaptureFacts> captures) {
-  const Advice advice = advice_for(captures);
+  const auto for_chains = [&](const Advice& advice) {
+    return longer_chain(advice, quality.usual_root(StackEnd::recorded_chain));
+  };
   std::vector<StackFinding> findings = {
       {StackEnd::whole, "whole", 0, "are whole", ""},
       {StackEnd::no_call_graph, "no_call_graph", 0, "were not recorded",
-       std::string(advice.record_stacks)},
+       advise(captures, &Advice::record_stacks)},
       {StackEnd::recorded_chain, "recorded_chain", 0, "end before main or a thread's start",
-       fmt::format("build all code with -fno-omit-frame-pointer, or {}", advice.copy_stacks)},
+       advise(captures, for_chains)},
       {StackEnd::copy_too_short, "copy_too_short", 0, "were cut by the end of the stack copy",
-       longer_copy(captures, advice)},
+       advise(captures, longer_copy)},
       {StackEnd::file_missing, "file_missing", 0, "stop in a missing file",
        "give the files that are listed as missing"},
       {StackEnd::no_unwind_rule, "no_unwind_rule", 0, "stop in code with no unwind rule",
-       "give its debug file, or build it with -fasynchronous-unwind-tables"},
+       more_rules(quality.usual_root(StackEnd::no_unwind_rule))},
       {StackEnd::unmapped_address, "unmapped_address", 0,
-       "stop at an address with no recorded mapping", std::string(advice.unmapped_address)},
+       "stop at an address with no recorded mapping", advise(captures, &Advice::unmapped_address)},
       {StackEnd::too_deep, "too_deep", 0, "are deeper than tconv follows",
        "look for runaway recursion"},
+      {StackEnd::untold, "untold", 0, "may be whole or cut; their input does not tell", ""},
   };
   for (StackFinding& finding : findings) finding.samples = quality.ending(finding.end);
   std::erase_if(findings, [](const StackFinding& each) {

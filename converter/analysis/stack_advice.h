@@ -14,14 +14,14 @@ struct StackFinding {
   std::string_view cause;  // A fixed word, for programs.
   uint64_t samples = 0;
   std::string_view description;  // Follows "12% of stacks ".
-  std::string fix;               // Empty for whole stacks.
+  std::string fix;               // Empty if there is nothing to be done.
 };
 
 // Whether the share of whole stacks is worth showing. If not, it counts some that nobody checked.
 bool knows_stack_ends(std::span<const CaptureFacts> captures);
 
-// How to record so that files can be checked.
-std::string_view build_id_advice(std::span<const CaptureFacts> captures);
+// Why files could not be checked, or how to record so that they can.
+std::string build_id_advice(std::span<const CaptureFacts> captures);
 
 // Whole stacks first, then each cause that occurs, the most frequent first.
 std::vector<StackFinding> stack_findings(const Quality& quality,

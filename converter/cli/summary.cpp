@@ -26,7 +26,7 @@ std::string headline(const LoadedProfile& loaded, const Quality& quality) {
   if (quality.ending(StackEnd::no_call_graph) == quality.samples) {
     line += fmt::format(", no stacks ({})",
                         stack_findings(quality, loaded.profile.captures).back().fix);
-  } else if (knows_stack_ends(loaded.profile.captures)) {
+  } else if (knows_stack_ends(loaded.profile.captures) && quality.ending(StackEnd::untold) == 0) {
     line += ", " + percent(quality.ending(StackEnd::whole), quality.samples) + " with whole stacks";
   }
   return line;
@@ -86,8 +86,8 @@ std::vector<std::string> summarize(const LoadedProfile& loaded, const LoadOption
 
   const std::vector<StackFinding> findings = stack_findings(quality, loaded.profile.captures);
   for (const StackFinding& finding : std::span(findings).subspan(1)) {
-    if (finding.end == StackEnd::no_call_graph ||
-        finding.samples * kRarestCauseShown < quality.samples)
+    if (finding.end == StackEnd::no_call_graph || finding.fix.empty() ||
+        __uint128_t{finding.samples} * kRarestCauseShown < quality.samples)
       continue;
     // Without names, main cannot be recognised.
     if (finding.end == StackEnd::recorded_chain && 2 * quality.with_named_leaf < quality.samples)

@@ -38,9 +38,8 @@ class FoldedImporter {
     StackId stack;
     for (names = names.subspan(1); !names.empty();)
       stack = profile_.stacks.intern({stack, take_location(names)});
-    profile_.add_totals(
-        {.stack = stack, .task = task, .event = event_, .end = StackEnd::recorded_chain},
-        SampleTotals::of_equal_periods(weight, weight));
+    profile_.add_totals({.stack = stack, .task = task, .event = event_, .end = StackEnd::untold},
+                        SampleTotals::of_equal_periods(weight, weight));
   }
 
  private:
@@ -72,7 +71,7 @@ class FoldedImporter {
 
 CaptureFacts import_folded(const Input& input, const ImportContext& context) {
   FoldedImporter importer(context);
-  CaptureFacts facts;
+  CaptureFacts facts{.recorder = Recorder::unknown};
   facts.bad_lines = read_folded(input, [&](std::span<const std::string_view> names,
                                            uint64_t weight) { importer.add(names, weight); });
   return facts;

@@ -49,9 +49,9 @@ class CommandLine(Case):
         self.assertNotIn("frame-pointer", tconv(SAMPLES / "rings/armv7-forward-drained.ring.xz", "-o", "-").stderr)
 
     def test_cut_stacks_stay_cut_through_other_formats(self):
-        for name in "cut.pb", "cut.folded":
-            tconv(CAPTURE, "-o", self.folder / name)
-            self.assertIn(" 0% with whole stacks", tconv(self.folder / name, "-o", "-").stderr)
+        tconv(CAPTURE, "-o", self.folder / "cut.pb", "-o", self.folder / "cut.folded")
+        self.assertIn(" 0% with whole stacks", tconv(self.folder / "cut.pb", "-o", "-").stderr)
+        self.assertNotIn("stacks", tconv(self.folder / "cut.folded", "-o", "-").stderr)
 
     def test_an_unusable_file_is_exit_1_and_leaves_the_older_output(self):
         out, notes = self.folder / "out.folded", self.folder / "notes"
