@@ -79,12 +79,13 @@ class BacktraceImporter {
   }
 
   void finish(CaptureFacts& facts) const {
-    facts.recorder = Recorder::firmware;
     if (!firmware_) {
+      facts.recorder = Recorder::gdb;
       if (!has_names_ && !tasks_.empty()) facts.report(Diagnostic::needs_elf);
       return;
     }
     firmware_->finish(facts);
+    facts.recorder = Recorder::gdb;
     // A few differ anyway, since a function can have several names.
     const auto others =
         static_cast<size_t>(std::ranges::count(agrees_ | std::views::values, false));

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "import/perf/exec_count.h"
 #include "import/perf/perf_importer.h"
 #include "import/perf/perf_records.h"
@@ -68,6 +70,9 @@ CaptureFacts import_perf_data(const Input& input, const ImportContext& context) 
       context.on_progress(reader.fraction_read());
   }
   CaptureFacts facts = records.finish();
+  if (std::ranges::any_of(file.metadata.attrs, &perf::Attr::has_lbr_call_stacks))
+    facts.recorder = Recorder::perf_lbr;
+  if (file.metadata.android.is_present) facts.recorder = Recorder::simpleperf;
   facts.unfinished = file.unfinished;
   facts.missing_bytes = file.missing_bytes;
   facts.damaged_features = file.damaged_features;
