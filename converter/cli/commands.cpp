@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/diagnostic_text.h"
 #include "base/error.h"
@@ -49,14 +50,14 @@ FlameGraph graph_of(const Comparison& comparison, const Profile& before, const P
 }
 
 Diagnostics named_on_one_side(const LoadedProfile& side, const LoadedProfile& other) {
+  std::set<std::string> found;
+  for (const BinaryId id : other.binaries.ids()) {
+    if (!other.binaries[id].is_lacking()) found.insert(other.profile.binary_name(id));
+  }
   Diagnostics diagnostics;
   for (const BinaryId id : side.binaries.ids()) {
     const std::string name = side.profile.binary_name(id);
-    const auto has_it = [&](BinaryId each) {
-      return !other.binaries[each].is_lacking() && other.profile.binary_name(each) == name;
-    };
-    if (!side.binaries[id].is_lacking() || std::ranges::none_of(other.binaries.ids(), has_it))
-      continue;
+    if (!side.binaries[id].is_lacking() || !found.contains(name)) continue;
     diagnostics.push_back(
         {Diagnostic::named_on_one_side, name, {std::string(side.binaries[id].options)}});
   }
