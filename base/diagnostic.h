@@ -39,7 +39,6 @@ struct Diagnostic {
     cut_line,
     ambiguous_layout,
     bad_frame_pattern,
-    weights_scaled,
 
     // Firmware.
     firmware_gap,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "import/input_formats.h"
 #include "import/input_labels.h"
@@ -34,6 +35,15 @@ uint64_t bundle_key_for(std::span<const Input> capture, const ImportOptions& opt
   return key;
 }
 
+// The input is to blame, whichever captures it stands for.
+void check_sums(const Input& input, const Profile& profile) {
+  try {
+    profile.check_sums();
+  } catch (const Error& error) {
+    throw Error(input.name, error.cause());
+  }
+}
+
 // Nothing if it must be done again, with what `hindsight` has gained.
 std::optional<ImportedCapture> import_once(
     std::span<const Input> capture,
@@ -60,6 +70,7 @@ std::optional<ImportedCapture> import_once(
 
   if (result.filter.has_refused_timeless()) facts.report(Diagnostic::input_without_times);
   add_facts(capture, std::move(facts), profile);
+  check_sums(capture.front(), profile);
   if (!options.is_named_at_once) note_unwinding_files(profile, binaries, store);
 
   profile.duration -= std::min(profile.duration, options.filter.from.value_or(0));
