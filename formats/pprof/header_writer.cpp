@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.h"
+#include "base/limits.h"
 #include "profile.pb.h"
 
 namespace tconv::pprof {
@@ -29,6 +31,11 @@ class HeaderWriter {
   std::string encode() {
     add_events();
     layout_.column_count = header_.sample_type_size();
+    if (static_cast<size_t>(layout_.column_count) > kMostSampleTypes) {
+      throw Error(
+          "pprof output",
+          "would have more than the limit of 4,096 sample types; choose an event with --event");
+    }
     add_patterns();
     header_.set_time_nanos(profile_.start_time);
     header_.set_duration_nanos(profile_.duration);

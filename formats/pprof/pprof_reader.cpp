@@ -14,7 +14,6 @@
 namespace tconv::pprof {
 namespace {
 
-constexpr size_t kMostColumns = 4096;
 constexpr int kMostInlinedCalls = 1000;
 
 constexpr int kFirstOwnField = 100;
@@ -164,7 +163,7 @@ void Reader::read_header(const std::string& bytes) {
   const auto header = parse<Profile>(as_bytes(bytes));
   for (const ValueType& type : header.sample_type())
     columns_.push_back({text(type.type()), text(type.unit())});
-  if (columns_.size() > kMostColumns)
+  if (columns_.size() > kMostSampleTypes)
     throw Error(input_.name, "has more than the limit of 4,096 sample types");
   default_type_ = text(header.default_sample_type());
   drop_frames_ = text(header.drop_frames());

@@ -2,6 +2,7 @@
 #include <linux/perf_event.h>
 
 #include "base/error.h"
+#include "pprof/pprof_writer.h"
 #include "support/convert.h"
 #include "support/perf_builder.h"
 
@@ -72,6 +73,16 @@ TEST(PerfEvents, PastTheLimitAreNotCalledDamage) {
   const PerfBuilder capture(ByteOrder::little, std::vector<EventSpec>(65'537));
   EXPECT_THAT([&] { load_bytes(capture.file()); },
               testing::ThrowsMessage<Error>(HasSubstr("limit of 65,536 events")));
+}
+
+TEST(PerfEvents, TooManyForPprofAreRefused) {
+  Profile profile;
+  for (int number = 0; number < 2049; ++number)
+    profile.events.add({.name = std::to_string(number), .samples = 1});
+  StringSink sink;
+  ThreadPool pool(1);
+  EXPECT_THAT([&] { write_pprof(profile, {}, sink, pool); },
+              testing::ThrowsMessage<Error>(HasSubstr("limit of 4,096 sample types")));
 }
 
 TEST(ReadCounts, GoByTheirIdsWhicheverMemberSamples) {

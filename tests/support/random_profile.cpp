@@ -11,22 +11,26 @@ std::vector<BinaryIdentity> one_of_each_origin() {
   const BuildId id = BuildId::from_hex("0123456789abcdef");
   const RecordingMachine machine{"aarch64", "board", "6.1"};
   const RunningKernel kernel{machine, id, "_stext", 0xffff0000, 0x8000, "ffff0000 T _stext\n"};
-  return {
-      {"/bin/app", id, origin::File{.first_mapped = {0x1000, 0x2000}}},
-      {"/bin/\xff",
-       {},
-       origin::File{
-           {0, 8}, Offsets::from_lowest_address, 0, true, machine, {1, 2, 3, 4}, true, 2, true}},
-      {"/base.apk", id, origin::File{.offset_in_package = 0x4000, .is_verified = false}},
-      {"firmware.elf", id, origin::GivenFile{Offsets::link_addresses, false}},
-      {"[vdso]", {}, origin::Vdso{4, 0x1000, true, machine}},
-      {"//anon", {}, origin::Anonymous{}},
-      {"/tmp/perf-1.map", {}, origin::Jit{"here/perf-1.map", 80}},
-      {std::string(kKernelName), id, origin::Kernel{kernel}},
-      {"[kernel]", id, origin::Kernel{kernel, true}},
-      {"/lib/ext4.ko", {}, origin::KernelModule{kernel, 0xffffa000}},
-      {"bpf_prog_1", {}, origin::KernelFunction{0xffffb000, 64}},
-      {"/bin/named", id, origin::NamedByInput{}}};
+  return {{"/bin/app", id, origin::File{.first_mapped = {0x1000, 0x2000}}},
+          {"/bin/\xff",
+           {},
+           origin::File{{0, 8, 0x400000, true},
+                        Offsets::from_lowest_address,
+                        0,
+                        true,
+                        {machine, {1, 2, 3, 4}, true, true, true, 5, 6, {7, 8}},
+                        2,
+                        true}},
+          {"/base.apk", id, origin::File{.offset_in_package = 0x4000, .is_verified = false}},
+          {"firmware.elf", id, origin::GivenFile{Offsets::link_addresses, false}},
+          {"[vdso]", {}, origin::Vdso{4, 0x1000, true, machine}},
+          {"//anon", {}, origin::Anonymous{}},
+          {"/tmp/perf-1.map", {}, origin::Jit{"here/perf-1.map", 80}},
+          {std::string(kKernelName), id, origin::Kernel{kernel}},
+          {"[kernel]", id, origin::Kernel{kernel, true}},
+          {"/lib/ext4.ko", {}, origin::KernelModule{kernel, 0xffffa000}},
+          {"bpf_prog_1", {}, origin::KernelFunction{0xffffb000, 64}},
+          {"/bin/named", id, origin::NamedByInput{}}};
 }
 
 class Generator {
