@@ -1,6 +1,7 @@
 #include "perf/record_unpacker.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <array>
@@ -46,7 +47,9 @@ Bytes RecordUnpacker::unpack() {
     if (!block_ || filled_ == kBlockSize) start_block();
     ZSTD_inBuffer in{packed_.data(), packed_.size(), 0};
     ZSTD_outBuffer out{block_->bytes.data(), kBlockSize, filled_};
-    damaged_ = ZSTD_isError(ZSTD_decompressStream(context_.get(), &out, &in)) != 0;
+    const size_t status = ZSTD_decompressStream(context_.get(), &out, &in);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    damaged_ = ZSTD_isError(status) != 0;
     packed_ = packed_.subspan(in.pos);
     const bool stalled = in.pos == 0 && out.pos == filled_;
     filled_ = out.pos;

@@ -4,6 +4,7 @@
 #include <llvm/BinaryFormat/ELF.h>
 #include <sys/mman.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 #include <algorithm>
 
 #include "base/cursor.h"
@@ -33,9 +34,10 @@ UnpackedSection unpack(uint32_t method, uint64_t size, Bytes packed) {
     return {};
   UnpackedSection section(size, std::min<uint64_t>(size, 8 * packed.size()));
   if (method == elf::ELFCOMPRESS_ZLIB && inflate(packed, section.data(), size)) return section;
-  if (method == elf::ELFCOMPRESS_ZSTD &&
-      ZSTD_decompress(section.data(), size, packed.data(), packed.size()) == size) {
-    return section;
+  if (method == elf::ELFCOMPRESS_ZSTD) {
+    const size_t result = ZSTD_decompress(section.data(), size, packed.data(), packed.size());
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    if (result == size) return section;
   }
   return {};
 }
