@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <array>
@@ -9,6 +10,15 @@
 #include "base/error.h"
 
 namespace tconv {
+namespace {
+
+// After a failed call. Whoever shares a pipe or terminal may have made it non-blocking.
+bool can_try_again(int descriptor, short event) {
+  pollfd wanted{descriptor, event, 0};
+  return (errno == EAGAIN && ::poll(&wanted, 1, -1) > 0) || errno == EINTR;
+}
+
+}  // namespace
 
 File& File::operator=(File&& other) noexcept {
   std::swap(descriptor_, other.descriptor_);
@@ -30,7 +40,7 @@ size_t File::read(std::span<char> into) {
   while (true) {
     const ssize_t size = ::read(descriptor_, into.data(), into.size());
     if (size >= 0) return static_cast<size_t>(size);
-    if (errno != EINTR) throw_system_error(name_, "read it");
+    if (!can_try_again(descriptor_, POLLIN)) throw_system_error(name_, "read it");
   }
 }
 
@@ -47,7 +57,7 @@ void File::read_at(uint64_t offset, std::span<std::byte> into) const {
 void File::write(std::string_view data) {
   while (!data.empty()) {
     const ssize_t size = ::write(descriptor_, data.data(), data.size());
-    if (size < 0 && errno != EINTR) throw_system_error(name_, "write it");
+    if (size < 0 && !can_try_again(descriptor_, POLLOUT)) throw_system_error(name_, "write it");
     if (size > 0) data.remove_prefix(static_cast<size_t>(size));
   }
 }

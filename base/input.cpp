@@ -1,5 +1,6 @@
 #include "base/input.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,9 +9,11 @@
 #include <filesystem>
 #include <vector>
 
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "base/temporary_file.h"
 #include "base/text_file.h"
+#include "base/text_lines.h"
 #include "base/unpacking.h"
 
 namespace tconv {
@@ -18,11 +21,21 @@ namespace {
 
 constexpr uint64_t kGibibyte = uint64_t{1} << 30;
 
-MappedFile drain(File stream) {
+// The copy's own path would mean nothing in a message.
+MappedFile map_copy(const TemporaryFile& copy, std::string_view name) {
+  try {
+    return MappedFile(copy.path());
+  } catch (const OutOfResources& error) {
+    throw OutOfResources(
+        fmt::format("{}{}", name, std::string_view(error.what()).substr(copy.path().size())));
+  }
+}
+
+MappedFile drain(File stream, std::string_view name) {
   TemporaryFile copy;
   std::vector<char> block(size_t{1} << 20);
   while (const size_t size = stream.read(block)) copy.file().write({block.data(), size});
-  return MappedFile(copy.path());
+  return map_copy(copy, name);
 }
 
 Input open_as_is(const std::string& path) {
@@ -32,12 +45,25 @@ Input open_as_is(const std::string& path) {
   if (!is_stream(path))
     return {path, MappedFile(path),
             (std::filesystem::path(".") / path).parent_path().lexically_normal()};
-  if (path != "-") return {path, drain(File::open_to_read(path))};
+  if (path != "-") {
+    // A socket cannot be opened by its path.
+    const std::optional<int> descriptor = descriptor_named(path);
+    return {path, drain(descriptor ? share_descriptor(*descriptor, O_RDONLY, path)
+                                   : File::open_to_read(path),
+                        path)};
+  }
   const std::string name = kStandardInputName;
   if (::isatty(STDIN_FILENO) != 0) throw Error(name, "is a terminal; pipe a capture into tconv");
-  File stream(::dup(STDIN_FILENO), name);
-  if (stream.descriptor() < 0) throw_system_error(name, "read it");
-  return {name, drain(std::move(stream))};
+  return {name, drain(share_descriptor(STDIN_FILENO, O_RDONLY, name), name)};
+}
+
+// The start of a line can pass for a whole one, with a shorter name or a smaller number.
+size_t size_without_cut_line(std::string_view text) {
+  const size_t end = text.rfind('\n') + 1;
+  const std::string_view last = text.substr(end);
+  const bool is_text = end > 0 && looks_like_text(text) && looks_like_text(last) &&
+                       last.find('\xff') == std::string_view::npos;
+  return is_text ? end : text.size();
 }
 
 // A dump of a 32-bit machine's memory may be nearly all zeros, and pack to almost nothing.
@@ -60,14 +86,20 @@ void unpack_input(Input& input) {
   });
   if (size == 0 && input.packing_is_damaged)
     throw Error(input.name, "is compressed, but cannot be unpacked");
-  input.file = MappedFile(copy.path());
+  input.file = map_copy(copy, input.name);
+  if (!input.packing_is_damaged) return;
+  const auto whole = static_cast<off_t>(size_without_cut_line(as_text(input.file.bytes())));
+  if (::ftruncate(copy.file().descriptor(), whole) != 0)
+    throw_system_error(input.name, "unpack it");
+  input.file = map_copy(copy, input.name);
 }
 
 }  // namespace
 
 bool is_stream(const std::string& path) {
   struct stat status{};
-  return path == "-" || (::stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode));
+  return path == "-" || (::stat(path.c_str(), &status) == 0 &&
+                         (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
 }
 
 Input open_input(const std::string& path) {
@@ -76,7 +108,7 @@ Input open_input(const std::string& path) {
   if (const std::optional<std::string> text = from_utf16(input.file.bytes())) {
     TemporaryFile copy;
     copy.file().write(*text);
-    input.file = MappedFile(copy.path());
+    input.file = map_copy(copy, input.name);
   }
   return input;
 }

@@ -6,24 +6,14 @@
 
 #include <filesystem>
 
+#include "base/descriptors.h"
 #include "base/error.h"
 
 namespace tconv {
 namespace {
 
-namespace fs = std::filesystem;
-
-// Renaming onto a symbolic link would replace the link, not the file that it names.
-fs::path follow_links(fs::path path) {
-  std::error_code error;
-  for (int hops = 0; hops < 40 && fs::is_symlink(path, error); ++hops) {
-    path = path.parent_path() / fs::read_symlink(path, error);
-  }
-  return path;
-}
-
-File open_to_write(const std::string& path) {
-  const int descriptor = ::open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
+File open_to_write(const std::string& path, int flags = O_TRUNC) {
+  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC | flags);
   if (descriptor < 0) throw_system_error(path, "write it");
   return {descriptor, path};
 }
@@ -31,8 +21,15 @@ File open_to_write(const std::string& path) {
 }  // namespace
 
 OutputFile::OutputFile(const std::string& path, Replacing replacing) : replacing_(replacing) {
-  if (path == "-" || path == "/dev/stdout") {
-    in_place_ = File(::dup(STDOUT_FILENO), "standard output");
+  if (const std::optional<int> descriptor = path == "-" ? STDOUT_FILENO : descriptor_named(path)) {
+    in_place_ = share_descriptor(*descriptor, O_WRONLY,
+                                 descriptor == STDOUT_FILENO ? "standard output" : path);
+    return;
+  }
+  // Renaming onto a symbolic link would replace the link, not the file that it names.
+  const std::filesystem::path target = follow_links(path);
+  if (is_descriptor_link(target)) {
+    in_place_ = open_to_write(path, O_APPEND);
     return;
   }
   struct stat older{};
@@ -41,7 +38,6 @@ OutputFile::OutputFile(const std::string& path, Replacing replacing) : replacing
     in_place_ = open_to_write(path);
     return;
   }
-  const fs::path target = follow_links(path);
   final_path_ = target;
   temporary_.emplace(target.has_parent_path() ? target.parent_path() : ".", path, 0666);
   if (exists) ::fchmod(file().descriptor(), older.st_mode & 0777);
@@ -52,7 +48,7 @@ bool OutputFile::is_terminal() const { return ::isatty(in_place_.descriptor()) !
 
 void OutputFile::finish() {
   Sink::finish();
-  file().close();
+  temporary_ ? temporary_->finish() : in_place_.close();
 }
 
 void OutputFile::commit() {

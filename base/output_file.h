@@ -8,7 +8,7 @@
 namespace tconv {
 
 // A file that appears under its name only on commit(), so a failed run leaves an older one whole.
-// "-" (standard output), devices and pipes are written in place.
+// "-" (standard output), descriptors such as /dev/fd/3, devices and pipes are written in place.
 class OutputFile final : public Sink {
  public:
   // With `content`, whoever has the older file open sees the new bytes, which are copied into it.

@@ -17,6 +17,7 @@ namespace {
 
 // A signal handler can take no lock, so live paths are kept in plain atomic slots.
 std::array<std::atomic<const char*>, 256> live_paths;
+std::atomic<unsigned> name_count;
 
 void replace_live_path(const char* old_path, const char* new_path) {
   for (auto& slot : live_paths) {
@@ -32,18 +33,35 @@ std::string scratch_directory() {
 
 }  // namespace
 
+template <class Create>
+bool TemporaryFile::take_hidden_name(const Create& create) {
+  std::string name;
+  do {
+    name = fmt::format("{}/.tconv-{}-{}.tmp", directory_, ::getpid(), name_count++);
+    has_name_ = create(name);
+  } while (!has_name_ && errno == EEXIST);
+  if (!has_name_) return false;
+  path_ = std::move(name);
+  replace_live_path(nullptr, path_.c_str());
+  return true;
+}
+
 TemporaryFile::TemporaryFile(const std::string& directory, const std::string& shown_name,
-                             unsigned mode) {
-  static std::atomic<unsigned> serial;
+                             unsigned mode)
+    : directory_(directory) {
+  file_ = File(::open(directory.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode), shown_name);
+  // Only through /proc can it be given a name later.
+  path_ = fmt::format("/proc/self/fd/{}", file_.descriptor());
+  if (::access(path_.c_str(), F_OK) == 0) return;
+
   // Not mkstemp: its mode 0600 would outlive the rename, where users expect their umask.
   int descriptor = -1;
-  do {
-    path_ = fmt::format("{}/.tconv-{}-{}.tmp", directory, ::getpid(), serial++);
-    descriptor = ::open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-  } while (descriptor < 0 && errno == EEXIST);
-  if (descriptor < 0) throw_system_error(shown_name, "create it");
+  const auto create = [&](const std::string& name) {
+    descriptor = ::open(name.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return descriptor >= 0;
+  };
+  if (!take_hidden_name(create)) throw_system_error(shown_name, "create it");
   file_ = File(descriptor, shown_name);
-  replace_live_path(nullptr, path_.c_str());
 }
 
 TemporaryFile::TemporaryFile()
@@ -52,11 +70,24 @@ TemporaryFile::TemporaryFile()
                     0600) {}
 
 TemporaryFile::~TemporaryFile() {
+  if (!has_name_) return;
   ::unlink(path_.c_str());
   replace_live_path(path_.c_str(), nullptr);
 }
 
+void TemporaryFile::finish() {
+  if (has_name_) file_.close();  // One without a name would be gone.
+}
+
 void TemporaryFile::rename_to(const std::string& path) {
+  if (!has_name_) {
+    const auto link_as = [this](const std::string& name) {
+      return ::linkat(AT_FDCWD, path_.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    };
+    // A link cannot replace an older file; only a rename can.
+    if (link_as(path)) return;
+    if (errno != EEXIST || !take_hidden_name(link_as)) throw_system_error(path, "create it");
+  }
   if (std::rename(path_.c_str(), path.c_str()) != 0) throw_system_error(path, "replace it");
 }
 

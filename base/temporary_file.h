@@ -6,7 +6,9 @@
 
 namespace tconv {
 
-// A new file that is removed again, unless it is given its final name first.
+// A new file that is removed again, unless it is given its final name first. Until then it is in no
+// folder, so that not even SIGKILL leaves it behind. Where the file system cannot do that, as NFS
+// cannot, it has a hidden name.
 class TemporaryFile {
  public:
   // Errors call the file `shown_name`.
@@ -19,16 +21,25 @@ class TemporaryFile {
 
   File& file() { return file_; }
   const File& file() const { return file_; }
+  // Opens it again, within this process.
   const std::string& path() const { return path_; }
 
+  // Call after the last write. Throws if the file system had no room after all.
+  void finish();
   void rename_to(const std::string& path);
 
  private:
+  // `create` is given hidden names until it succeeds, or fails for another cause than EEXIST.
+  template <class Create>
+  bool take_hidden_name(const Create& create);
+
+  std::string directory_;
   std::string path_;
+  bool has_name_ = false;
   File file_;
 };
 
-// Removes every temporary file that exists. Safe to call from a signal handler.
+// Removes every temporary file that has a name. Safe to call from a signal handler.
 void remove_temporary_files() noexcept;
 
 }  // namespace tconv

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <system_error>
 #include <utility>
 
 namespace tconv {
@@ -24,8 +23,8 @@ ThreadPool::ThreadPool(unsigned jobs) {
         while (!closing_) run_next_or_sleep(lock);
       });
     }
-  } catch (const std::system_error&) {
-    return;  // Out of threads: fewer give the same result.
+  } catch (const std::exception&) {
+    return;  // Out of threads, or of memory for them: fewer give the same result.
   }
 }
 

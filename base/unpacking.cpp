@@ -20,10 +20,16 @@ using namespace std::string_view_literals;
 using Take = std::function<bool(std::string_view)>;
 
 constexpr std::string_view kGzipMagic = "\x1f\x8b\x08";
-constexpr std::string_view kZstdMagic = "\x28\xb5\x2f\xfd";
 constexpr std::string_view kXzMagic = "\xfd\x37zXZ\0"sv;
 constexpr size_t kPieceSize = size_t{256} << 10;
-constexpr uint64_t kMostXzMemory = uint64_t{1} << 30;
+
+// A stream may start with a skippable frame, as each of pzstd's does.
+bool is_zstd(Bytes bytes) {
+  if (bytes.size() < sizeof(uint32_t)) return false;
+  const auto magic = load<uint32_t>(bytes.data(), ByteOrder::little);
+  return magic == ZSTD_MAGICNUMBER ||
+         (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
 
 bool unpack_gzip(Bytes packed, std::span<uint8_t> piece, const Take& take) {
   z_stream stream{};
@@ -40,8 +46,9 @@ bool unpack_gzip(Bytes packed, std::span<uint8_t> piece, const Take& take) {
     if (status == Z_OK) continue;
     if (status == Z_MEM_ERROR) throw std::bad_alloc();
     if (status != Z_STREAM_END) return false;
-    if (!as_text(packed).starts_with(kGzipMagic)) return true;
-    inflateReset(&stream);  // Another member follows.
+    // As for gzip itself, zeros are padding, and anything else must be another member.
+    if (as_text(packed).find_first_not_of('\0') == std::string_view::npos) return true;
+    inflateReset(&stream);
   }
 }
 
@@ -49,6 +56,9 @@ bool unpack_zstd(Bytes packed, std::span<uint8_t> piece, const Take& take) {
   const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
                                                                    ZSTD_freeDCtx);
   if (!context) throw std::bad_alloc();
+  // For `zstd --long`. Only the part of a window that is used takes memory.
+  ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax,
+                         ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   ZSTD_inBuffer in{packed.data(), packed.size(), 0};
   while (true) {
     ZSTD_outBuffer out{piece.data(), piece.size(), 0};
@@ -61,7 +71,7 @@ bool unpack_zstd(Bytes packed, std::span<uint8_t> piece, const Take& take) {
 
 bool unpack_xz(Bytes packed, std::span<uint8_t> piece, const Take& take) {
   lzma_stream stream = LZMA_STREAM_INIT;
-  if (lzma_stream_decoder(&stream, kMostXzMemory, LZMA_CONCATENATED) != LZMA_OK)
+  if (lzma_stream_decoder(&stream, UINT64_MAX, LZMA_CONCATENATED) != LZMA_OK)
     throw std::bad_alloc();
   const std::unique_ptr<lzma_stream, void (*)(lzma_stream*)> closer(&stream, lzma_end);
   stream.next_in = packed.data();
@@ -80,13 +90,13 @@ bool unpack_xz(Bytes packed, std::span<uint8_t> piece, const Take& take) {
 
 bool is_compressed(Bytes bytes) {
   const std::string_view text = as_text(bytes);
-  return text.starts_with(kGzipMagic) || text.starts_with(kZstdMagic) || text.starts_with(kXzMagic);
+  return text.starts_with(kGzipMagic) || is_zstd(bytes) || text.starts_with(kXzMagic);
 }
 
 bool unpack_stream(Bytes packed, const Take& take) {
   std::vector<uint8_t> piece(kPieceSize);
   if (as_text(packed).starts_with(kGzipMagic)) return unpack_gzip(packed, piece, take);
-  if (as_text(packed).starts_with(kZstdMagic)) return unpack_zstd(packed, piece, take);
+  if (is_zstd(packed)) return unpack_zstd(packed, piece, take);
   return unpack_xz(packed, piece, take);
 }
 

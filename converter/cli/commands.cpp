@@ -1,10 +1,12 @@
 #include "cli/commands.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 
+#include "base/descriptors.h"
 #include "base/diagnostic_text.h"
 #include "base/error.h"
 #include "base/output_file.h"
@@ -31,6 +33,10 @@ void print(const Write& write) {
   OutputFile output("-");
   write(output);
   output.finish();
+}
+
+bool is_standard_output(const OutputSpec& output) {
+  return output.path == "-" || descriptor_named(output.path) == STDOUT_FILENO;
 }
 
 // Each side is shown as its mean run, or with --normalize at the size of the later one.
@@ -128,7 +134,7 @@ class Run {
 
     if (!line_.outputs.empty())
       outputs_.write(graph_of(comparison, before.profile, after.profile, line_), pool_);
-    if (std::ranges::count(line_.outputs, "-", &OutputSpec::path) == 0) {
+    if (std::ranges::none_of(line_.outputs, is_standard_output)) {
       print([&](Sink& sink) {
         write_diff(comparison, before.profile.events[comparison.before.event], line_, sink);
       });

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <system_error>
 #include <utility>
 
 #include "base/text.h"
@@ -28,13 +29,18 @@ void Console::say(std::string_view prefix, std::string_view text) {
 
 void Console::start_progress() {
   if (::isatty(STDERR_FILENO) == 0 || painter_.joinable()) return;
-  painter_ = std::thread([this, start = std::chrono::steady_clock::now()] {
+  const auto paint = [this, start = std::chrono::steady_clock::now()] {
     std::unique_lock lock(mutex_);
     while (!stop_asked_.wait_for(lock, drawn_ ? 100ms : 1000ms, [this] { return stopping_; })) {
       draw(std::chrono::steady_clock::now() - start);
     }
     erase();
-  });
+  };
+  try {
+    painter_ = std::thread(paint);
+  } catch (const std::system_error&) {
+    return;  // Out of threads: the work goes on without a bar.
+  }
 }
 
 void Console::set_progress(const char* stage, std::optional<double> share) {

@@ -1,7 +1,9 @@
+#include "base/descriptors.h"
 #include "cli/commands.h"
 #include "cli/signals.h"
 
 int main(int argc, char** argv) {
+  tconv::reserve_standard_descriptors();
   tconv::cli::install_signal_handlers();
   return argc > 0 ? tconv::cli::run(argv[0], {argv + 1, argv + argc}) : tconv::cli::kWrongUsage;
 }

@@ -2,7 +2,8 @@
 
 namespace tconv::cli {
 
-// Makes the signals that end the program remove its temporary files first.
+// Makes the signals that end the program remove its temporary files first, and an abort for
+// lack of memory an ordinary failure.
 void install_signal_handlers();
 
 // Ctrl-C is how people stop `perf record | tconv -`, and it reaches both programs. While one of
