@@ -116,6 +116,16 @@ bool take_cut_line(std::string_view& text) {
   return true;
 }
 
+// Without chains, `perf script -F tid,ip` prints a number, two blanks and an address in 16 columns.
+bool is_perf_script(std::string_view text) {
+  constexpr size_t kAddressColumns = 18;
+  std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  const bool has_number = parse_number(take_word(line), 10).has_value();
+  const std::string_view address = trimmed(line);
+  return has_number && terminal::is_hex(address) && !address.starts_with('0') &&
+         static_cast<size_t>(address.end() - line.begin()) == kAddressColumns;
+}
+
 class ListReader {
  public:
   explicit ListReader(const Input& input)
@@ -214,7 +224,8 @@ bool is_address_list(Bytes bytes) {
   if (census.rows() == 0) return false;
   // `perf script -F tid,ip` indents each thread's addresses under its number.
   const std::string_view head = terminal::head_of_log(bytes);
-  if (!census.addresses().has_prefixes() && head.find("\n\t") != std::string_view::npos)
+  if (!census.addresses().has_prefixes() &&
+      (head.find("\n\t") != std::string_view::npos || is_perf_script(head)))
     return false;
   // Among lines with counts, a name or a stack with its weight makes them all folded stacks.
   const size_t folded = census.has_counts() ? 100 * census.stacks + 4 * census.weighed_names : 0;

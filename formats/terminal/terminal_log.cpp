@@ -23,7 +23,7 @@ void copy_as_shown(std::string_view line, std::string& shown) {
     } else if (line.substr(at).starts_with(kHardSpace)) {
       shown += ' ';
       ++at;
-    } else if (line[at] == '\r') {
+    } else if (line[at] == '\r' && !line.substr(at).starts_with("\r\n")) {
       shown += '\n';
     } else if (!is_control(line[at])) {
       shown += line[at];
@@ -65,6 +65,19 @@ std::string_view head_of_log(Bytes bytes) {
   if (static_cast<size_t>(strays) > start.size() / 16) return {};
   if (text.size() <= kHead) return text;
   return text.substr(0, text.substr(0, kHead).find_last_of("\r\n") + 1);
+}
+
+std::optional<std::string> without_markup(std::string_view text) {
+  const std::string_view head = head_of_log(as_bytes(text));
+  // Whatever colours a text ends each colour.
+  const auto is_in_head = [&](std::string_view mark) {
+    return head.find(mark) != std::string_view::npos;
+  };
+  if (!is_in_head(kHardSpace) && !is_in_head("\x1b[0m") && !is_in_head("\x1b[m"))
+    return std::nullopt;
+  std::string shown;
+  copy_as_shown(text, shown);
+  return shown;
 }
 
 void for_each_logged_line(std::string_view text,
