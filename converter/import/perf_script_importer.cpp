@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "import/event_names.h"
 #include "import/named_code.h"
 #include "import/named_importers.h"
@@ -23,10 +25,14 @@ class ScriptImporter {
     const int32_t tid = head.tid.value_or(0);
     const int32_t pid = head.pid.value_or(tid);
     std::string_view& name = names_[{pid, tid}];
-    if (name != head.thread_name) processes_.rename(pid, tid, name = head.thread_name);
+    // Without a name, the id 0 would be taken for the idle thread's.
+    const std::string_view shown =
+        head.thread_name.empty() && !head.tid ? "[unknown]" : head.thread_name;
+    if (name != shown) processes_.rename(pid, tid, name = shown);
 
     const uint64_t clock = head.time.value_or(count_++ * kMillisecond);
     if (!first_time_) first_time_ = clock;
+    goes_back_ = goes_back_ || clock < std::exchange(last_time_, clock);
     const auto time = static_cast<int64_t>(clock - *first_time_);
     const uint32_t cpu = head.cpu.value_or(SampleGroup::kNoCpu);
     const EventId event = event_of(head);
@@ -42,6 +48,8 @@ class ScriptImporter {
     group.end = frames.size() > 1 ? StackEnd::recorded_chain : StackEnd::no_call_graph;
     profile_.add_sample(group, {thread, head.period.value_or(1), time, cpu});
   }
+
+  bool has_time_differences() const { return first_time_ == 0U && goes_back_; }
 
  private:
   EventId event_of(const HeadLine& head) {
@@ -88,6 +96,8 @@ class ScriptImporter {
   std::map<std::pair<std::string_view, bool>, EventId> events_;
   std::map<std::string_view, const Image*> images_;
   std::optional<uint64_t> first_time_;
+  uint64_t last_time_ = 0;
+  bool goes_back_ = false;
   uint64_t count_ = 0;
   std::vector<Frame> chain_;
 };
@@ -97,14 +107,20 @@ class ScriptImporter {
 CaptureFacts import_perf_script(const Input& input, const ImportContext& context) {
   ScriptImporter importer(context);
   bool lacks_pids = false;
-  const perf_script::Losses losses =
+  perf_script::Findings findings =
       perf_script::read_script(input, [&](const HeadLine& head, std::span<const FrameLine> frames) {
         lacks_pids = lacks_pids || !head.pid;
         importer.add(head, frames);
       });
   CaptureFacts facts;
-  facts.bad_lines = losses.bad_lines;
-  facts.lost_records = losses.records;
+  facts.bad_lines = findings.bad_lines;
+  facts.lost_records = findings.lost_records;
+  facts.diagnostics = std::move(findings.diagnostics);
+  if (importer.has_time_differences() && context.options.keeps_timeline) {
+    facts.report(
+        Diagnostic::ambiguous_layout,
+        {"its times start at 0 and go back, so its timeline is out of order", "no --deltatime"});
+  }
   if (lacks_pids && context.filter.asks_for_pids()) facts.report(Diagnostic::no_process_ids);
   return facts;
 }

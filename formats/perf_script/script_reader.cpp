@@ -1,130 +1,299 @@
 #include "perf_script/script_reader.h"
 
+#include <fmt/format.h>
+
+#include <array>
 #include <utility>
 #include <vector>
 
 #include "base/limits.h"
-#include "base/text_lines.h"
+#include "perf_script/last_line.h"
+#include "perf_script/layouts.h"
+#include "perf_script/line_kinds.h"
+#include "perf_script/words.h"
+#include "terminal/terminal_log.h"
 
 namespace tconv::perf_script {
 namespace {
 
 using Visit = std::function<void(const HeadLine&, std::span<const FrameLine>)>;
 
-// Indentation tells nothing: threads' names are indented too, and mail and editors change it. And a
-// thread called "dd" or "cc1" looks like an address.
-bool is_surely_head(const HeadLine& head, std::string_view line) {
-  if (head.time || head.cpu || head.pid) return true;
-  const std::optional<FrameLine> frame = FrameLine::parse(line);
-  if (!frame) return head.tid || head.rest.empty() || FrameLine::parse(head.rest);
-  return head.tid && (!head.event.empty() || (frame->binary.empty() && frame->address < 0x10000));
-}
-
 class ScriptReader {
  public:
-  ScriptReader(std::string_view name, const Visit& visit) : name_(name), visit_(visit) {}
+  ScriptReader(std::string_view name, std::string_view text, const Visit& visit)
+      : name_(name),
+        text_(text),
+        visit_(visit),
+        lines_(text),
+        style_(TextStyle::of(lines_)),
+        layouts_(style_, text.size()) {}
 
-  void add(std::string_view line) {
-    if (line.starts_with('#') && !head_) return;
+  bool at_end() const { return lines_.at_end(); }
+  size_t position() const { return text_.size() - lines_.rest().size(); }
+
+  void read_line() {
+    const std::string_view line = line_ = lines_.take();
     check_name_length(name_, line);
-    const std::optional<HeadLine> head = head_in(line);
-    last_line_end_ = line.end();
-    if (line.find("PERF_RECORD_") != std::string_view::npos) {
-      finish();
-      if (line.find("PERF_RECORD_LOST") != std::string_view::npos)
-        losses_.records += parse_number(line.substr(line.rfind(' ') + 1), 10).value_or(1);
-    } else if (head) {
-      finish();
-      head_ = head;
-      // Without a chain, the sampled address is on this line.
-      const std::optional<FrameLine> only = FrameLine::parse_last(head->rest);
-      if (only && (head->rest.ends_with(')') || head->rest.find('=') == std::string_view::npos))
-        frames_.push_back(*only);
-      has_only_frame_ = !frames_.empty();
-    } else if (const std::optional<FrameLine> frame = FrameLine::parse(line); frame && head_) {
-      if (std::exchange(has_only_frame_, false)) frames_.clear();
-      frames_.push_back(*frame);
-      check_stack_depth(name_, frames_.size());
-    } else if (!line.starts_with('#') &&
-               (frames_.empty() || !add_source_line(line, frames_.back()))) {
-      ++losses_.bad_lines;
+    if (line.empty()) {
+      if (lines_.is_last_line_open() && *line.begin() == '\t' && head_) note_cut();
+      place_ = Place::between_samples;
+    } else if (!style_.has_heads && starts_sample_without_head(line)) {
+      start_sample({});
+      add_frame(line);
+    } else if (head_ && is_surely_frame(line)) {
+      add_frame(line);
+    } else {
+      read_unsure_line(line);
     }
   }
 
-  void finish() {
+  Findings finish() {
+    finish_sample();
+    if (const std::optional<HeadLine>& head = layouts_.doubt()) {
+      note_ambiguity(
+          fmt::format("{} after the thread \"{}\" was read as a period, but may be its id",
+                      head->period.value_or(0), head->thread_name),
+          "`perf script -F +time`");
+    }
+    if (has_joined_branches_)
+      note_ambiguity("its branches are joined to its symbols, so those are left out",
+                     "`perf script -F +dso`");
+    return std::move(findings_);
+  }
+
+ private:
+  enum class Place : uint8_t { between_samples, before_chain, in_chain, after_only_frame };
+
+  void read_unsure_line(std::string_view line) {
+    if (const std::string_view record = record_in(line); !record.empty()) {
+      add_record(record);
+    } else if (is_comment(line, lines_)) {
+      read_comment(line);
+    } else if (head_ && continues_chain(line)) {
+      add_frame(line);
+    } else if (!ends_sample(line)) {
+      read_other(line);
+    }
+  }
+
+  // A chain is indented further than the only frame of a sample.
+  bool starts_sample_without_head(std::string_view line) const {
+    const size_t column = Word::first(line).width();
+    return column >= kAddressWidth && may_be_frame(line) &&
+           (place_ == Place::between_samples || (column == kAddressWidth && line[0] == ' '));
+  }
+
+  // No blank line ends a chain that is followed by added fields, but its addresses are in line.
+  bool continues_chain(std::string_view line) const {
+    if (place_ != Place::before_chain && place_ != Place::in_chain) return false;
+    const size_t column = Word::first(last_frame_line_).width();
+    const bool is_out_of_line = style_.is_padded && place_ == Place::in_chain &&
+                                column >= kAddressWidth && Word::first(line).width() != column;
+    return !is_out_of_line && may_be_frame(line);
+  }
+
+  // The source line of the last frame, and the fields that follow that.
+  bool ends_sample(std::string_view line) {
+    if (place_ == Place::between_samples) return false;
+    const std::string_view shown = without_added_fields(line);
+    const bool has_only_branches = place_ == Place::in_chain && has_branches(shown);
+    if (shown.empty() || has_only_branches) {
+      place_ = Place::between_samples;
+      return true;
+    }
+    // A thread called "kworker/0:1" looks like one, but is not indented.
+    return std::exchange(may_have_source_line_, false) &&
+           (is_blank(line[0]) || !is_blank(last_frame_line_[0])) &&
+           add_source_line(shown, frames_.back());
+  }
+
+  // Once the layout is known, it tells more surely whether this is a thread called "# 1".
+  void read_comment(std::string_view line) {
+    const std::optional<HeadLine> head = layouts_.read_known(line, style_.surroundings(lines_));
+    if (head && head->flaws == 0 && (head->has(kAnchors | kTid | kCpu) || head->is_right_aligned))
+      start_sample(*head);
+  }
+
+  void read_other(std::string_view line) {
+    const bool is_added = is_remark(line) && (line[0] == '|' || !has_head_word(line));
+    const std::optional<HeadLine> head = is_added ? std::nullopt : layouts_.read(line, lines_);
+    if (head && is_sample(*head)) {
+      start_sample(*head);
+    } else if (is_added) {
+      may_have_source_line_ = false;
+    } else if (head_ && may_be_frame(line)) {
+      add_frame(line);
+    } else if (lines_.is_last_line_open() && !layouts_.empty()) {
+      note_cut();
+    } else if (!line.starts_with('#')) {
+      ++findings_.bad_lines;
+      // If it was a head, its frames are not those of the sample before.
+      if (place_ == Place::between_samples) finish_sample();
+    }
+  }
+
+  // Nearly any short line fits a layout that has little but a name.
+  bool is_sample(const HeadLine& head) const {
+    return head.has(kAnchors | kTid | kCpu) || head.is_right_aligned ||
+           !style_.frame_in(head).empty() || style_.surroundings(lines_).has_chain ||
+           (head_ && lines_.peek().empty());
+  }
+
+  void start_sample(const HeadLine& head) {
+    if (head.event == "metric") return;  // `-F +metric` repeats the head of the sample before.
+    const std::string_view text = style_.frame_in(head);
+    if (text.empty() && lines_.is_last_line_open() && should_have_frames(head)) return note_cut();
+    if (!text.empty() && is_frame_cut()) return;
+    finish_sample();
+    head_ = head;
+    place_ = head.is_right_aligned ? Place::between_samples : Place::before_chain;
+    std::optional<FrameLine> only = FrameLine::parse(text, style_.has_binaries);
+    if (!only) return;
+    if (only->binary.empty() && has_branches(only->symbol)) {
+      only->symbol = {};
+      has_joined_branches_ = true;
+    }
+    frames_.push_back(*only);
+    place_ = Place::after_only_frame;
+    last_frame_line_ = line_;
+    may_have_source_line_ = has_only_frame_ = true;
+  }
+
+  void add_frame(std::string_view line) {
+    if (is_frame_cut()) return;
+    // What was on the head's line was a data address.
+    if (std::exchange(has_only_frame_, false)) frames_.clear();
+    frames_.push_back(FrameLine::parse(line, style_.has_binaries).value_or(FrameLine()));
+    check_stack_depth(name_, frames_.size());
+    place_ = Place::in_chain;
+    last_frame_line_ = line;
+    may_have_source_line_ = true;
+  }
+
+  void add_record(std::string_view record) {
+    finish_sample();
+    if (record.starts_with("PERF_RECORD_LOST"))
+      findings_.lost_records += parse_number(record.substr(record.rfind(' ') + 1), 10).value_or(1);
+  }
+
+  void finish_sample() {
     if (head_) visit_(*head_, frames_);
     head_.reset();
     frames_.clear();
+    place_ = Place::between_samples;
+    may_have_source_line_ = has_only_frame_ = false;
   }
 
-  const Losses& losses() const { return losses_; }
-
- private:
-  std::optional<HeadLine> head_in(std::string_view line) const {
-    const bool in_chain = head_ && !has_only_frame_;
-    if (in_chain && line.ends_with(')') && line.find(": ") == std::string_view::npos)
-      return std::nullopt;
-    const std::optional<HeadLine> head = HeadLine::parse(line);
-    if (head && is_surely_head(*head, line)) return head;
-    if (!in_chain && line.ends_with(')')) return HeadLine::parse_before_frame(line);
-
-    // A bare name or number is told only by the blank line before it.
-    const bool follows_blank =
-        last_line_end_ == nullptr || std::count(last_line_end_, line.begin(), '\n') > 1;
-    const std::optional<FrameLine> frame = FrameLine::parse(line);
-    const bool is_bare = frame ? frame->symbol.empty() && line.find(' ') == std::string_view::npos
-                               : line.size() <= kLongestThreadName &&
-                                     line.find_first_of(":[+#") == std::string_view::npos;
-    if (!follows_blank || !is_bare) return std::nullopt;
-    return head ? head : HeadLine{.thread_name = line};
+  // As the sample before it has. Without chains, a tracepoint among other events has none.
+  bool should_have_frames(const HeadLine& head) const {
+    return head_ && !frames_.empty() &&
+           (!has_only_frame_ || head.event.empty() || head.event == head_->event);
   }
 
-  static constexpr size_t kLongestThreadName = 15;
+  bool is_frame_cut() {
+    if (!lines_.is_last_line_open()) return false;
+    const Ending ending = ending_of(line_, {text_.begin(), line_.begin()}, style_);
+    if (ending == Ending::cut) note_cut();
+    if (ending == Ending::unsure)
+      note_ambiguity("its last line has no end, so its last name may be cut",
+                     "`perf script -F +dso`");
+    return ending == Ending::cut;
+  }
 
-  const char* last_line_end_ = nullptr;
+  void note_cut() { findings_.diagnostics.push_back({Diagnostic::cut_line}); }
+
+  void note_ambiguity(std::string doubt, std::string advice) {
+    findings_.diagnostics.push_back(
+        {Diagnostic::ambiguous_layout, "", {std::move(doubt), std::move(advice)}});
+  }
+
   std::string_view name_;
+  std::string_view text_;
   const Visit& visit_;
+  Lines lines_;
+  std::string_view line_;
+  TextStyle style_;
+  Layouts layouts_;
+  Findings findings_;
+
   std::optional<HeadLine> head_;
   std::vector<FrameLine> frames_;
+  Place place_ = Place::between_samples;
+  std::string_view last_frame_line_;
+  bool may_have_source_line_ = false;
   bool has_only_frame_ = false;
-  Losses losses_;
+  bool has_joined_branches_ = false;
 };
+
+enum class Evidence : uint8_t { none, weak, strong };
+
+// Folded stacks, tables, code and prose can all fit a layout with few fields.
+Evidence evidence_of(const HeadLine& head, std::span<const FrameLine> frames, bool is_padded) {
+  const bool is_like_perf = is_padded && head.flaws == 0;
+  const bool has_fields = head.has(kTid | kCpu | kEvent);
+  if (head.time && (is_like_perf || has_fields || !frames.empty())) return Evidence::strong;
+  const auto has_path = [](const FrameLine& frame) {
+    return frame.is_inlined || frame.binary.starts_with('/') || frame.binary.starts_with('[');
+  };
+  if (std::ranges::any_of(frames, has_path)) return Evidence::strong;
+  if (head.thread_name.find(';') != kNowhere) return Evidence::none;
+  if (frames.empty()) {
+    const bool is_head = is_like_perf && head.has(kTid | kCpu | kPeriod | kEvent) &&
+                         (head.is_right_aligned || (head.tid && head.has(kEvent)));
+    return is_head ? Evidence::weak : Evidence::none;
+  }
+  // Words such as "add" and "def" are small numbers.
+  const FrameLine& highest = *std::ranges::max_element(frames, {}, &FrameLine::address);
+  const bool has_weight = parse_number(Word::last(highest.symbol).text, 10).has_value();
+  if (highest.address <= 0xfff || has_weight) return Evidence::none;
+  if (head.has(kName) && head.tid && frames.size() > 1 && head.flaws == 0) return Evidence::strong;
+  const bool is_only_numbers = !head.has(kName) && highest.symbol.empty();
+  return is_like_perf || (has_fields && !is_only_numbers) ? Evidence::weak : Evidence::none;
+}
+
+// Enough to recognise, with any comments and records before the first samples.
+std::string_view start_of(std::string_view text, size_t& line_count) {
+  constexpr size_t kEnoughLines = 200;
+  Lines lines(text);
+  while (!lines.at_end() && line_count < kEnoughLines) {
+    const std::string_view line = lines.take();
+    if (line.size() > kLongestName) return {text.begin(), line.begin() + kLongestName};
+    if (!line.empty() && !is_comment(line, lines) && record_in(line).empty()) ++line_count;
+  }
+  return text.substr(0, text.size() - lines.rest().size());
+}
 
 }  // namespace
 
 bool is_script(Bytes bytes) {
-  constexpr size_t kEnoughLines = 200;
-  if (!looks_like_text(as_text(bytes))) return false;
-  size_t sure_samples = 0;
-  const Visit count = [&](const HeadLine& head, std::span<const FrameLine> frames) {
-    const bool has_binary = !frames.empty() && (!frames[0].binary.empty() || frames[0].is_inlined);
-    if ((head.time && (head.tid || !head.event.empty() || !frames.empty())) || has_binary ||
-        (head.tid && frames.size() > 1))
-      ++sure_samples;
-  };
-  ScriptReader reader("", count);
+  if (terminal::head_of_log(bytes).empty()) return false;
   size_t lines = 0;
-  for_each_line(as_text(bytes), [&](std::string_view line) {
-    reader.add(line.substr(0, kLongestName));
-    return line.starts_with('#') || line.find("PERF_RECORD_") != std::string_view::npos ||
-           ++lines < kEnoughLines;
-  });
-  reader.finish();
-  return sure_samples > 0 && 2 * reader.losses().bad_lines <= lines;
+  std::string_view start = start_of(as_text(bytes), lines);
+  const std::optional<std::string> shown = terminal::without_markup(start);
+  if (shown) start = *shown;
+  const bool is_padded = TextStyle::of(Lines(start)).is_padded;
+  std::array<size_t, 3> counts{};
+  const Visit count = [&](const HeadLine& head, std::span<const FrameLine> frames) {
+    ++counts[static_cast<size_t>(evidence_of(head, frames, is_padded))];
+  };
+  ScriptReader reader("", start, count);
+  while (!reader.at_end()) reader.read_line();
+  const uint64_t bad_lines = reader.finish().bad_lines;
+  const auto [none, weak, strong] = counts;
+  if (strong > 0 && 4 * (weak + strong) > none) return 2 * bad_lines <= lines;
+  return weak > none + 1 && 4 * bad_lines <= lines;
 }
 
-Losses read_script(const Input& input, const Visit& visit) {
+Findings read_script(const Input& input, const Visit& visit) {
   constexpr size_t kReleaseStep = size_t{16} << 20;
   const std::string_view text = as_text(input.file.bytes());
-  ScriptReader reader(input.name, visit);
-  size_t released = 0;
-  for_each_line(text, [&](std::string_view line) {
-    reader.add(line);
-    const auto position = static_cast<size_t>(line.data() - text.data());
-    if (position - released > kReleaseStep) input.file.release(0, released = position);
-  });
-  reader.finish();
-  return reader.losses();
+  const std::optional<std::string> shown = terminal::without_markup(text);
+  ScriptReader reader(input.name, shown ? *shown : text, visit);
+  for (size_t released = 0; !reader.at_end(); reader.read_line()) {
+    if (reader.position() - released > kReleaseStep)
+      input.file.release(0, released = reader.position());
+  }
+  return reader.finish();
 }
 
 }  // namespace tconv::perf_script

@@ -3,20 +3,23 @@
 #include <functional>
 #include <span>
 
+#include "base/diagnostic.h"
 #include "base/input.h"
-#include "perf_script/script_lines.h"
+#include "perf_script/frame_line.h"
+#include "perf_script/head_line.h"
 
 namespace tconv::perf_script {
 
 bool is_script(Bytes bytes);
 
-struct Losses {
+struct Findings {
   uint64_t bad_lines = 0;
-  uint64_t records = 0;  // By the kernel, if --show-lost-events tells.
+  uint64_t lost_records = 0;  // By the kernel, if --show-lost-events tells.
+  Diagnostics diagnostics;    // Without their subject.
 };
 
-// Gives each sample, its frames leaf first.
-Losses read_script(const Input& input,
-                   const std::function<void(const HeadLine&, std::span<const FrameLine>)>& visit);
+// Gives each sample, its frames leaf first. Their text lasts until this returns.
+Findings read_script(const Input& input,
+                     const std::function<void(const HeadLine&, std::span<const FrameLine>)>& visit);
 
 }  // namespace tconv::perf_script

@@ -51,11 +51,11 @@ class Live(Case):
     def test_perf_script_text_holds_the_same_samples(self):
         capture = self.record("--", "/usr/bin/python3", "-c", "sum(range(5_000_000))")
         samples = stacks(capture).total()
-        for fields in "+pid", "comm,tid,ip,sym,dso", "tid,ip,sym,dso", "comm,time,ip,sym", "comm,ip,sym,dso":
-            text = run("perf", "script", "--no-inline", "-i", capture, "-F", fields).encode()
-            self.assertEqual(stacks("-", input=text).total(), samples, fields)
-        text = run("perf", "script", "-G", "-i", capture, "-F", "comm,tid,ip,sym,dso").encode()
-        self.assertEqual(stacks("-", input=text).total(), samples)
+        for fields in ("+pid", "+insn", "comm,tid,ip,sym,dso", "tid,ip,sym,dso", "comm,time,ip,sym", "comm,ip,sym,dso",
+                       "comm,tid,ip,sym", "comm,event,ip,sym", "tid,ip"):
+            for chains in [], ["-G"]:
+                text = run("perf", "script", "--no-inline", *chains, "-i", capture, "-F", fields).encode()
+                self.assertEqual(stacks("-", "--strict", input=text).total(), samples, (fields, chains))
 
     def test_a_directory_has_the_samples_that_perf_finds(self):
         capture = self.record("--threads", "-z", "--", "/usr/bin/python3", "-c", "sum(range(5_000_000))")
