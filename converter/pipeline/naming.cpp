@@ -62,6 +62,8 @@ NamedProfile name_profile(Profile raw, BinaryStore& store, const NamingOptions& 
     named.binaries.add(report_on(binary, store, result.findings[id]));
     if (bundle != nullptr) bundle->add(binary, store, result.findings[id]);
     take_exact_build_id(binary, store);
+    // Most imports go without, and the output should not tell which did.
+    if (auto* file = binary.as<origin::File>()) file->evidence.bundle_key = 0;
   }
   profile.is_raw = false;
 

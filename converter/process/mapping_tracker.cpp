@@ -20,14 +20,18 @@ std::string_view without_deleted(std::string_view path) {
   return path.ends_with(kDeleted) ? path.substr(0, path.size() - kDeleted.size()) : path;
 }
 
+// The kernel's are. `perf inject` makes up others, of files that it writes after the recording.
+bool is_in_pages(const Mapping& mapping) {
+  constexpr uint64_t kSmallestPage = 4096;
+  return (mapping.start.value | mapping.offset.value | mapping.size()) % kSmallestPage == 0;
+}
+
 FileRange file_range_of(const MappingEvent& event, const Mapping& mapping) {
   // Above this, addresses are chosen anew for each run.
   constexpr uint64_t kHighestFixedAddress = uint64_t{1} << 33;
-  constexpr uint64_t kSmallestPage = 4096;
   const uint64_t start = mapping.start.value;
-  const bool is_in_pages = (start | mapping.offset.value | mapping.size()) % kSmallestPage == 0;
   return {mapping.offset.value, mapping.size(), start <= kHighestFixedAddress ? start : 0,
-          event.time != 0 && event.inode.inode != 0 && is_in_pages};
+          event.time != 0 && event.inode.inode != 0 && is_in_pages(mapping)};
 }
 
 }  // namespace
@@ -99,7 +103,7 @@ Mapping MappingTracker::file_mapping(const MappingEvent& event) {
   if (event.path == kVdso) return vdso_mapping(event);
   Mapping mapping = range_of(event);
   const std::string_view path = without_deleted(event.path);
-  if (event.inode.inode == 0 || is_package(path)) {
+  if (event.inode.inode == 0 || is_package(path) || !is_in_pages(mapping)) {
     mapping.image = &file_image(event, path, mapping, 0);
     return mapping;
   }

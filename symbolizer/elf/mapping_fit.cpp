@@ -90,12 +90,10 @@ bool can_be_placed(const ElfFile& file, const FileRange& mapped) {
   if (is_loaders_mapping(file, mapped)) return true;
   const std::vector<ElfSegment> loaded = loaded_segments(file);
   return std::ranges::any_of(loaded, [&](const ElfSegment& segment) {
-    const uint64_t page = kPageSizes.front();
-    const bool holds_mapping =
-        mapped.offset >= page_start(segment.offset, page) &&
-        mapped.offset + mapped.size <= page_end(segment.offset + segment.file_size, page);
+    const bool overlaps = mapped.offset < segment.offset + segment.file_size &&
+                          segment.offset < mapped.offset + mapped.size;
     return segment.executable &&
-           (holds_mapping || offset_as_mapped(file, segment, has_one_code_segment(loaded), mapped));
+           (overlaps || offset_as_mapped(file, segment, has_one_code_segment(loaded), mapped));
   });
 }
 
