@@ -29,6 +29,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initi
 add_compile_options(-ffp-contract=off)
 # LLVM's targets name libraries that we never call, and loading those would double start-up time.
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+# The cache knows by it which build of tconv wrote an entry.
+add_link_options(LINKER:--build-id)
 if(TCONV_SANITIZERS)
   add_compile_options(-fsanitize=${TCONV_SANITIZERS} -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

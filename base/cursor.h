@@ -6,6 +6,8 @@ namespace tconv {
 
 // Reads fields in order from untrusted bytes. A read past the end gives zero or nothing and
 // makes ok() false for good, so a parser reads a whole structure and checks once.
+//
+// In large units GCC stops inlining, and a call costs several times as much as a read.
 class Cursor {
  public:
   Cursor(Bytes bytes, ByteOrder order)
@@ -18,10 +20,10 @@ class Cursor {
   const uint8_t* position() const { return at_; }
   ByteOrder order() const { return order_; }
 
-  uint8_t u8() { return read<uint8_t>(); }
-  uint16_t u16() { return read<uint16_t>(); }
-  uint32_t u32() { return read<uint32_t>(); }
-  uint64_t u64() { return read<uint64_t>(); }
+  [[gnu::always_inline]] uint8_t u8() { return read<uint8_t>(); }
+  [[gnu::always_inline]] uint16_t u16() { return read<uint16_t>(); }
+  [[gnu::always_inline]] uint32_t u32() { return read<uint32_t>(); }
+  [[gnu::always_inline]] uint64_t u64() { return read<uint64_t>(); }
   uint64_t word(unsigned size) { return size == 4 ? u32() : u64(); }
 
   uint64_t uleb() {
@@ -35,7 +37,7 @@ class Cursor {
     return sign_extend(value, bits < 64 ? bits : 64);
   }
 
-  Bytes take(uint64_t size) {
+  [[gnu::always_inline]] Bytes take(uint64_t size) {
     if (size > remaining()) {
       fail();
       return {};
@@ -45,12 +47,12 @@ class Cursor {
   }
 
   // `count` items of `item_size` bytes; a count that would overflow fails like any other.
-  Bytes take_array(uint64_t count, uint64_t item_size) {
+  [[gnu::always_inline]] Bytes take_array(uint64_t count, uint64_t item_size) {
     uint64_t size = 0;
     return take(__builtin_mul_overflow(count, item_size, &size) ? UINT64_MAX : size);
   }
 
-  void skip(uint64_t size) { take(size); }
+  [[gnu::always_inline]] void skip(uint64_t size) { take(size); }
 
   // Text up to a NUL, which must be there.
   std::string_view string() {
@@ -66,7 +68,7 @@ class Cursor {
 
  private:
   template <class T>
-  T read() {
+  [[gnu::always_inline]] T read() {
     if (remaining() < sizeof(T)) {
       fail();
       return 0;

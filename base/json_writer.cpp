@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "base/text.h"
 
 namespace tconv {
@@ -14,6 +16,15 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 }
 
 void JsonWriter::value(std::string_view text) {
+  const auto is_plain = [](char each) {
+    return each >= ' ' && each < 0x7f && each != '"' && each != '\\';
+  };
+  if (std::ranges::all_of(text, is_plain)) {
+    verbatim("\"");
+    sink_.write(text);
+    sink_.write("\"");
+    return;
+  }
   std::string quoted = "\"";
   for (const char each : valid_utf8(text)) {
     const auto byte = static_cast<unsigned char>(each);
@@ -35,9 +46,20 @@ char* JsonWriter::put_fixed_point(int64_t millionths, char* at) {
   char* const limit = at + kLongestNumber;
   if (millionths < 0) *at++ = '-';
   char* point = std::to_chars(at, limit, magnitude / kOne).ptr;
-  // Adding one keeps the fraction's leading zeros; the point then takes that digit's place.
-  char* end = std::to_chars(point, limit, magnitude % kOne + kOne).ptr;
   *point = '.';
+  // Times are most of some files, and to_chars would first count these digits.
+  static constexpr auto kDigits = [] {
+    std::array<std::array<char, 4>, 1000> digits{};
+    for (size_t number = 0; number < digits.size(); ++number)
+      digits[number] = {static_cast<char>('0' + number / 100),
+                        static_cast<char>('0' + number / 10 % 10),
+                        static_cast<char>('0' + number % 10)};
+    return digits;
+  }();
+  const auto fraction = static_cast<uint32_t>(magnitude % kOne);
+  std::memcpy(point + 1, &kDigits[fraction / 1000], 4);
+  std::memcpy(point + 4, &kDigits[fraction % 1000], 4);
+  char* end = point + 7;
   while (end[-1] == '0') --end;
   return end[-1] == '.' ? end - 1 : end;
 }

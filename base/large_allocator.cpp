@@ -1,8 +1,10 @@
 #include "base/large_allocator.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <cstdint>
+#include <cstdlib>
 #include <new>
 
 namespace tconv {
@@ -15,6 +17,21 @@ constexpr size_t kSmallestLarge = 2 * kHugePage;
 size_t in_huge_pages(size_t size) { return (size + kHugePage - 1) & ~(kHugePage - 1); }
 
 }  // namespace
+
+void tune_malloc_for_one_run() {
+#ifdef M_MMAP_THRESHOLD
+  constexpr int kLargestOnHeap = 32 << 20;
+  constexpr size_t kFirstHeap = 15 * kHugePage;
+  ::mallopt(M_MMAP_THRESHOLD, kLargestOnHeap);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * kLargestOnHeap);
+  ::mallopt(M_TOP_PAD, 1 << 20);
+  if (char* heap = static_cast<char*>(std::malloc(kFirstHeap))) {
+    ::madvise(heap + (-reinterpret_cast<uintptr_t>(heap) & (kHugePage - 1)), kFirstHeap - kHugePage,
+              MADV_HUGEPAGE);
+    std::free(heap);
+  }
+#endif
+}
 
 void* allocate_large(size_t size) {
   if (size < kSmallestLarge) return ::operator new(size);

@@ -6,6 +6,8 @@
 #include <atomic>
 #include <utility>
 
+#include "base/stage_times.h"
+
 namespace tconv {
 
 struct ThreadPool::Work {
@@ -65,6 +67,7 @@ bool ThreadPool::has_waiting_work() {
 void ThreadPool::for_each(size_t count, const std::function<void(size_t, unsigned)>& body) {
   std::atomic<size_t> next = 0;
   const auto drain = [&](unsigned lane) {
+    const StageScope stage(Stage::parallel);
     for (size_t index = next++; index < count; index = next++) body(index, lane);
   };
   std::vector<Task> helpers;
@@ -79,6 +82,7 @@ void ThreadPool::run(Work& work, std::unique_lock<std::mutex>& lock) {
   work.claimed = true;
   lock.unlock();
   try {
+    const StageScope stage(Stage::parallel);
     std::exchange(work.function, nullptr)();
   } catch (...) {
     work.failure = std::current_exception();

@@ -110,7 +110,9 @@ class HashIndex {
   }
 
   [[gnu::noinline]] void grow() {
-    LargeVector<Slot> old(2 * slots_.size());
+    // Moving slots is dear once they leave the processor's cache, and room is once they are many.
+    const bool leaps = slots_.size() == size_t{1} << 16 || slots_.size() == size_t{1} << 18;
+    LargeVector<Slot> old((leaps ? 4 : 2) * slots_.size());
     old.swap(slots_);
     for (const Slot slot : old) {
       if (slot.id) place(slot);

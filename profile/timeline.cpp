@@ -9,17 +9,17 @@ void Timeline::add(ThreadId thread, const Row& row) {
   Track& track = tracks_[thread];
   if (row.time < track.last_time) track.in_order = false;
   track.last_time = row.time;
-  track.recent.push_back(row);
+  track.recent.add(row);
   if (++recent_rows_ >= budget_) spill();
 }
 
 void Timeline::spill() {
   if (!spill_file_) spill_file_ = std::make_unique<TemporaryFile>();
   for (const ThreadId thread : tracks_.ids()) {
-    const std::vector<Row> rows = std::exchange(tracks_[thread].recent, {});
+    const Table<Row> rows = std::exchange(tracks_[thread].recent, {});
     if (rows.empty()) continue;
     spill_file_->file().write(
-        {reinterpret_cast<const char*>(rows.data()), rows.size() * sizeof(Row)});
+        {reinterpret_cast<const char*>(&*rows.begin()), rows.size() * sizeof(Row)});
     tracks_[thread].spilled.push_back({spilled_rows_, rows.size()});
     spilled_rows_ += rows.size();
   }
@@ -35,7 +35,7 @@ void Timeline::read_as_added(const Track& track,
                                 std::as_writable_bytes(std::span(rows)));
     visit(rows);
   }
-  visit(track.recent);
+  visit({track.recent.begin(), track.recent.end()});
 }
 
 void Timeline::read(ThreadId thread, const std::function<void(std::span<const Row>)>& visit) const {

@@ -39,7 +39,7 @@ class Timeline {
   };
   struct Track {
     std::vector<Extent> spilled;
-    std::vector<Row> recent;
+    Table<Row> recent;
     int64_t last_time = INT64_MIN;
     bool in_order = true;
   };

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/text_file.h"
 #include "base/text_lines.h"
+#include "cli/cache_options.h"
 #include "cli/selection_options.h"
 #include "cli/spelling.h"
 
@@ -103,6 +104,7 @@ void add_outputs(const Values& values, CommandLine& line) {
 void read_options(const Values& values, CommandLine& line) {
   line.load.search = {values.list("sysroot"),  values.list("debug-dir"), values.list("vdso"),
                       values.text("kallsyms"), values.text("vmlinux"),   values.list("debuginfod")};
+  line.load.search.cache = parse_cache_options(values);
   line.load.reading.dumps = parse_dump_options(values);
   line.load.naming.inline_frames = !values.has("no-inline");
   line.load.naming.style = choose(values, "names", kNameStyles);
@@ -117,6 +119,7 @@ void read_options(const Values& values, CommandLine& line) {
   line.json = values.has("json");
   line.strict = values.has("strict");
   line.quiet = values.has("quiet");
+  line.shows_timings = values.has("timings");
 }
 
 // Imports keep apart only what an output or a report will tell apart.
@@ -219,6 +222,8 @@ CommandLine parse_command_line(const Strings& arguments) {
   if (values.has("help") || says_help) return {Command::print, help_text()};
   if (values.has("version")) return {Command::print, "tconv " TCONV_VERSION "\n"};
   if (values.has("generate")) return {Command::print, choose(values, "generate", kGenerators)()};
+  if (values.has("show-cache") || values.has("clear-cache"))
+    return {Command::print, manage_cache(values)};
   CommandLine line;
   read_options(values, line);
   Strings words = values.list("input");

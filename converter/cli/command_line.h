@@ -40,6 +40,7 @@ struct CommandLine {
   bool json = false;
   bool strict = false;
   bool quiet = false;
+  bool shows_timings = false;
 };
 
 // Takes the arguments after the program's name. Throws UsageError.

@@ -20,6 +20,7 @@
 #include "cli/report.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
+#include "cli/timings.h"
 
 namespace tconv::cli {
 namespace {
@@ -226,7 +227,12 @@ ExitStatus run(std::string_view program, const std::vector<std::string>& argumen
     const CommandLine line =
         (serves_pprof ? parse_pprof_helper_line : parse_command_line)(arguments);
     if (!line.inputs.empty()) subject = line.inputs.front() + ": ";
-    return Run(line, console).execute();
+    if (line.shows_timings) start_timing_stages();
+    const ExitStatus status = Run(line, console).execute();
+    if (line.shows_timings) {
+      for (const std::string& text : describe_timings(stage_seconds())) console.note(text);
+    }
+    return status;
   } catch (const NotStrict& error) {
     console.error(error.what());
     return kNotStrict;

@@ -136,6 +136,19 @@ OptionGroup dump_options() {
       }};
 }
 
+OptionGroup cache_options() {
+  return {
+      "The cache of names",
+      {
+          one("cache-dir", "DIR",
+              "where it is (default: $XDG_CACHE_HOME/tconv, or ~/.cache/tconv)"),
+          one("cache-size", "MB", "past this, what was used least recently goes (default: 1000)"),
+          flag("no-cache", "neither read nor write it"),
+          flag("show-cache", "print what it holds"),
+          flag("clear-cache", "empty it"),
+      }};
+}
+
 OptionGroup general_options() {
   return {
       "General",
@@ -145,6 +158,7 @@ OptionGroup general_options() {
                "write nothing and exit with 3 if anything is damaged, missing or mismatched"),
           flag("json", "report, diff and info print JSON"),
           with_letter('q', flag("quiet", "no summary and no progress bar; warnings stay")),
+          flag("timings", "tell how much processor time each stage took"),
           one("generate", "WHAT", "print the manual page or a shell's completions",
               names_in(kGenerators)),
           with_letter('h', flag("help", "show examples and options")),
@@ -160,8 +174,8 @@ std::vector<std::string> Option::spellings() const {
 }
 
 std::vector<OptionGroup> option_groups() {
-  return {output_options(), filter_options(), analysis_options(),
-          target_options(), dump_options(),   general_options()};
+  return {output_options(), filter_options(), analysis_options(), target_options(),
+          dump_options(),   cache_options(),  general_options()};
 }
 
 std::string describe(const std::vector<Command>& commands) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/stage_times.h"
 #include "base/text.h"
 #include "import/input_formats.h"
 #include "import/input_labels.h"
@@ -50,6 +51,7 @@ std::optional<ImportedCapture> import_once(
     const std::function<CaptureFacts(const ImportContext&)>& importer, const ImportOptions& options,
     BinaryStore& store, ThreadPool& pool, const std::function<void(double)>& on_progress,
     Hindsight& hindsight) {
+  const StageScope importing(Stage::attributing);
   const std::vector<LabelText> labels = labels_of(capture.front(), options);
   ImportedCapture result{{}, SampleFilter(options.filter, labels)};
   Profile& profile = result.profile;
@@ -65,6 +67,7 @@ std::optional<ImportedCapture> import_once(
   CaptureFacts facts =
       importer({profile, images, binaries, tasks, result.filter, options, pool, on_progress});
   for (const Input& input : capture) input.file.release(0, input.file.bytes().size());
+  const StageScope finishing(Stage::building_tables);
   if (review_files(profile, capture.front(), images, binaries, hindsight)) return std::nullopt;
   finish_binaries(profile, images, binaries, options.is_for_bundle, pool);
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/diagnostic_text.h"
+#include "base/stage_times.h"
 
 namespace tconv {
 namespace {
@@ -54,6 +55,10 @@ LoadedProfile load_profile(std::span<const InputSource> inputs, const LoadOption
     reading.is_named_at_once = false;
   }
 
+  // A bundle takes the files themselves.
+  if (options.keeps_files) search.cache = {};
+
+  const StageScope stage(Stage::building_tables);
   BinaryStore store(std::move(search), pool);
   auto [raw, about_options] = import_inputs(inputs, reading, store, pool);
   if (options.on_naming) options.on_naming();

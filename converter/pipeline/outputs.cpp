@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/gzip_sink.h"
+#include "base/stage_times.h"
 #include "base/text.h"
 
 namespace tconv {
@@ -20,6 +21,7 @@ std::string as_file(const std::string& output) { return output == "-" ? "/dev/st
 
 template <class Write>
 void write_to(Sink& destination, const OutputSpec& spec, ThreadPool& pool, const Write& write) {
+  const StageScope stage(Stage::writing);
   std::optional<GzipSink> gzip;
   Sink& sink = spec.is_gzipped() ? gzip.emplace(destination, pool) : destination;
   write(sink);

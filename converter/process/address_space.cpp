@@ -21,14 +21,14 @@ Tree make(const Mapping& mapping, Tree left = nullptr, Tree right = nullptr) {
       AddressSpace::Node{mapping, std::move(left), std::move(right)});
 }
 
-uint64_t priority(const Tree& tree) { return hash_of(tree->mapping.start.value, 0); }
+uint64_t priority(const Mapping& mapping) { return hash_of(mapping.start.value, 0); }
 
 // NOLINTBEGIN(misc-no-recursion): the depth is logarithmic.
 
 // All of `left` lies below all of `right`.
 Tree join(const Tree& left, const Tree& right) {
   if (!left || !right) return left ? left : right;
-  if (priority(left) > priority(right)) {
+  if (priority(left->mapping) > priority(right->mapping)) {
     return make(left->mapping, left->left, join(left->right, right));
   }
   return make(right->mapping, join(left, right->left), right->right);
@@ -55,15 +55,25 @@ Tree starting_from(const Tree& tree, RuntimeAddress address) {
   return left == tree->left ? tree : make(tree->mapping, std::move(left), tree->right);
 }
 
+// For a mapping that overlaps none.
+Tree with(const Tree& tree, const Mapping& mapping) {
+  if (!tree || priority(mapping) > priority(tree->mapping))
+    return make(mapping, below(tree, mapping.start), starting_from(tree, mapping.end));
+  return mapping.start < tree->mapping.start
+             ? make(tree->mapping, with(tree->left, mapping), tree->right)
+             : make(tree->mapping, tree->left, with(tree->right, mapping));
+}
+
 // NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
 void AddressSpace::map(const Mapping& mapping) {
   if (mapping.start >= mapping.end) return;
-  if (mapping.image == nullptr && find(mapping.start) == nullptr) {
-    const Mapping* next = first_from(mapping.start);
-    if (next == nullptr || next->start >= mapping.end) return;
+  const Mapping* next = first_from(mapping.start);
+  if (find(mapping.start) == nullptr && (next == nullptr || next->start >= mapping.end)) {
+    if (mapping.image != nullptr) root_ = with(root_, mapping);
+    return;
   }
   Tree above = starting_from(root_, mapping.end);
   if (const Mapping* cut = find(mapping.end); cut != nullptr && cut->start < mapping.end) {

@@ -34,11 +34,18 @@ ProcessTable::Process& ProcessTable::process(int32_t pid) {
   return *process;
 }
 
+ProcessTable::LiveThread& ProcessTable::slot_of(int32_t tid) {
+  LiveThread*& thread = threads_[tid];
+  if (thread == nullptr) thread = &all_threads_.emplace_back();
+  return *thread;
+}
+
 ProcessTable::LiveThread& ProcessTable::thread(int32_t pid, int32_t tid) {
-  LiveThread& thread = threads_[tid];
+  LiveThread& thread = slot_of(tid);
   // The number can have been reused while its fork record was lost. A thread that is exiting has
   // no pid any more.
   if (!thread.process || (thread.process->pid != pid && pid != -1)) {
+    ++changes_;
     thread = {};
     thread.process = &process(pid);
     if (saved_state_) thread.name = thread.process->name;
@@ -58,10 +65,7 @@ void ProcessTable::fork(int32_t pid, int32_t tid, int32_t parent_pid, int32_t pa
   child.cgroup = forker.cgroup;
   if (pid != parent_pid) {
     const Process& parent = process(parent_pid);
-    if (const auto gone = processes_.find(pid); gone != processes_.end()) {
-      gone->second->code = {};
-      processes_.erase(gone);
-    }
+    if (Process* gone = std::exchange(processes_[pid], nullptr)) gone->code = {};
     Process& copy = process(pid);
     copy.name = child.name;
     copy.code = parent.code;
@@ -70,7 +74,8 @@ void ProcessTable::fork(int32_t pid, int32_t tid, int32_t parent_pid, int32_t pa
     restore(copy, true);
   }
   child.process = &process(pid);
-  threads_[tid] = std::move(child);
+  slot_of(tid) = std::move(child);
+  ++changes_;
 }
 
 ProcessTable::Process& ProcessTable::exec(int32_t pid, int32_t tid, std::string_view name) {
@@ -86,6 +91,7 @@ void ProcessTable::rename(int32_t pid, int32_t tid, std::string_view name) {
   LiveThread& renamed = thread(pid, tid);
   renamed.name = name;
   renamed.task = {};
+  ++changes_;
   if (pid == tid) {
     renamed.process->name = name;
     ++renamed.process->renames;
@@ -94,7 +100,9 @@ void ProcessTable::rename(int32_t pid, int32_t tid, std::string_view name) {
 
 void ProcessTable::set_cgroup(int32_t pid, int32_t tid, StringId cgroup) {
   LiveThread& moved = thread(pid, tid);
-  if (std::exchange(moved.cgroup, cgroup) != cgroup) moved.task = {};
+  if (std::exchange(moved.cgroup, cgroup) == cgroup) return;
+  moved.task = {};
+  ++changes_;
 }
 
 void ProcessTable::map(int32_t pid, const Mapping& mapping) {
@@ -122,12 +130,12 @@ void ProcessTable::update_task(LiveThread& thread, int32_t tid) {
   thread.process_renames = owner.renames;
 }
 
-ProcessTable::Sampled ProcessTable::sample(int32_t pid, int32_t tid) {
+ProcessTable::Recent ProcessTable::look_up(int32_t pid, int32_t tid) {
   LiveThread& sampled = thread(pid, tid);
   if (!sampled.task || sampled.process_renames != sampled.process->renames) {
     update_task(sampled, tid);
   }
-  return {sampled.task, sampled.id, *sampled.process};
+  return {pid, tid, changes_, sampled.task, sampled.id, sampled.process};
 }
 
 ProcessTable::Names ProcessTable::names_of(int32_t pid, int32_t tid) {
@@ -138,8 +146,8 @@ ProcessTable::Names ProcessTable::names_of(int32_t pid, int32_t tid) {
 }
 
 bool ProcessTable::was_sampled(int32_t tid) const {
-  const auto thread = threads_.find(tid);
-  return thread != threads_.end() && thread->second.id;
+  const LiveThread* thread = threads_.find(tid);
+  return thread != nullptr && thread->id;
 }
 
 }  // namespace tconv

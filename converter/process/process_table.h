@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <functional>
 #include <memory>
 
 #include "process/address_space.h"
 #include "process/image_table.h"
+#include "process/pid_map.h"
 #include "process/task_maker.h"
 
 namespace tconv {
@@ -50,7 +52,12 @@ class ProcessTable {
     Process& process;
   };
   // Gives the thread a row in the profile if it has none yet.
-  Sampled sample(int32_t pid, int32_t tid);
+  Sampled sample(int32_t pid, int32_t tid) {
+    Recent& recent = recent_[static_cast<uint32_t>(tid) % recent_.size()];
+    if (recent.tid != tid || recent.pid != pid || recent.changes != changes_)
+      recent = look_up(pid, tid);
+    return {recent.task, recent.thread, *recent.process};
+  }
   struct Names {
     std::string_view thread;
     std::string_view process;
@@ -71,6 +78,17 @@ class ProcessTable {
     uint32_t process_renames = 0;  // When `task` was made.
   };
 
+  struct Recent {
+    int32_t pid = 0;
+    int32_t tid = 0;
+    uint64_t changes = 0;
+    TaskId task;
+    ThreadId thread;
+    Process* process = nullptr;
+  };
+
+  LiveThread& slot_of(int32_t tid);
+  Recent look_up(int32_t pid, int32_t tid);
   LiveThread& thread(int32_t pid, int32_t tid);
   void restore(Process& process, bool has_parent);
   void update_task(LiveThread& thread, int32_t tid);
@@ -80,8 +98,11 @@ class ProcessTable {
   ImageTable& images_;
   SavedState saved_state_;
   std::deque<Process> all_processes_;
-  boost::unordered_flat_map<int32_t, Process*> processes_;
-  boost::unordered_flat_map<int32_t, LiveThread> threads_;
+  std::deque<LiveThread> all_threads_;
+  PidMap<Process> processes_;
+  PidMap<LiveThread> threads_;
+  std::array<Recent, 64> recent_{};
+  uint64_t changes_ = 1;  // To who a thread is.
 };
 
 }  // namespace tconv

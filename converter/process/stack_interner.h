@@ -47,6 +47,8 @@ class StackInterner {
   void prefetch_callers(std::span<const MappedFrame> frames) const;
   void prefetch_rows(std::span<const MappedFrame> frames) const;
 
+  uint32_t stack_count() const { return stacks_.size(); }
+
   // They must have no locations yet.
   void move_into(CodeTables& tables) &&;
 

@@ -2,8 +2,8 @@
 
 namespace tconv::perf {
 
-OrderedRecords::OrderedRecords(const PerfFile& file, const AttrTable& attrs) {
-  for (const PerfFile::Part& part : file.parts) readers_.emplace_back(file, part, attrs);
+OrderedRecords::OrderedRecords(const PerfFile& file, const AttrTable& attrs, ThreadPool* pool) {
+  for (const PerfFile::Part& part : file.parts) readers_.emplace_back(file, part, attrs, pool);
   taken_ = &readers_.front();
 }
 

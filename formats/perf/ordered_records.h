@@ -11,7 +11,7 @@ namespace tconv::perf {
 //   for (OrderedRecords records(file, attrs); const Record* record = records.next();) ...
 class OrderedRecords {
  public:
-  OrderedRecords(const PerfFile& file, const AttrTable& attrs);
+  OrderedRecords(const PerfFile& file, const AttrTable& attrs, ThreadPool* pool = nullptr);
 
   // Null at the end. The record's bytes last until the next call, or as long as owner() is held.
   const Record* next() { return readers_.size() == 1 ? readers_.front().next() : next_of_many(); }

@@ -32,12 +32,14 @@ bool rounds_hold(const Metadata& metadata) {
 
 }  // namespace
 
-RecordReader::RecordReader(const PerfFile& file, const PerfFile::Part& part, const AttrTable& attrs)
+RecordReader::RecordReader(const PerfFile& file, const PerfFile::Part& part, const AttrTable& attrs,
+                           ThreadPool* pool)
     : part_(part),
       order_(file.order),
       attrs_(attrs),
       trusts_rounds_(rounds_hold(file.metadata)),
-      unread_(part.records) {}
+      unread_(part.records),
+      pool_(pool != nullptr && pool->jobs() > 1 ? pool : nullptr) {}
 
 bool RecordReader::Run::advance() {
   if (!record.read(rest)) return false;
@@ -133,7 +135,12 @@ void RecordReader::release_pages() {
     part_.file.release(0, position);
   } else if (oldest_waiting > kReleaseStep) {
     // The margin spares records that were given out but are still being worked on.
-    part_.file.release(0, oldest_waiting - kReleaseStep);
+    const auto release = [&file = part_.file, end = oldest_waiting - kReleaseStep] {
+      file.release(0, end);
+    };
+    if (pool_ == nullptr) return release();
+    releasing_.wait();
+    releasing_ = pool_->submit(release);
   }
 }
 

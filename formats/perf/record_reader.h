@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/thread_pool.h"
 #include "perf/attr_table.h"
 #include "perf/perf_file.h"
 #include "perf/record_unpacker.h"
@@ -12,7 +13,9 @@ namespace tconv::perf {
 // Gives the kernel's records of one part of a capture in time order, as views, in bounded memory.
 class RecordReader {
  public:
-  RecordReader(const PerfFile& file, const PerfFile::Part& part, const AttrTable& attrs);
+  // With a pool, another thread gives back the pages that have been read.
+  RecordReader(const PerfFile& file, const PerfFile::Part& part, const AttrTable& attrs,
+               ThreadPool* pool = nullptr);
 
   // Null at the end. The record's bytes last until the next call, or as long as owner() is held.
   const Record* next();
@@ -68,6 +71,8 @@ class RecordReader {
   uint64_t trace_bytes_ = 0;
   std::string time_conversion_;
   size_t touched_bytes_ = 0;
+  ThreadPool* pool_;
+  ThreadPool::Task releasing_;
 };
 
 }  // namespace tconv::perf

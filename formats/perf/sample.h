@@ -8,7 +8,7 @@ namespace tconv::perf {
 // The fields that a sample record starts with.
 struct SampleHead {
   // Takes them off `cursor`, which fails if they are not all there.
-  void read(Cursor& cursor, const Attr& attr) {
+  [[gnu::always_inline]] void read(Cursor& cursor, const Attr& attr) {
     using namespace field;
     if (attr.has(kIdentifier)) cursor.skip(8);
     has_ip = attr.has(kIp);

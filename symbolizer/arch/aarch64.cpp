@@ -144,6 +144,7 @@ extern const Architecture kAarch64 = {
     .compatible = &kArm,
     .sampled_registers = kRegisters,
     .stack_pointer = kStack,
+    .frame_pointer = 29,
     .return_column = kLink,
     .return_register = kLink,
     .vector_length_column = kSveGranules,

@@ -70,6 +70,8 @@ struct Architecture {
   // What each of the registers that Linux samples is, in Linux's order.
   std::span<const Register> sampled_registers;
   Register stack_pointer = kNoRegister;
+  // Given only where words have 8 bytes, and a CFA seldom rests on a third register.
+  Register frame_pointer = kNoRegister;
   // The DWARF number of the column that holds return addresses, and our register for it.
   uint32_t return_column = 0;
   Register return_register = kNoRegister;

@@ -58,6 +58,7 @@ constexpr Architecture riscv_with(std::span<const std::string_view> names) {
       .word_size = kWordSize,
       .sampled_registers = kRegisters,
       .stack_pointer = kStack,
+      .frame_pointer = kWordSize == 8 ? Register{8} : kNoRegister,
       .return_column = kLink,
       .return_register = kLink,
       .millicode_link = kMillicodeLink,

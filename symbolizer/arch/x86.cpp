@@ -153,6 +153,7 @@ extern const Architecture kX86_64 = {
     .compatible = &kI386,
     .sampled_registers = k64BitRegisters,
     .stack_pointer = k64Bit.stack_pointer,
+    .frame_pointer = 6,
     .return_column = 16,
     .return_register = kProgramCounter,
     .plt_slot = plt_slot_64,

@@ -3,13 +3,17 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/stage_times.h"
 #include "elf/elf_file.h"
 #include "elf/section_unpacking.h"
 
 namespace tconv {
 
 BinaryStore::BinaryStore(SearchOptions options, ThreadPool& pool)
-    : finder_(std::move(options)), kernel_finder_(finder_), pool_(pool) {
+    : cache_(options.cache),
+      finder_(std::move(options)),
+      kernel_finder_(finder_, cache_),
+      pool_(pool) {
   // It is read only if there are kernel samples, but a typing error should show at once.
   const std::string& kallsyms = finder_.options().kallsyms;
   if (!kallsyms.empty() && ::access(kallsyms.c_str(), R_OK) != 0)
@@ -81,6 +85,12 @@ const LocatedModule& BinaryStore::module_of(const BinaryIdentity& binary) const 
                       [&] { return LocatedModule(key.build_id.empty() ? query : key, finder_); });
 }
 
+const CachedChains* BinaryStore::chains_of(const LocatedModule& located) const {
+  DwarfSources sources = finder_.options().wants_dwarf ? located.dwarf_sources() : DwarfSources{};
+  if (sources.file == nullptr) return nullptr;
+  return &chains_.get(&located, [&] { return CachedChains(std::move(sources), cache_); });
+}
+
 const KernelSymbols& BinaryStore::symbols_of(const RunningKernel& kernel) const {
   return kernels_.get(kernel, [&] { return kernel_finder_.find(kernel); });
 }
@@ -96,14 +106,24 @@ void BinaryStore::preload(const BinaryIdentity& binary) {
 
 void BinaryStore::start(std::function<void()> work) {
   const std::scoped_lock lock(preloads_mutex_);
-  preloads_.push_back(pool_.submit(std::move(work)));
+  preloads_.push_back(pool_.submit([work = std::move(work)] {
+    const StageScope stage(Stage::reading_binaries);
+    work();
+  }));
 }
 
 // Each large section is a task of its own, so that no thread has to wait for another's.
 void BinaryStore::read_ahead(const BinaryIdentity& binary) {
-  if (const RunningKernel* kernel = binary.running_kernel()) symbols_of(*kernel);
-  const Module& module = module_of(binary).module();
-  const ElfFile* debug = finder_.options().wants_dwarf ? module.debug_file() : nullptr;
+  if (const RunningKernel* kernel = binary.running_kernel()) {
+    // Only the live list has what is not the kernel's own code.
+    const KernelFunctions& functions = symbols_of(*kernel).functions;
+    if (const auto* module = binary.as<origin::KernelModule>())
+      functions.start_of(module->load_address);
+  }
+  const LocatedModule& located = module_of(binary);
+  const Module& module = located.module();
+  const CachedChains* chains = chains_of(located);
+  const ElfFile* debug = chains != nullptr && chains->is_empty() ? module.debug_file() : nullptr;
   for (const std::string_view name : dwarf_section_names()) {
     const ElfSection* section = debug != nullptr ? debug->section(name) : nullptr;
     if (section != nullptr && is_packed(*section)) start([debug, name] { debug->contents(name); });

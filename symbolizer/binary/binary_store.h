@@ -6,6 +6,7 @@
 #include "base/memo.h"
 #include "base/thread_pool.h"
 #include "binary/located_module.h"
+#include "cache/cached_chains.h"
 #include "kernel/kernel_finder.h"
 #include "profile/binary.h"
 
@@ -32,6 +33,9 @@ class BinaryStore {
   // What its files are looked for by.
   FileQuery query_for(const BinaryIdentity& binary) const;
 
+  // Null if it has no DWARF, or none is wanted.
+  const CachedChains* chains_of(const LocatedModule& located) const;
+
   const KernelSymbols& symbols_of(const RunningKernel& kernel) const;
 
   // Starts reading, in the background, what naming it will need. It changes no result.
@@ -54,11 +58,13 @@ class BinaryStore {
   void read_ahead(const BinaryIdentity& binary);
   std::optional<ThreadPool::Task> take_preload();
 
+  const CacheFolder cache_;  // First, since it must know when files were not yet open.
   const FileFinder finder_;
   const KernelFinder kernel_finder_;
   Memo<std::pair<std::string, BuildId>, std::string> given_files_;
   Memo<FileQuery, Probe> probes_;
   Memo<std::pair<FileQuery, std::string>, LocatedModule> modules_;
+  Memo<const LocatedModule*, CachedChains> chains_;
   Memo<RunningKernel, KernelSymbols> kernels_;
 
   ThreadPool& pool_;

@@ -54,7 +54,7 @@ struct DwarfFindings {
 struct InlineChains {
   // For each address: the function that holds it, then those inlined into it. Empty if unknown.
   std::vector<std::vector<SourceFrame>> chains;
-  std::vector<SourceStorage> storage;
+  std::deque<SourceStorage> storage;
   DwarfFindings findings;
 };
 

@@ -12,11 +12,13 @@ using namespace llvm::dwarf;
 class LineMachine {
  public:
   LineMachine(const llvm::DWARFDebugLine::Prologue& header, const llvm::DWARFDataExtractor& data,
-              std::span<const uint64_t> addresses, Context& context)
+              std::span<const uint64_t> addresses, Context& context,
+              std::vector<uint64_t>* row_addresses)
       : header_(header),
         data_(data),
         addresses_(addresses),
         context_(context),
+        row_addresses_(row_addresses),
         rows_(addresses.size()),
         sequence_ends_(addresses.size(), UINT64_MAX) {}
 
@@ -71,6 +73,7 @@ class LineMachine {
 
   // A row holds up to the next one's address, so it ends the row before it.
   void add_row() {
+    if (row_addresses_ != nullptr) row_addresses_->push_back(address_);
     if (!sequence_begin_) {
       sequence_begin_ = address_;
       next_ =
@@ -103,6 +106,7 @@ class LineMachine {
   const llvm::DWARFDataExtractor& data_;
   std::span<const uint64_t> addresses_;
   Context& context_;
+  std::vector<uint64_t>* row_addresses_;
   std::vector<std::optional<LineRow>> rows_;
   std::vector<uint64_t> sequence_ends_;
 
@@ -120,14 +124,15 @@ std::vector<std::optional<LineRow>> run_line_program(const llvm::DWARFDebugLine:
                                                      const llvm::DWARFDataExtractor& data,
                                                      uint64_t begin, uint64_t end,
                                                      std::span<const uint64_t> addresses,
-                                                     Context& context) {
+                                                     Context& context,
+                                                     std::vector<uint64_t>* row_addresses) {
   const std::optional<Bytes> program = slice(as_bytes(data.getData()), begin, end - begin);
   if (!program || header.LineRange == 0 ||
       header.StandardOpcodeLengths.size() + 1 != header.OpcodeBase) {
     context.note_damage();
     return std::vector<std::optional<LineRow>>(addresses.size());
   }
-  return LineMachine(header, data, addresses, context)
+  return LineMachine(header, data, addresses, context, row_addresses)
       .run({*program, data.isLittleEndian() ? ByteOrder::little : ByteOrder::big});
 }
 

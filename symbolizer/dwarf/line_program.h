@@ -23,6 +23,7 @@ std::vector<std::optional<LineRow>> run_line_program(const llvm::DWARFDebugLine:
                                                      const llvm::DWARFDataExtractor& data,
                                                      uint64_t begin, uint64_t end,
                                                      std::span<const uint64_t> addresses,
-                                                     Context& context);
+                                                     Context& context,
+                                                     std::vector<uint64_t>* row_addresses);
 
 }  // namespace tconv::dwarf

@@ -56,7 +56,8 @@ bool header_is_safe(Cursor cursor) {
 }  // namespace
 
 UnitLines::UnitLines(Context& context, llvm::DWARFUnit& unit, std::string_view directory,
-                     std::span<const uint64_t> addresses, SourceStorage& storage)
+                     std::span<const uint64_t> addresses, SourceStorage& storage,
+                     std::vector<uint64_t>* row_addresses)
     : directory_(directory), storage_(storage), rows_(addresses.size()) {
   const std::optional<uint64_t> start =
       llvm::dwarf::toSectionOffset(unit.getUnitDIE().find(llvm::dwarf::DW_AT_stmt_list));
@@ -77,7 +78,7 @@ UnitLines::UnitLines(Context& context, llvm::DWARFUnit& unit, std::string_view d
   }
   rows_ = run_line_program(header_, data, *start + header_.getLength(),
                            *start + header_.sizeofTotalLength() + header_.TotalLength, addresses,
-                           context);
+                           context, row_addresses);
 }
 
 std::optional<SourceFrame> UnitLines::line_of(size_t position) {

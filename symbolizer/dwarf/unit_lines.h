@@ -13,8 +13,10 @@ namespace tconv::dwarf {
 // A unit's files, and the lines of some sorted addresses.
 class UnitLines {
  public:
+  // The address of every row is added to `row_addresses`, if that is given.
   UnitLines(Context& context, llvm::DWARFUnit& unit, std::string_view directory,
-            std::span<const uint64_t> addresses, SourceStorage& storage);
+            std::span<const uint64_t> addresses, SourceStorage& storage,
+            std::vector<uint64_t>* row_addresses = nullptr);
 
   // Has no function. Nothing if no sequence covers the address at that position.
   std::optional<SourceFrame> line_of(size_t position);

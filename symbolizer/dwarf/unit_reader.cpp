@@ -31,33 +31,56 @@ void UnitReader::add_findings(DwarfFindings& findings) const {
   split_units_.add_findings(findings);
 }
 
+llvm::DWARFAddressRangesVector UnitReader::ranges_of(const llvm::DWARFDie& die) {
+  if (!die.isSubroutineDIE() || !has_code(die)) return {};
+  llvm::Expected<llvm::DWARFAddressRangesVector> ranges = die.getAddressRanges();
+  if (ranges) return std::move(*ranges);
+  context_.note_damage(ranges.takeError());
+  return {};
+}
+
+// An inlined call counts only within its own function, so that an address gets the same answer
+// whichever others are asked for.
 std::vector<uint32_t> UnitReader::innermost_scopes(const UnitScopes& scopes,
                                                    std::span<const uint64_t> addresses) {
   std::vector<uint32_t> innermost(addresses.size(), UnitScopes::kNone);
-  std::vector<bool> in_wanted_function(scopes.size());
+  std::vector<uint32_t> function_at = innermost;
+  std::vector<uint32_t> wanted_function_of(scopes.size(), UnitScopes::kNone);
   for (uint32_t index = 0; index < scopes.size(); ++index) {
     const llvm::DWARFDie die = scopes.die(index);
-    if (!die.isSubprogramDIE()) {
+    const bool is_function = die.isSubprogramDIE();
+    uint32_t& function = wanted_function_of[index];
+    if (!is_function) {
       const uint32_t parent = scopes.parent(index);
-      if (parent == UnitScopes::kNone || !in_wanted_function[parent]) continue;
-      in_wanted_function[index] = true;
+      if (parent != UnitScopes::kNone) function = wanted_function_of[parent];
+      if (function == UnitScopes::kNone) continue;
     }
-    if (!die.isSubroutineDIE() || !has_code(die)) continue;
-    llvm::Expected<llvm::DWARFAddressRangesVector> ranges = die.getAddressRanges();
-    if (!ranges) {
-      context_.note_damage(ranges.takeError());
-      continue;
-    }
-    for (const llvm::DWARFAddressRange& range : *ranges) {
-      if (die.isSubprogramDIE() && !context_.is_live(range.LowPC, range.HighPC)) continue;
+    for (const llvm::DWARFAddressRange& range : ranges_of(die)) {
+      if (is_function && !context_.is_live(range.LowPC, range.HighPC)) continue;
       for (auto at = std::ranges::lower_bound(addresses, range.LowPC);
            at != addresses.end() && *at < range.HighPC; ++at) {
-        innermost[static_cast<size_t>(at - addresses.begin())] = index;
-        in_wanted_function[index] = true;
+        const auto position = static_cast<size_t>(at - addresses.begin());
+        if (is_function) function_at[position] = function = index;
+        if (function_at[position] == function) innermost[position] = index;
       }
     }
   }
   return innermost;
+}
+
+std::vector<uint64_t> UnitReader::bounds_in(uint64_t unit_offset) {
+  std::vector<uint64_t> bounds;
+  llvm::DWARFUnit* unit = context_.unit_at(unit_offset);
+  if (unit == nullptr) return bounds;
+  const UnitLines lines(context_, *unit, "", {}, storage_, &bounds);
+  const UnitScopes& scopes = names_.enter(*unit);
+  for (uint32_t index = 0; index < scopes.size(); ++index) {
+    for (const llvm::DWARFAddressRange& range : ranges_of(scopes.die(index)))
+      bounds.insert(bounds.end(), {range.LowPC, range.HighPC});
+  }
+  std::ranges::sort(bounds);
+  bounds.erase(std::ranges::unique(bounds).begin(), bounds.end());
+  return bounds;
 }
 
 std::vector<std::vector<SourceFrame>> UnitReader::read(uint64_t unit_offset,

@@ -16,9 +16,13 @@ class UnitReader {
   std::vector<std::vector<SourceFrame>> read(uint64_t unit_offset,
                                              std::span<const uint64_t> addresses);
 
+  // All addresses at which the chain can change, sorted. The unit must not be a split one.
+  std::vector<uint64_t> bounds_in(uint64_t unit_offset);
+
   void add_findings(DwarfFindings& findings) const;
 
  private:
+  llvm::DWARFAddressRangesVector ranges_of(const llvm::DWARFDie& die);
   std::vector<uint32_t> innermost_scopes(const UnitScopes& scopes,
                                          std::span<const uint64_t> addresses);
 

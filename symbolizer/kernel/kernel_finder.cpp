@@ -123,7 +123,12 @@ KernelSymbols KernelFinder::own_list_of(const RunningKernel& kernel) {
 
 KernelSymbols KernelFinder::find(const RunningKernel& kernel) const {
   const SearchOptions& options = finder_.options();
-  ListSearch search(kernel, [this](const std::string& path) { return read(path); });
+  const bool can_do_with_start =
+      options.kallsyms.empty() && (kernel.base_symbol.empty() || kernel.base_symbol == "_text" ||
+                                   kernel.base_symbol == "_stext");
+  ListSearch search(kernel, [&](const std::string& path) {
+    return path == kKallsymsPath && can_do_with_start ? live_.start() : read(path);
+  });
   if (!options.kallsyms.empty()) {
     search.try_given(options.kallsyms);
     return search.finish();
@@ -136,7 +141,12 @@ KernelSymbols KernelFinder::find(const RunningKernel& kernel) const {
   static constexpr std::array<std::string_view, 1> kEnding = {"/kallsyms"};
   for (const std::string& path : finder_.store().paths(kernel.build_id, kEnding))
     search.try_saved(path, Evidence::build_id);
-  return search.finish();
+  KernelSymbols found = search.finish();
+  if (found.path == kKallsymsPath && can_do_with_start) {
+    found.functions.set_part_source(
+        [this](uint64_t address) -> const Kallsyms& { return live_.part_with(address); });
+  }
+  return found;
 }
 
 }  // namespace tconv

@@ -3,11 +3,10 @@
 #include "base/memo.h"
 #include "kallsyms/kallsyms.h"
 #include "kernel/kernel_functions.h"
+#include "kernel/live_kallsyms.h"
 #include "locate/file_finder.h"
 
 namespace tconv {
-
-inline constexpr std::string_view kKallsymsPath = "/proc/kallsyms";
 
 struct KernelSymbols {
   std::string path;  // Empty if no list was found.
@@ -21,7 +20,8 @@ struct KernelSymbols {
 // Finds recorded kernels' kallsyms, and reads each file once. Any thread may ask.
 class KernelFinder {
  public:
-  explicit KernelFinder(const FileFinder& finder) : finder_(finder) {}
+  KernelFinder(const FileFinder& finder, const CacheFolder& cache)
+      : finder_(finder), live_(cache) {}
 
   // Throws Error if the file that the options name is no such list.
   KernelSymbols find(const RunningKernel& kernel) const;
@@ -33,6 +33,7 @@ class KernelFinder {
   std::shared_ptr<const Kallsyms> read(const std::string& path) const;
 
   const FileFinder& finder_;
+  LiveKallsyms live_;
   Memo<std::string, std::shared_ptr<const Kallsyms>> lists_;
 };
 

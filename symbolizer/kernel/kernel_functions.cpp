@@ -24,15 +24,17 @@ bool marks_section(std::string_view name) {
 
 void KernelFunctions::add_names(uint64_t address, std::vector<SymbolTable::Symbol>& names) const {
   const uint64_t as_listed = address - slide_;
-  const auto next = std::ranges::upper_bound(listed_, as_listed, {}, &Kallsyms::Symbol::address);
-  if (next == listed_.begin()) return;
+  const std::span<const Kallsyms::Symbol> listed =
+      part_with_ ? part_with_(as_listed).symbols() : listed_;
+  const auto next = std::ranges::upper_bound(listed, as_listed, {}, &Kallsyms::Symbol::address);
+  if (next == listed.begin()) return;
   const uint64_t start = next[-1].address;
-  for (auto at = next; at != listed_.begin() && at[-1].address == start;) {
+  for (auto at = next; at != listed.begin() && at[-1].address == start;) {
     --at;
     if (!at->is_code() || marks_end_of_code(at->name()) || (slide_ != 0 && !at->module().empty())) {
       continue;
     }
-    uint64_t size = next == listed_.end() ? UINT64_MAX : next->address - start;
+    uint64_t size = next == listed.end() ? UINT64_MAX : next->address - start;
     if (size > kLargestFunction || next->module() != at->module()) {
       size = std::min(size, kLastFunctionSize);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -18,6 +19,10 @@ class KernelFunctions {
   KernelFunctions(const Kallsyms& kallsyms, uint64_t slide)
       : listed_(kallsyms.symbols()), slide_(slide) {}
 
+  // For a list that is only the start of one: where to get the part with an address.
+  using PartSource = std::function<const Kallsyms&(uint64_t as_listed)>;
+  void set_part_source(PartSource source) { part_with_ = std::move(source); }
+
   bool empty() const { return listed_.empty(); }
 
   // Of the function that holds `address`.
@@ -35,6 +40,7 @@ class KernelFunctions {
 
   std::span<const Kallsyms::Symbol> listed_;
   uint64_t slide_ = 0;
+  PartSource part_with_;
 };
 
 }  // namespace tconv

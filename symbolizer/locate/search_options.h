@@ -7,6 +7,11 @@
 
 namespace tconv {
 
+struct CacheOptions {
+  std::string folder;  // Empty for no cache.
+  uint64_t most_bytes = 1'000'000'000;
+};
+
 // Where the user says that the target's files are.
 struct SearchOptions {
   std::vector<std::string> sysroots;
@@ -17,6 +22,7 @@ struct SearchOptions {
   std::vector<std::string> debuginfod_urls;
   std::vector<std::string> elfs;
   bool wants_dwarf = true;
+  CacheOptions cache;
 };
 
 // One place where a file was looked for in vain. Its subject is the path.

@@ -4,6 +4,8 @@
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text_lines.h"
@@ -30,6 +32,36 @@ BuildId kernel_build_id() {
   } catch (const Error&) {
     return {};
   }
+}
+
+std::string boot_id() {
+  try {
+    return read_file("/proc/sys/kernel/random/boot_id");
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+BuildId own_build_id() {
+  const auto take_if_own = [](dl_phdr_info* object, size_t /*size*/, void* found) {
+    const uintptr_t own_code = reinterpret_cast<uintptr_t>(&own_build_id) - object->dlpi_addr;
+    const std::span segments(object->dlpi_phdr, object->dlpi_phnum);
+    if (std::ranges::none_of(segments, [&](const auto& each) {
+          return each.p_type == PT_LOAD && own_code - each.p_vaddr < each.p_memsz;
+        }))
+      return 0;
+    BuildId& id = *static_cast<BuildId*>(found);
+    for (const auto& segment : segments) {
+      if (segment.p_type != PT_NOTE || !id.empty()) continue;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+      const auto* notes = reinterpret_cast<const uint8_t*>(object->dlpi_addr + segment.p_vaddr);
+      id = BuildId::from_notes({notes, segment.p_memsz}, ByteOrder::native);
+    }
+    return 1;
+  };
+  BuildId id;
+  ::dl_iterate_phdr(take_if_own, &id);
+  return id;
 }
 
 std::optional<int32_t> inner_pid(int32_t pid, std::string_view name) {

@@ -11,6 +11,10 @@ namespace tconv::this_machine {
 std::string hostname();
 std::string kernel_release();
 BuildId kernel_build_id();
+// Empty if it is not known.
+std::string boot_id();
+// Of the program or library that holds tconv.
+BuildId own_build_id();
 
 // The pid that a running process of that name has in its container, if it is in one.
 std::optional<int32_t> inner_pid(int32_t pid, std::string_view name);

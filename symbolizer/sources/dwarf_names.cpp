@@ -6,24 +6,24 @@ namespace {
 
 class DwarfNames final : public ModuleNames {
  public:
-  DwarfNames(const Placement& placement, DwarfSources sources)
-      : ModuleNames(placement), sources_(std::move(sources)) {}
+  DwarfNames(const Placement& placement, const CachedChains& chains)
+      : ModuleNames(placement), chains_(chains) {}
 
  private:
   InlineChains chains_at(std::span<const uint64_t> addresses, ThreadPool& pool) const override {
-    return find_inline_chains(sources_, addresses, pool);
+    return chains_.find(addresses, pool);
   }
 
-  DwarfSources sources_;
+  const CachedChains& chains_;
 };
 
 }  // namespace
 
 std::unique_ptr<NameSource> dwarf_names(const BinaryIdentity& binary, const BinaryStore& store) {
   if (!binary.has_files()) return nullptr;
-  DwarfSources sources = store.module_of(binary).dwarf_sources();
-  if (sources.file == nullptr) return nullptr;
-  return std::make_unique<DwarfNames>(Placement(binary, store), std::move(sources));
+  const CachedChains* chains = store.chains_of(store.module_of(binary));
+  return chains != nullptr ? std::make_unique<DwarfNames>(Placement(binary, store), *chains)
+                           : nullptr;
 }
 
 }  // namespace tconv

@@ -283,10 +283,8 @@ class FirmwareWalk {
 
 StackEnd walk_firmware(const Architecture& architecture, const Registers& registers,
                        const StackCopy& stack, CodeMap& code, FirmwareRules& rules,
-                       std::vector<RuntimeAddress>& addresses, WalkEnd* walk_end) {
-  WalkEnd unused;
-  return FirmwareWalk(architecture, stack, code, rules)
-      .run(registers, addresses, walk_end != nullptr ? *walk_end : unused);
+                       std::vector<RuntimeAddress>& addresses, WalkEnd& walk_end) {
+  return FirmwareWalk(architecture, stack, code, rules).run(registers, addresses, walk_end);
 }
 
 }  // namespace tconv

@@ -8,6 +8,6 @@ namespace tconv {
 // to the frame before it, and a stack is whole only if it ends as a thread or a handler begins.
 StackEnd walk_firmware(const Architecture& architecture, const Registers& registers,
                        const StackCopy& stack, CodeMap& code, FirmwareRules& rules,
-                       std::vector<RuntimeAddress>& addresses, WalkEnd* walk_end);
+                       std::vector<RuntimeAddress>& addresses, WalkEnd& walk_end);
 
 }  // namespace tconv

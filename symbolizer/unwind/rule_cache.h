@@ -6,6 +6,7 @@
 #include "profile/table.h"
 #include "unwind/code_map.h"
 #include "unwind/firmware_rules.h"
+#include "unwind/quick_rule.h"
 
 namespace tconv {
 
@@ -15,6 +16,18 @@ class RuleCache {
   // Null if there is none. It lasts until the next call.
   const FrameRule* rule_at(const Architecture& architecture, const CodePlace& place,
                            AddressKind kind);
+
+  // At a return address, and always of one architecture. It lasts until the next call.
+  const QuickRule& quick_rule_at(const Architecture& architecture, const CodePlace& place) {
+    if (quick_.empty()) quick_.resize(kQuickSlots);
+    const Site site{place.code, place.offset, AddressKind::return_address};
+    QuickSlot& slot = quick_[site.hash() % kQuickSlots];
+    if (slot.code != place.code || slot.offset != place.offset) {
+      slot = {place.code, place.offset,
+              QuickRule::of(rule_at(architecture, place, site.kind), architecture)};
+    }
+    return slot.rule;
+  }
 
   FirmwareRules& firmware() { return firmware_; }
 
@@ -31,6 +44,14 @@ class RuleCache {
     }
   };
 
+  struct QuickSlot {
+    const Code* code = nullptr;
+    FileOffset offset;
+    QuickRule rule;
+  };
+  static constexpr size_t kQuickSlots = 4096;
+
+  std::vector<QuickSlot> quick_;
   // Addresses are many, but they share few rules.
   boost::unordered_flat_map<Site, Id<FrameRule>, MemberHash> sites_;
   InternTable<FrameRule> rules_;

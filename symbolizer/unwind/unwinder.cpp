@@ -11,13 +11,67 @@ bool is_start_up_code(const CodePlace& place) {
   return address && place.code->is_start_up_code(*address);
 }
 
+// Goes on from a caller's frame, and ends as walk() would. Nothing at a frame that takes more
+// than a QuickRule: the other registers are lost by then, so walk() must take the same steps again.
+std::optional<StackEnd> walk_quickly(const Architecture& architecture, const Registers& registers,
+                                     const StackCopy& stack, CodeMap& code, RuleCache& rules,
+                                     size_t most_frames, std::vector<RuntimeAddress>& addresses,
+                                     WalkEnd& walk_end) {
+  using Kind = QuickRule::Kind;
+  uint64_t pc = registers[kProgramCounter];
+  uint64_t stack_pointer = registers[architecture.stack_pointer];
+  uint64_t frame_pointer = registers[architecture.frame_pointer];
+  if (stack.bytes.size() < 8 || stack_pointer < stack.address) return std::nullopt;
+  const uint64_t last_slot = stack.bytes.size() - 8;
+  for (; most_frames > 0; --most_frames) {
+    if (!architecture.address_widths.empty()) pc = code.without_signature(architecture, pc);
+    const RuntimeAddress address = FrameAddress::returning_to(pc).instruction();
+    const CodePlace place = code.place_of(address);
+    if (!place.is_mapped) return StackEnd::unmapped_address;
+    const QuickRule& rule = rules.quick_rule_at(architecture, place);
+    addresses.push_back(address);
+    if (rule.kind < Kind::from_stack_pointer) {
+      if (rule.kind == Kind::other) return std::nullopt;
+      return rule.kind == Kind::outermost ? StackEnd::whole : why_no_rule(place);
+    }
+    const uint64_t cfa = displaced(
+        rule.kind == Kind::from_stack_pointer ? stack_pointer : frame_pointer, rule.cfa_offset);
+    const auto in_copy = [&](int16_t slot) { return displaced(cfa, slot) - stack.address; };
+    if (cfa <= stack_pointer || cfa > INT64_MAX ||
+        displaced(cfa, rule.lowest_slot) < stack_pointer ||
+        in_copy(rule.lowest_slot) > in_copy(rule.highest_slot))
+      return std::nullopt;
+    if (in_copy(rule.return_slot) > last_slot) return StackEnd::copy_too_short;
+    if (in_copy(rule.highest_slot) > last_slot) return std::nullopt;
+    const auto saved = [&](int16_t slot) {
+      return load<uint64_t>(&stack.bytes[in_copy(slot)], stack.order);
+    };
+    const uint64_t in_frame_pointer_slot = saved(rule.frame_pointer_slot);
+    frame_pointer = rule.saves_frame_pointer ? in_frame_pointer_slot : frame_pointer;
+    pc = saved(rule.return_slot);
+    walk_end.stack_pointer = stack_pointer = cfa;
+    if (pc == 0) return StackEnd::whole;
+  }
+  return StackEnd::too_deep;
+}
+
 StackEnd walk(const Architecture& architecture, const Registers& registers, const StackCopy& stack,
               CodeMap& code, RuleCache& rules, std::vector<RuntimeAddress>& addresses,
-              WalkEnd* walk_end) {
+              WalkEnd& walk_end) {
   FrameStepper stepper(architecture, registers, stack);
   bool is_caller = false;
   bool needs_check = false;
+  size_t quick_from = architecture.frame_pointer != kNoRegister ? 1 : SIZE_MAX;
   for (size_t depth = 0; depth < kDeepestStack; ++depth) {
+    if (depth >= quick_from && is_caller && !needs_check &&
+        stepper.registers().has(architecture.frame_pointer)) {
+      const size_t known = addresses.size();
+      if (const auto end = walk_quickly(architecture, stepper.registers(), stack, code, rules,
+                                        kDeepestStack - depth, addresses, walk_end))
+        return *end;
+      quick_from = depth + (addresses.size() - known) + 1;
+      addresses.resize(known);
+    }
     const bool may_be_signed = is_caller && !architecture.address_widths.empty();
     const uint64_t marked =
         may_be_signed ? code.without_signature(architecture, stepper.pc()) : stepper.pc();
@@ -37,7 +91,7 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
     const bool is_trampoline = rule != nullptr && rule->is_signal_frame;
     if (needs_check && !is_trampoline && !place.ends_call(pc != marked)) return why_no_rule(place);
     addresses.push_back(is_trampoline ? RuntimeAddress{pc} : address);
-    if (walk_end != nullptr) *walk_end = {stepper.registers()};
+    walk_end.stack_pointer = stepper.stack_pointer();
     if (rule == nullptr) return why_no_rule(place);
     if (const std::optional<StackEnd> end = stepper.step(*rule)) return *end;
     is_caller = !rule->is_signal_frame;
@@ -50,7 +104,7 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
 
 StackEnd unwind(const Architecture& architecture, const Registers& registers,
                 const StackCopy& stack, CodeMap& code, RuleCache& rules,
-                std::vector<RuntimeAddress>& addresses, WalkEnd* walk_end) {
+                std::vector<RuntimeAddress>& addresses, WalkEnd& walk_end) {
   if (code.is_firmware() && architecture.follows_call != nullptr) {
     return walk_firmware(architecture, registers, stack, code, rules.firmware(), addresses,
                          walk_end);

@@ -8,7 +8,9 @@ namespace tconv {
 
 // Where a walk ended.
 struct WalkEnd {
-  // Those that are known in the outermost frame. At a trap, they are the interrupted code's.
+  uint64_t stack_pointer = 0;  // Not of firmware.
+  // Of firmware: those that are known in the outermost frame. At a trap, they are the interrupted
+  // code's.
   Registers registers;
   // The outermost frame is a handler's, and what it interrupted is not in this copy of the stack.
   // Such a stack counts as whole. Only firmware's can end so.
@@ -19,6 +21,6 @@ struct WalkEnd {
 // interrupted instruction itself, or a return address less one. It stops rather than guess.
 StackEnd unwind(const Architecture& architecture, const Registers& registers,
                 const StackCopy& stack, CodeMap& code, RuleCache& rules,
-                std::vector<RuntimeAddress>& addresses, WalkEnd* walk_end = nullptr);
+                std::vector<RuntimeAddress>& addresses, WalkEnd& walk_end);
 
 }  // namespace tconv

@@ -44,18 +44,33 @@ TEST(Chains, StepBackOnlyFromReturnAddresses) {
   }
 }
 
+// There are enough of each for chains to be remembered from batch to batch.
 TEST(Chains, AreRepeatsOnlyIfAllIsEqual) {
   PerfBuilder capture = machine();
-  const SampleSpec first{.ip = 0x1010, .chain = {kUserContext, 0x1010, 0x1030, 0x1200}};
-  capture.sample(first).sample(first);
-  capture.sample({.ip = 0x1011, .chain = first.chain});
-  // Its checksum is that of the first.
-  capture.sample({.ip = 0x1010, .chain = {kUserContext, 0x1010, 0x1031, 0x1180}});
+  const std::vector<uint64_t> chain = {kUserContext, 0x1010, 0x1030, 0x1200};
+  const auto repeat = [&](const std::vector<SampleSpec>& samples) {
+    for (int round = 0; round < 7000; ++round) {
+      for (const SampleSpec& sample : samples) capture.sample(sample);
+    }
+  };
+  capture.comm(2, 2, 0, "other").map({.pid = 2, .start = 0x1000, .path = "/c"});
+  repeat({{.ip = 0x1010, .chain = chain},
+          {.pid = 2, .tid = 2, .ip = 0x1010, .chain = chain},
+          {.ip = 0x1011, .chain = chain},
+          // Its checksum is that of the first.
+          {.ip = 0x1010, .chain = {kUserContext, 0x1010, 0x1031, 0x1180}}});
   capture.map({.time = 2, .start = 0x1200 - 1, .size = 1, .path = "/b"});
-  capture.sample({.time = 3, .ip = 0x1010, .chain = first.chain});
-  EXPECT_THAT(raw_stacks(load_bytes(capture.file()).profile),
-              ElementsAre("app;/a+1ff;/a+2f;/a+10 2", "app;/a+1ff;/a+2f;/a+11 1",
-                          "app;/a+17f;/a+30;/a+10 1", "app;/b+0;/a+2f;/a+10 1"));
+  repeat(
+      {{.time = 3, .ip = 0x1010, .chain = chain}, {.time = 3, .ip = 0x20010, .mode = kKernelMode}});
+  capture.map({-1, 4, 0x20000, 0x1000, 0, "/lib/tar.ko", "", kKernelMode});
+  repeat({{.time = 5, .ip = 0x20010, .mode = kKernelMode}});
+  for (const unsigned jobs : {1U, 3U}) {
+    EXPECT_THAT(raw_stacks(load_bytes(capture.file(), {}, jobs).profile),
+                ElementsAre("app;/a+1ff;/a+2f;/a+10 7000", "other;/c+1ff;/c+2f;/c+10 7000",
+                            "app;/a+1ff;/a+2f;/a+11 7000", "app;/a+17f;/a+30;/a+10 7000",
+                            "app;/b+0;/a+2f;/a+10 7000", "app;/lib/zip.ko+10 7000",
+                            "app;/lib/tar.ko+10 7000"));
+  }
 }
 
 TEST(Chains, TakeTheLeafFromTheSampleAndSkipZeros) {

@@ -1,4 +1,5 @@
 """Runs tconv, and builds programs for it to look at."""
+import atexit
 import collections
 import html
 import json
@@ -18,6 +19,11 @@ SAMPLES = ROOT / "samples"
 TCONV = Path(os.environ.get("TCONV", ROOT / "build/tconv"))
 DEMO = [SAMPLES / "demo/perf.data", "--sysroot", SAMPLES / "demo/sysroot"]
 DEMO_SAMPLES = 809  # From `perf report --stats`.
+
+# The tests of one file share a cache, and so try it, but leave the user's alone.
+CACHE_HOME = tempfile.TemporaryDirectory(prefix="tconv-cache-")
+atexit.register(CACHE_HOME.cleanup)
+os.environ["XDG_CACHE_HOME"] = CACHE_HOME.name
 
 needs_x86_64 = unittest.skipUnless(platform.machine() == "x86_64", "the tracer is for x86-64")
 

@@ -6,12 +6,12 @@ import re
 import struct
 import time
 
-from captures import USER, Capture
+from captures import KERNEL, USER, Capture
 from harness import run
 
 PAGE = 4096
 GET_GENERATION = 0x80087601
-USER_CONTEXT = 2**64 - 512
+CONTEXTS = {USER: 2**64 - 512, KERNEL: 2**64 - 128}
 
 
 def inode_of(path):
@@ -58,9 +58,9 @@ class Recording(Capture):
                                           *(inode or inode_of(program)), str(path or program).encode(),
                                           1, 1, time.time_ns()))
 
-    def chain(self, *addresses):
-        self.record(9, USER, struct.pack(f"<QiiQQQ{len(addresses)}Q", addresses[0], 1, 1, time.time_ns(),
-                                         len(addresses) + 1, USER_CONTEXT, *addresses))
+    def chain(self, *addresses, mode=USER):
+        self.record(9, mode, struct.pack(f"<QiiQQQ{len(addresses)}Q", addresses[0], 1, 1, time.time_ns(),
+                                         len(addresses) + 1, CONTEXTS[mode], *addresses))
 
     def stack_copy(self, address, registers, stack):
         self.record(9, USER, struct.pack(f"<QiiQQQ{len(registers)}QQ", address, 1, 1, time.time_ns(), 0, 2,

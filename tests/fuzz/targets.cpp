@@ -91,10 +91,12 @@ class OneFile final : public CodeMap {
     for (Register each = 0; each < kRegisterCount; ++each) registers.set(each, 0x1000);
     registers.set(kProgramCounter, offset);
     std::vector<RuntimeAddress> addresses;
+    WalkEnd end;
     for (const bool is_firmware : {false, true}) {
       is_firmware_ = is_firmware;
       unwind(*place_.architecture(), registers,
-             {0x1000, bytes.last(std::min<size_t>(bytes.size(), 256))}, *this, rules_, addresses);
+             {0x1000, bytes.last(std::min<size_t>(bytes.size(), 256))}, *this, rules_, addresses,
+             end);
     }
   }
 

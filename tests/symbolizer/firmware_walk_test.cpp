@@ -42,7 +42,7 @@ class AssembledFirmware final : public Code, public CodeMap {
     Result result;
     std::vector<RuntimeAddress> addresses;
     result.cause = unwind(*architecture_, registers, stack_ = {kStackStart, as_bytes(stack)}, *this,
-                          rules_, addresses, &result.end);
+                          rules_, addresses, result.end);
     for (const RuntimeAddress address : addresses) result.frames.push_back(address.value);
     return result;
   }

@@ -45,7 +45,7 @@ WalkEnd SnapshotWalker::unwind_from(const firmware::Snapshot& snapshot, Register
   registers.set(kProgramCounter, snapshot.chain.front());
   stack_ = {registers[architecture.stack_pointer], as_bytes(snapshot.stack), recording_.order};
   WalkEnd end;
-  walk.end = unwind(architecture, registers, stack_, *this, rules_, walk.addresses, &end);
+  walk.end = unwind(architecture, registers, stack_, *this, rules_, walk.addresses, end);
   return end;
 }
 

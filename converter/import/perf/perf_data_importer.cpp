@@ -62,7 +62,7 @@ CaptureFacts import_perf_data(const Input& input, const ImportContext& context) 
   PerfRecords records(file.metadata, input.folder, context);
   std::optional<EndState> end_state;
   if (file.metadata.describes_processes_last()) end_state.emplace(file, records);
-  perf::OrderedRecords reader(file, records.attrs());
+  perf::OrderedRecords reader(file, records.attrs(), &context.pool);
   records.jit().files().set_time_conversion(&reader.readers().front().time_conversion());
   uint64_t count = 0;
   while (const perf::Record* record = reader.next()) {

@@ -5,19 +5,9 @@
 #include <mutex>
 
 #include "base/ordered_work.h"
-#include "import/perf/stack_walker.h"
-#include "perf/record_unpacker.h"
+#include "import/perf/sample_batch.h"
 
 namespace tconv {
-
-// A sample record, and what only its place in the capture tells.
-struct QueuedSample {
-  perf::Record record;
-  const perf::Attr* attr = nullptr;  // Null for one without a record, and so without a stack.
-  SampleGroup group;                 // Lacks its stack.
-  SampleTables::Sample own;
-  Bytes deferred_chain;
-};
 
 // One that waits for a later record, with all that it needs.
 struct HeldSample {
@@ -32,11 +22,8 @@ struct HeldSample {
 // threads.
 class SampleQueue {
  public:
-  // Is given the samples of events that have markers, as they are added.
-  using Marking = std::function<void(const QueuedSample&, StackId)>;
-
   // Until finish(), nobody else may use the first two.
-  SampleQueue(BinaryPlacer& binaries, SampleTables& samples, ThreadPool& pool, Marking mark);
+  SampleQueue(BinaryPlacer& binaries, SampleTables& samples, ThreadPool& pool, SampleMarking mark);
   SampleQueue(const SampleQueue&) = delete;
   SampleQueue& operator=(const SampleQueue&) = delete;
   ~SampleQueue();
@@ -51,16 +38,10 @@ class SampleQueue {
   uint64_t finish(CodeTables& code);
 
  private:
-  struct Snapshot;  // What the reading thread hands over. No other changes it.
-  struct Walks;     // What the steps make of it. One has it at a time.
-  struct Batch;
-  struct Walker;
-
-  // The steps. Being static, each can touch only what it is given.
-  static void walk(const Snapshot& snapshot, Walker& walker, Walks& walks);
-  static void add_stacks(Walks& walks, StackInterner& interner);
-  static void add_samples(const Snapshot& snapshot, const Walks& walks, SampleTables& tables,
-                          const Marking& mark);
+  struct Batch {
+    SampleBatch read;
+    alignas(64) WalkedBatch walks;
+  };
 
   void submit();
   void walk(Batch& batch);
@@ -68,16 +49,19 @@ class SampleQueue {
 
   SampleTables& samples_;
   ThreadPool& pool_;
-  Marking mark_;
-  StackInterner interner_;
+  SampleMarking mark_;
+  // Each thread's own are apart from the others', so that they share no cache line.
+  alignas(64) StackInterner interner_;
+  KnownChains known_chains_;
+  alignas(64) BatchSpaces spaces_;
   const Architecture* architecture_ = nullptr;
   KernelSpace kernel_space_;
   uint64_t damaged_samples_ = 0;
   std::unique_ptr<Batch> filling_;
   std::vector<std::unique_ptr<Batch>> spare_;
 
-  std::mutex walkers_mutex_;
-  std::vector<std::unique_ptr<Walker>> idle_walkers_;
+  alignas(64) std::mutex walkers_mutex_;
+  std::vector<std::unique_ptr<BatchWalker>> idle_walkers_;
 
   std::deque<std::unique_ptr<Batch>> submitted_;
   OrderedWork work_;  // Last, so that it ends before any batch goes.

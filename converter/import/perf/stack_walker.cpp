@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include "unwind/chain_repair.h"
-#include "unwind/unwinder.h"
 
 namespace tconv {
 namespace {
@@ -34,6 +33,8 @@ class StackWalker::Walk {
         skid_(walker.skid_),
         chain_(walker.chain_),
         addresses_(walker.addresses_),
+        walk_end_(walker.walk_end_),
+        last_end_(walker.last_ends_[source.thread % walker.last_ends_.size()]),
         source_(source),
         sample_(source.sample),
         kernel_(surroundings.architecture()),
@@ -83,7 +84,9 @@ class StackWalker::Walk {
     addresses_.clear();
     const StackCopy stack{registers[process_->stack_pointer], sample_.user_stack,
                           sample_.user_registers.order};
-    const StackEnd end = unwind(*process_, registers, stack, surroundings_, rules_, addresses_);
+    const StackEnd end =
+        unwind(*process_, registers, stack, surroundings_, rules_, addresses_, walk_end_);
+    last_end_ = walk_end_.stack_pointer;
     const bool skips_first = repeats_leaf(CpuMode::user, addresses_.front().value);
     push(CpuMode::user, std::span(addresses_).subspan(skips_first ? 1 : 0));
     return end;
@@ -221,6 +224,8 @@ class StackWalker::Walk {
   SkidMender& skid_;
   std::vector<uint64_t>& chain_;  // As recorded.
   std::vector<RuntimeAddress>& addresses_;
+  WalkEnd& walk_end_;
+  uint64_t& last_end_;
   const StackSource& source_;
   const perf::Sample& sample_;
   const Architecture* kernel_;
@@ -231,6 +236,23 @@ class StackWalker::Walk {
   bool leaf_is_placed_ = false;
   std::optional<RuntimeAddress> interrupted_;  // The address that was left out for the sample's.
 };
+
+void StackWalker::prefetch_outer_frames(const perf::Sample& sample, uint32_t thread,
+                                        const Architecture* architecture) const {
+  constexpr uint64_t kLine = 64;
+  constexpr uint64_t kOuterFrames = 10 * kLine;
+  if (sample.user_stack.empty() || architecture == nullptr) return;
+  const std::span<const Register> sampled = architecture->sampled_registers;
+  const uint64_t bit =
+      uint64_t{1} << (std::ranges::find(sampled, architecture->stack_pointer) - sampled.begin());
+  if ((sample.user_register_mask & bit) == 0) return;
+  const uint64_t stack_pointer = sample.user_registers[static_cast<size_t>(
+      std::popcount(sample.user_register_mask & (bit - 1)))];
+  const uint64_t end = last_ends_[thread % last_ends_.size()] - stack_pointer;
+  if (end < kOuterFrames || end >= sample.user_stack.size()) return;
+  for (uint64_t back = 0; back < kOuterFrames; back += kLine)
+    prefetch_memory(&sample.user_stack[end - back]);
+}
 
 StackEnd StackWalker::walk(const StackSource& source, Surroundings& surroundings,
                            FrameList& frames) {

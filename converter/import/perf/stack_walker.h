@@ -4,7 +4,7 @@
 #include "import/perf/surroundings.h"
 #include "perf/sample.h"
 #include "process/stack_interner.h"
-#include "unwind/rule_cache.h"
+#include "unwind/unwinder.h"
 
 namespace tconv {
 
@@ -12,6 +12,7 @@ struct StackSource {
   const perf::Sample& sample;
   const perf::Attr& attr;
   perf::Words deferred_chain;
+  uint32_t thread = 0;
 };
 
 // Works out a sample's frames, from its recorded chain and its copied stack. It caches rules, so
@@ -21,6 +22,11 @@ class StackWalker {
   // Appends the frames, leaf first.
   StackEnd walk(const StackSource& source, Surroundings& surroundings, FrameList& frames);
 
+  // Fetches the part of a copied stack where that thread's last walk ended. Its outer frames stay
+  // at their addresses, however far from the stack pointer that is.
+  void prefetch_outer_frames(const perf::Sample& sample, uint32_t thread,
+                             const Architecture* architecture) const;
+
  private:
   class Walk;
 
@@ -28,6 +34,8 @@ class StackWalker {
   SkidMender skid_;
   std::vector<uint64_t> chain_;
   std::vector<RuntimeAddress> addresses_;
+  WalkEnd walk_end_;
+  std::array<uint64_t, 64> last_ends_{};  // By thread.
 };
 
 }  // namespace tconv

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "perf/record.h"
@@ -12,7 +13,11 @@ namespace tconv {
 class Surroundings final : public CodeMap {
  public:
   Surroundings(const Architecture* architecture, const KernelSpace& kernel, const CodeSpaces& user)
-      : architecture_(architecture), kernel_(kernel), user_(user) {}
+      : architecture_(architecture), kernel_(kernel), user_(user), without_modules_(kernel.kernel) {
+    const Mapping* module = kernel.modules.first_from(without_modules_.start);
+    if (module != nullptr) without_modules_.end = std::min(without_modules_.end, module->start);
+    if (kernel.modules.find(without_modules_.start) != nullptr) without_modules_ = {};
+  }
 
   // The kernel's. Null if unknown.
   const Architecture* architecture() const { return architecture_; }
@@ -29,6 +34,7 @@ class Surroundings final : public CodeMap {
   }
 
   const Mapping* in_kernel(RuntimeAddress address) const {
+    if (without_modules_.contains(address)) return &kernel_.kernel;
     if (const Mapping* module = kernel_.modules.find(address)) return module;
     return kernel_.kernel.contains(address) ? &kernel_.kernel : &kernel_.elsewhere;
   }
@@ -69,6 +75,7 @@ class Surroundings final : public CodeMap {
   const Architecture* architecture_;
   const KernelSpace& kernel_;
   const CodeSpaces& user_;
+  Mapping without_modules_;  // The start of the kernel's own.
   std::array<RuntimeAddress, kRecent> starts_{};
   std::array<uint64_t, kRecent> sizes_{};
   std::array<const Mapping*, kRecent> recent_{};
