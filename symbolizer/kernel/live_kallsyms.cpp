@@ -63,7 +63,7 @@ void LiveKallsyms::store(const Kallsyms& list) const {
   const std::optional<std::string> key = cache_key();
   const std::optional<uint64_t> code_start = list.address_of("_stext");
   const std::optional<uint64_t> code_end = list.address_of("_etext");
-  if (!key || !code_start || code_end <= code_start || list.bad_lines() > 0) return;
+  if (!key || !code_start || !code_end || *code_end <= *code_start || list.bad_lines() > 0) return;
   const std::string_view text = list.text();
   const auto place_of = [&](const Kallsyms::Symbol& symbol) {
     return static_cast<size_t>(symbol.text - text.data());
