@@ -58,6 +58,8 @@ struct StackTraits {
   uint8_t named_frames = 0;
   Root root = Root::native;
   Entry entry = Entry::none;
+  bool has_named_leaf = false;
+  bool has_unmapped_leaf = false;
 
   bool reaches_start() const { return entry == Entry::main || entry == Entry::thread; }
 
@@ -67,8 +69,12 @@ struct StackTraits {
     };
     const bool is_inner =
         callee.entry == Entry::main && (entry != Entry::none || named_frames > kStartUpDepth);
-    return {sum(depth, 1), sum(named_frames, callee.named_frames), root,
-            std::max(entry, is_inner ? Entry::inner_main : callee.entry)};
+    return {sum(depth, 1),
+            sum(named_frames, callee.named_frames),
+            root,
+            std::max(entry, is_inner ? Entry::inner_main : callee.entry),
+            callee.has_named_leaf,
+            callee.has_unmapped_leaf};
   }
 };
 
@@ -79,7 +85,10 @@ StackTraits traits_of(const Profile& profile, LocationId id,
   const BinaryKind kind = binary ? profile.binaries[binary].kind() : BinaryKind::file;
   const std::span<const Frame> frames = profile.frames_of(id);
   const FunctionTraits function = frames.empty() ? FunctionTraits{} : functions[frames[0].function];
-  StackTraits traits{.named_frames = !frames.empty()};
+  // Text that names a frame need not say in which binary it is.
+  StackTraits traits{.named_frames = !frames.empty(),
+                     .has_named_leaf = !frames.empty(),
+                     .has_unmapped_leaf = !binary && frames.empty()};
   if (pseudo || kind == BinaryKind::anonymous) {
     traits.root = Root::jit;
   } else if (kind >= BinaryKind::kernel) {
@@ -105,11 +114,6 @@ Column<Stack, StackTraits> traits_of_stacks(const Profile& profile) {
     result[id] = parent ? result[parent].calling(locations[location]) : locations[location];
   }
   return result;
-}
-
-// Text that names a frame need not say in which binary it is.
-bool is_unmapped(const Profile& profile, LocationId id) {
-  return !profile.locations[id].binary && profile.frames_of(id).empty();
 }
 
 // The binaries that occur in a stack. Stacks are many, but these sets are few.
@@ -166,16 +170,13 @@ Quality measure_quality(const Profile& profile, bool with_binaries) {
     const bool whole = group.end != StackEnd::no_call_graph && traits.reaches_start();
     quality.samples += samples;
     StackEnd end = whole ? StackEnd::whole : group.end;
-    if (end == StackEnd::recorded_chain && group.stack &&
-        is_unmapped(profile, profile.stacks[group.stack].location)) {
+    if (end == StackEnd::recorded_chain && traits.has_unmapped_leaf)
       end = StackEnd::unmapped_address;
-    }
     quality.by_stack_end[static_cast<size_t>(end)] += samples;
     const bool is_at_limit = end == StackEnd::recorded_chain && traits.depth == kKernelsDepth;
     quality.by_root[static_cast<size_t>(end)]
                    [static_cast<size_t>(is_at_limit ? Root::too_far : traits.root)] += samples;
-    if (group.stack && !profile.frames_of(profile.stacks[group.stack].location).empty())
-      quality.with_named_leaf += samples;
+    quality.with_named_leaf += traits.has_named_leaf ? samples : 0;
   }
   return quality;
 }

@@ -80,6 +80,7 @@ std::vector<ElfSymbol> read_symbols(const ElfFile& file, uint32_t table_type) {
   const SymbolReader<Layout> reader = symbol_table<Layout>(file, table_type);
   const Bytes extended = table_type == elf::SHT_SYMTAB ? extended_section_numbers(file) : Bytes{};
   std::vector<ElfSymbol> symbols;
+  symbols.reserve(reader.entries.size());
   for (size_t index = 0; index < reader.entries.size(); ++index) {
     const auto& entry = reader.entries[index];
     const bool is_function =

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/address_sort.h"
+
 namespace tconv {
 namespace {
 
@@ -25,7 +27,14 @@ bool covers(const Symbol& symbol, uint64_t address) {
 
 SymbolTable::SymbolTable(std::vector<Symbol> symbols) {
   if (!std::ranges::is_sorted(symbols, {}, &Symbol::address)) {
-    std::ranges::stable_sort(symbols, {}, &Symbol::address);
+    std::vector<std::pair<uint64_t, size_t>> order;
+    order.reserve(symbols.size());
+    for (const Symbol& symbol : symbols) order.emplace_back(symbol.address, order.size());
+    sort_by_address(order);
+    std::vector<Symbol> sorted;
+    sorted.reserve(symbols.size());
+    for (const auto& [address, position] : order) sorted.push_back(symbols[position]);
+    symbols = std::move(sorted);
   }
   enclosing_.reserve(symbols.size());
   symbols_ = std::move(symbols);  // Thinned out in place.

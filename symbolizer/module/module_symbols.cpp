@@ -19,6 +19,7 @@ bool is_marker(std::string_view name) {
 // A symbol without a size may reach to the next one only if the table lists every function.
 void add_symbols(const std::vector<ElfSymbol>& from, bool table_is_complete,
                  const Architecture* architecture, std::vector<Symbol>& to) {
+  to.reserve(to.size() + from.size());
   for (const ElfSymbol& symbol : from) {
     if (!symbol.is_function && is_marker(symbol.name)) continue;
     const uint64_t address =

@@ -1,6 +1,6 @@
 #include "sources/name_source.h"
 
-#include <algorithm>
+#include "base/address_sort.h"
 
 namespace tconv {
 
@@ -8,10 +8,13 @@ Selection::Selection(std::span<const FileOffset> offsets, uint64_t lowest,
                      const std::function<std::optional<uint64_t>(FileOffset)>& address_of)
     : lowest_address(lowest) {
   std::vector<std::pair<uint64_t, size_t>> pairs;
+  pairs.reserve(offsets.size());
   for (size_t position = 0; position < offsets.size(); ++position) {
     if (const auto address = address_of(offsets[position])) pairs.emplace_back(*address, position);
   }
-  std::ranges::sort(pairs);
+  sort_by_address(pairs);
+  addresses.reserve(pairs.size());
+  positions.reserve(pairs.size());
   for (const auto& [address, position] : pairs) {
     addresses.push_back(address);
     positions.push_back(position);

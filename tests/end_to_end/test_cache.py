@@ -147,6 +147,15 @@ class Folder(CacheCase):
         self.assertEqual([path.name for path in self.cache.iterdir()], ["notes.txt"])
 
 
+class Timings(Case):
+    def test_add_up_and_change_nothing(self):
+        result = tconv(*DEMO, "--timings", "-o", "-")
+        self.assertEqual(result.stdout, tconv(*DEMO, "-o", "-").stdout)
+        shares = [float(share) for share in re.findall(r" ms +([0-9.]+)%", result.stderr)]
+        self.assertEqual(len(shares), 8)
+        self.assertAlmostEqual(sum(shares), 100, delta=0.5)
+
+
 def live_kernel():
     lines = Path("/proc/kallsyms").read_text().splitlines()
     return {name: int(address, 16) for address, _, name, *_ in map(str.split, lines)}
