@@ -83,6 +83,7 @@ struct Diagnostic {
     binary_ambiguous,
     binary_replaced,
     binary_came_late,
+    code_unplaced,
     debug_file_unplaced,
     vmlinux_unplaced,
     damaged_dwarf,

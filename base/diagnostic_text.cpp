@@ -174,6 +174,9 @@ constexpr auto kWordings = std::to_array<Wording>({
      "was missing when the stacks were unwound, so those through it may be cut or have a wrong "
      "caller; "
      "convert the capture itself with this file"},
+    {code_unplaced, "code_unplaced", kWarning,
+     "has its code at other offsets than the file that ran, so only one of its code segments gets "
+     "names; give the file that ran"},
     {debug_file_unplaced, "debug_file_unplaced", kWarning,
      "is not used, because it is not known where its code lay; give the binary too"},
     {vmlinux_unplaced, "vmlinux_unplaced", kWarning,

@@ -31,30 +31,34 @@ MappedFile map_copy(const TemporaryFile& copy, std::string_view name) {
   }
 }
 
-MappedFile drain(File stream, std::string_view name) {
+Input drain(File stream, const std::string& name) {
   TemporaryFile copy;
   std::vector<char> block(size_t{1} << 20);
   while (const size_t size = stream.read(block)) copy.file().write({block.data(), size});
-  return map_copy(copy, name);
+  const std::optional<FileTimes> own = FileTimes::of(stream.descriptor());
+  return {.name = name,
+          .file = map_copy(copy, name),
+          .times = own ? own : FileTimes::of(copy.file().descriptor())};
 }
 
 Input open_as_is(const std::string& path) {
   std::error_code error;
   if (const std::string data = data_file_in(path); std::filesystem::is_regular_file(data, error))
-    return {path, MappedFile(data), path};
+    return {path, MappedFile(data), path, false, FileTimes::of(data)};
   if (!is_stream(path))
     return {path, MappedFile(path),
-            (std::filesystem::path(".") / path).parent_path().lexically_normal()};
+            (std::filesystem::path(".") / path).parent_path().lexically_normal(), false,
+            FileTimes::of(path)};
   if (path != "-") {
     // A socket cannot be opened by its path.
     const std::optional<int> descriptor = descriptor_named(path);
-    return {path, drain(descriptor ? share_descriptor(*descriptor, O_RDONLY, path)
-                                   : File::open_to_read(path),
-                        path)};
+    return drain(
+        descriptor ? share_descriptor(*descriptor, O_RDONLY, path) : File::open_to_read(path),
+        path);
   }
   const std::string name = kStandardInputName;
   if (::isatty(STDIN_FILENO) != 0) throw Error(name, "is a terminal; pipe a capture into tconv");
-  return {name, drain(share_descriptor(STDIN_FILENO, O_RDONLY, name), name)};
+  return drain(share_descriptor(STDIN_FILENO, O_RDONLY, name), name);
 }
 
 // The start of a line can pass for a whole one, with a shorter name or a smaller number.

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/file_times.h"
 #include "base/mapped_file.h"
 
 namespace tconv {
@@ -12,6 +13,7 @@ struct Input {
   MappedFile file;
   std::string folder;               // Where files that belong to it may lie. Empty for a stream.
   bool packing_is_damaged = false;  // It was compressed, and only a first part could be unpacked.
+  std::optional<FileTimes> times;   // Of a pipe: from when it was opened until it ended.
 };
 
 inline constexpr const char* kStandardInputName = "standard input";

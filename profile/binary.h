@@ -77,6 +77,7 @@ struct File {
   // If the path held several files during the capture: which of them, and whether it was replaced.
   uint64_t version = 0;
   bool is_superseded = false;
+  uint64_t rewritten_at = 0;  // By the capture's clock, while a bundle is being made. Never stored.
 
   auto operator<=>(const File&) const = default;
 };

@@ -98,7 +98,8 @@ ImportedCapture import_capture(std::span<const Input> capture,
                                const std::function<CaptureFacts(const ImportContext&)>& importer,
                                const ImportOptions& options, BinaryStore& store, ThreadPool& pool,
                                const std::function<void(double)>& on_progress) {
-  Hindsight hindsight;
+  Hindsight hindsight{
+      .rewritten_at = store.finder().target().rewrites_in(bundle_key_for(capture, options, store))};
   while (true) {
     if (auto imported =
             import_once(capture, importer, options, store, pool, on_progress, hindsight))

@@ -2,21 +2,39 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "locate/this_machine.h"
 
 namespace tconv {
 namespace {
 
+// When perf last made a hard link to that file, in its cache.
+std::optional<int64_t> linked_by_perf(const std::string& path, const FileIdentity& file) {
+  namespace fs = std::filesystem;
+  const std::string cache = this_machine::perf_cache();
+  std::optional<int64_t> last;
+  std::error_code error;
+  for (fs::directory_iterator build(cache + path, error);
+       !cache.empty() && build != fs::directory_iterator(); build.increment(error)) {
+    const std::optional<FileTimes> folder = FileTimes::of(build->path());
+    if (folder && FileIdentity::of(build->path() / "elf") == file)
+      last = std::max(last.value_or(0), folder->modified);
+  }
+  return last;
+}
+
 // `cp -p` keeps the old time of modification, so the inode's time is the one to go by. But that
-// also changes with a new hard link, which perf's cache makes, and when a system is relabelled.
-int64_t last_written(std::string_view path, const FileTimes& times) {
+// also changes with a new hard link, and when a system is relabelled.
+int64_t last_written(const std::string& path, const FileIdentity& file, const FileTimes& times) {
   static constexpr auto kSystemFolders = std::to_array<std::string_view>(
       {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/lib", "/bin/", "/sbin/", "/nix/store/"});
-  const bool is_systems =
-      std::ranges::any_of(kSystemFolders, [&](auto folder) { return path.starts_with(folder); });
-  return times.has_other_links || is_systems ? std::min(times.modified, times.changed)
-                                             : times.changed;
+  const int64_t modified = std::min(times.modified, times.changed);
+  if (std::ranges::any_of(kSystemFolders, [&](auto folder) { return path.starts_with(folder); }))
+    return modified;
+  if (!times.has_other_links) return times.changed;
+  const std::optional<int64_t> linked = linked_by_perf(path, file);
+  return linked && *linked < times.changed ? times.changed : modified;
 }
 
 }  // namespace
@@ -55,6 +73,7 @@ struct FileHistory::Settling {
   const RecordingClock clock;
   const BinaryPlacer& placer;
   Table<Binary>& binaries;
+  const BinaryStore& store;
   bool needs_split = false;
 
   std::vector<Binary*> sampled(const Version& version) const {
@@ -81,7 +100,9 @@ struct FileHistory::Settling {
       if (&version == kept) continue;
       for (Binary* binary : sampled(version)) binary->as<origin::File>()->is_superseded = true;
     }
-    if (present) compare_times(path, *kept, *present);
+    // That option is the user's word that this machine's files are the ones.
+    if (present && std::ranges::count(store.finder().options().sysroots, "/") == 0)
+      compare_times(path, *kept, *present);
   }
 
   void compare_times(const std::string& path, const Version& version, const FileIdentity& present) {
@@ -93,7 +114,7 @@ struct FileHistory::Settling {
     if (!times) return;
     // Through an overlay, the inode and its time are not those of the file that ran.
     int64_t written = std::min(times->modified, times->changed);
-    if (is_same) written = last_written(path, *times);
+    if (is_same) written = last_written(path, present, *times);
     if (is_replaced) written = times->changed;
     if (written <= clock.latest(version.first_mapped)) return;
 
@@ -105,17 +126,20 @@ struct FileHistory::Settling {
       origin::File& file = *binary->as<origin::File>();
       if (binary->build_id.empty()) {
         if (!is_replaced) file.evidence.is_overwritten = true;
-      } else if (clock.is_before_end(written)) {
+      } else if (clock.is_before_end(written) ||
+                 (is_replaced && clock.is_before_end(times->born.value_or(INT64_MAX)) &&
+                  FileFinder::build_id_at(path).matches(binary->build_id))) {
+        // A file that came later, and yet has the listed id, would have been made later too.
         file.is_superseded = true;
       }
     }
   }
 };
 
-bool FileHistory::settle(const Input& capture, const BinaryPlacer& placer,
+bool FileHistory::settle(const Input& capture, const BinaryPlacer& placer, const BinaryStore& store,
                          Table<Binary>& binaries) {
   if (paths_.empty()) return false;
-  Settling settling{*this, RecordingClock(capture, times_), placer, binaries};
+  Settling settling{*this, RecordingClock(capture, times_), placer, binaries, store};
   for (const auto& [path, held] : paths_) settling.settle(path, held);
   return settling.needs_split;
 }

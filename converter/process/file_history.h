@@ -10,8 +10,7 @@ namespace tconv {
 // What a pass over a capture has learnt of its files, for the next to start from.
 struct Hindsight {
   std::map<BinaryIdentity, BinaryIdentity> corrected;
-  // By path: the time from which mappings are of new content in the same inode.
-  std::map<std::string, uint64_t, std::less<>> rewritten_at;
+  Rewrites rewritten_at;
 };
 
 // Which files each path held while a capture was recorded, and when each was mapped.
@@ -40,7 +39,8 @@ class FileHistory {
 
   // Marks the binaries whose files have changed since they ran. Returns whether one was rewritten
   // between two of its mappings, which takes another pass to tell apart.
-  bool settle(const Input& capture, const BinaryPlacer& placer, Table<Binary>& binaries);
+  bool settle(const Input& capture, const BinaryPlacer& placer, const BinaryStore& store,
+              Table<Binary>& binaries);
 
  private:
   // An inode's number and generation, and whether it had been rewritten by then.

@@ -26,6 +26,15 @@ void settle_on_found_file(Binary& binary, const BinaryStore& store, bool is_for_
   if (!found.empty() && !is_for_bundle) binary.take_build_id(found);
 }
 
+void note_capture(Binary& binary, const ImageTable& images) {
+  if (auto* jit = binary.as<origin::Jit>()) jit->bundle_key = images.bundle_key();
+  auto* file = binary.as<origin::File>();
+  const auto rewrite = images.rewrites().find(binary.path);
+  if (file == nullptr || !file->is_superseded || rewrite == images.rewrites().end()) return;
+  file->evidence.bundle_key = images.bundle_key();
+  file->rewritten_at = rewrite->second;
+}
+
 void excerpt_own_kallsyms(Profile& profile, const KernelLists& lists) {
   constexpr size_t kEnoughToJudge = 4096;
   Column<Binary, std::vector<uint64_t>> addresses(profile.binaries.size());
@@ -59,7 +68,7 @@ void mark_twins(Table<Binary>& binaries) {
 
 bool review_files(Profile& profile, const Input& capture, ImageTable& images,
                   const BinaryPlacer& placer, Hindsight& hindsight) {
-  if (images.history().settle(capture, placer, profile.binaries)) return true;
+  if (images.history().settle(capture, placer, images.store(), profile.binaries)) return true;
   rule_out_by_calls(profile, images.store());
   bool was_misled = false;
   for (const BinaryId id : profile.binaries.ids()) {
@@ -82,8 +91,7 @@ void finish_binaries(Profile& profile, const ImageTable& images, const BinaryPla
     Binary& binary = profile.binaries[id];
     complete(binary, placer.image_of(id), images);
     settle_on_found_file(binary, images.store(), is_for_bundle, profile.diagnostics);
-    if (auto* jit = binary.as<origin::Jit>(); jit != nullptr && is_for_bundle)
-      jit->bundle_key = images.bundle_key();
+    if (is_for_bundle) note_capture(binary, images);
     brought_names = brought_names || placer.image_of(id).brought().names != nullptr;
   }
 

@@ -26,6 +26,8 @@ class ImageTable {
   // What bundles know the capture by. Zero if none will ask.
   uint64_t bundle_key() const { return bundle_key_; }
 
+  const Rewrites& rewrites() const { return hindsight_.rewritten_at; }
+
   // With that key, and with what earlier passes have learnt.
   BinaryIdentity completed(BinaryIdentity identity) const;
 

@@ -1,11 +1,7 @@
 #include "process/recording_clock.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
 
 namespace tconv {
 namespace {
@@ -13,15 +9,11 @@ namespace {
 constexpr int64_t kMillisecond = 1'000'000;
 constexpr int64_t kSecond = 1000 * kMillisecond;
 constexpr int64_t kFileClockTick = 10 * kMillisecond;
-// Times are clamped to this, so that no sum of two overflows.
-constexpr int64_t kLatestTime = INT64_MAX / 3;
+constexpr int64_t kLongestStartAndFinish = 3 * kSecond;
+constexpr int64_t kMostDrift = 100 * kMillisecond;
 
 int64_t bounded(uint64_t time) {
-  return static_cast<int64_t>(std::min<uint64_t>(time, kLatestTime));
-}
-
-int64_t nanoseconds_of(const statx_timestamp& time) {
-  return std::clamp<int64_t>(time.tv_sec, 0, kLatestTime / kSecond) * kSecond + time.tv_nsec;
+  return static_cast<int64_t>(std::min<uint64_t>(time, FileTimes::kLatest));
 }
 
 int64_t wall_time_of_boot() {
@@ -33,46 +25,37 @@ int64_t wall_time_of_boot() {
 
 }  // namespace
 
-std::optional<FileTimes> FileTimes::of(const std::string& path) {
-  struct statx status{};
-  if (::statx(AT_FDCWD, path.c_str(), 0, STATX_BASIC_STATS | STATX_BTIME, &status) != 0)
-    return std::nullopt;
-  FileTimes times{nanoseconds_of(status.stx_mtime), nanoseconds_of(status.stx_ctime), std::nullopt,
-                  status.stx_nlink > 1};
-  if ((status.stx_mask & STATX_BTIME) != 0) times.born = nanoseconds_of(status.stx_btime);
-  return times;
-}
-
 RecordingClock::RecordingClock(const Input& capture, const RecordedTimes& times)
     : first_(times.first) {
-  const int64_t first = bounded(times.first);
-  const int64_t last = bounded(times.last);
-  if (times.wall_clock_offset && last != 0) {
-    offset_ = std::clamp(static_cast<int64_t>(*times.wall_clock_offset), -kLatestTime, kLatestTime);
-    end_ = last + *offset_;
-  }
-  if (capture.folder.empty()) return;
-  std::error_code error;
-  const std::optional<FileTimes> file =
-      FileTimes::of(std::filesystem::is_directory(capture.name, error) ? data_file_in(capture.name)
-                                                                       : capture.name);
-  if (!file) return;
+  const std::optional<FileTimes>& file = capture.times;
   // Archives and some file systems keep only whole seconds, or even ones.
-  written_ = file->modified + (file->modified % kSecond == 0 ? 2 * kSecond : kFileClockTick);
+  if (file)
+    written_ = file->modified + (file->modified % kSecond == 0 ? 2 * kSecond : kFileClockTick);
+  const int64_t last = bounded(times.last);
+  if (times.first == 0) return;
+  if (times.wall_clock_offset) {
+    offset_ = std::clamp(static_cast<int64_t>(*times.wall_clock_offset), -FileTimes::kLatest,
+                         FileTimes::kLatest);
+    end_ = last + *offset_;
+    return;
+  }
 
-  // The recorder's own file was open for the whole recording. A copy was not.
-  if (!file->born || last == 0) return;
-  const int64_t least_offset = *file->born - first;
+  // The recorder's own file was open for the whole recording. A new copy was not.
+  if (!file || !file->born) return;
+  const int64_t least_offset = *file->born - bounded(times.first);
   const int64_t most_offset = written_ - last;
   if (least_offset > most_offset) return;
-  end_ = written_;
-  if (offset_) return;
   offset_ = most_offset;
-  // perf can take a second to finish. Its clock starts with the monotonic one, but may drift.
-  constexpr int64_t kMostDrift = 100 * kMillisecond;
+  // perf's clock starts with the monotonic one, but may drift.
   const int64_t boot = wall_time_of_boot();
-  if (boot >= least_offset - kFileClockTick && most_offset - least_offset < 3 * kSecond)
-    offset_ = std::min(most_offset, boot + kMostDrift);
+  const bool fits_boot = boot >= least_offset - kFileClockTick && boot <= most_offset;
+  const bool is_narrow = most_offset - least_offset < kLongestStartAndFinish;
+  if (fits_boot && is_narrow) offset_ = std::min(most_offset, boot + kMostDrift);
+  if (fits_boot) {
+    end_ = std::min(written_, last + boot + kMostDrift);
+  } else if (is_narrow && !capture.folder.empty()) {
+    end_ = written_;
+  }
 }
 
 int64_t RecordingClock::latest(uint64_t time) const {

@@ -7,7 +7,8 @@
 
 namespace tconv {
 
-// A capture's first and last samples, in nanoseconds by its own clock. Zero if it does not tell.
+// A capture's first sample and last record, in nanoseconds by its own clock. Zero if it does not
+// tell.
 struct RecordedTimes {
   uint64_t first = 0;
   uint64_t last = 0;
@@ -32,16 +33,6 @@ class RecordingClock {
   int64_t written_ = INT64_MAX;
   std::optional<int64_t> end_;
   std::optional<int64_t> offset_;
-};
-
-// When a file's content may last have changed, and when its inode did.
-struct FileTimes {
-  static std::optional<FileTimes> of(const std::string& path);
-
-  int64_t modified = 0;
-  int64_t changed = 0;
-  std::optional<int64_t> born;
-  bool has_other_links = false;
 };
 
 }  // namespace tconv

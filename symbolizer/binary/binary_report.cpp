@@ -42,6 +42,8 @@ BinaryReport report_on_files(const Binary& binary, const Placement& placement) {
   if (placement.is_known()) {
     report.status = binary.is_verified() || is_kernel ? Status::found : Status::unverified;
     if (!files.binary && binary.has_user_file()) report.status = Status::debug_file_only;
+    if (module.has_unplaced_code())
+      report.diagnostics.push_back({Diagnostic::code_unplaced, report.file});
     if (binary.has_user_file() && files.binary && binary.lacked_file) {
       report.diagnostics.push_back({Diagnostic::binary_came_late, binary.path});
     } else if (binary.lacked_debug_file && files.debug && would_help_unwinding(module)) {

@@ -74,6 +74,8 @@ void Bundle::add(const Binary& binary, const BinaryStore& store, const DwarfFind
   // A raw profile needs no such file, and must not get to choose one on this machine.
   if (const auto* jit = binary.as<origin::Jit>(); jit != nullptr && binary.was_read)
     add_jit_file(binary.path, *jit);
+  if (const auto* file = binary.as<origin::File>(); file != nullptr && file->rewritten_at != 0)
+    rewrites_by_key_[file->evidence.bundle_key][binary.path] = file->rewritten_at;
   if (!binary.has_files()) return;
   const FileQuery query = store.query_for(binary);
   add_files(binary, query, store.module_of(binary).files(), entry_for(query));
@@ -96,6 +98,7 @@ uint64_t Bundle::byte_count() const {
 void Bundle::write(const std::string& directory) const {
   BundleFolder folder(directory);
   for (const auto& [path, file] : files_) folder.add(path, file);
+  for (const auto& [key, rewrites] : rewrites_by_key_) folder.add(key, rewrites);
   folder.write_index();
 }
 

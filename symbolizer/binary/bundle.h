@@ -28,6 +28,7 @@ class Bundle {
   void add_jit_file(const std::string& path, const origin::Jit& jit);
 
   std::multimap<std::string, BundledFile> files_;
+  std::map<uint64_t, Rewrites> rewrites_by_key_;
 };
 
 }  // namespace tconv

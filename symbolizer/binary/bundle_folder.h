@@ -24,6 +24,7 @@ class BundleFolder {
 
   // Puts it at the target's `path`, or in a variant of that if something else is there.
   void add(const std::string& path, const BundledFile& file);
+  void add(uint64_t key, const Rewrites& rewrites) { index_.rewrites_by_key[key] = rewrites; }
   void write_index() const;
 
  private:

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <sys/statvfs.h>
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
@@ -85,6 +86,14 @@ bool may_write(uint64_t size) {
   return ::getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
 }
 
+// Without room, each run would work an entry out and then drop it.
+bool may_fill(const std::string& folder) {
+  struct statvfs disk{};
+  return ::access(folder.c_str(), W_OK) == 0 && may_write(kEffortOfOneRun) &&
+         ::statvfs(folder.c_str(), &disk) == 0 &&
+         uint64_t{disk.f_bavail} * disk.f_frsize >= kEffortOfOneRun;
+}
+
 }  // namespace
 
 uint64_t cache_checksum(Bytes bytes) { return llvm::xxh3_64bits({bytes.data(), bytes.size()}); }
@@ -93,7 +102,9 @@ CacheFolder::CacheFolder(CacheOptions options)
     : options_(std::move(options)),
       own_build_(options_.folder.empty() ? "" : this_machine::own_build_id().hex()),
       started_(time_by_file_clock()),
-      effort_left_(kEffortOfOneRun) {}
+      effort_left_(std::min(kEffortOfOneRun, options_.most_bytes / 4)) {
+  if (is_on() && options_.most_bytes < CacheOptions().most_bytes) trim(0);
+}
 
 std::optional<std::string> CacheFolder::key_of(const ElfFile& file) const {
   struct stat status{};
@@ -138,7 +149,7 @@ CacheEntry CacheFolder::open(const std::string& key) const {
   }
   // What another user has put there is not trusted, and what cannot be replaced is not filled.
   if (!S_ISREG(status.st_mode) || status.st_uid != ::geteuid()) return {};
-  CacheEntry entry{.was_seen = ::access(options_.folder.c_str(), W_OK) == 0};
+  CacheEntry entry{.was_seen = may_fill(options_.folder)};
   ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
   unless_it_fails([&] { entry.file = MappedFile(path); });
   const std::optional<EntryParts> parts = checked_parts(entry.file.bytes());

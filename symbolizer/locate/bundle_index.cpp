@@ -17,6 +17,7 @@ namespace {
 constexpr std::string_view kTitle = "tconv bundle, version ";
 constexpr uint64_t kIndexVersion = 2;
 constexpr std::string_view kEntryWord = "served";
+constexpr std::string_view kRewriteWord = "rewritten";
 
 uint64_t key_of_text(std::string_view text) { return llvm::xxh3_64bits(llvm::StringRef(text)); }
 
@@ -53,7 +54,7 @@ BundleIndex BundleIndex::read(const std::string& root) {
   if (!std::filesystem::is_regular_file(file, error)) return index;
   std::istringstream lines(read_text_file(file));
   for (std::string word; lines >> word;) {
-    if (word != kEntryWord) {
+    if (word != kEntryWord && word != kRewriteWord) {
       std::string rest;
       std::getline(lines, rest);
       word += rest;
@@ -64,11 +65,18 @@ BundleIndex BundleIndex::read(const std::string& root) {
     }
     BundleEntry entry;
     std::string path;
-    lines >> std::hex >> entry.key >> std::dec >> entry.variant >> entry.inode.device_major >>
-        entry.inode.device_minor >> entry.inode.inode >> entry.inode.generation >>
-        std::quoted(entry.hostname) >> std::quoted(path);
+    lines >> std::hex >> entry.key >> std::dec;
+    if (word == kRewriteWord) {
+      uint64_t time = 0;
+      lines >> time >> std::quoted(path);
+      index.rewrites_by_key[entry.key][path] = time;
+    } else {
+      lines >> entry.variant >> entry.inode.device_major >> entry.inode.device_minor >>
+          entry.inode.inode >> entry.inode.generation >> std::quoted(entry.hostname) >>
+          std::quoted(path);
+      index.add(path, entry);
+    }
     if (!lines) throw Error(file, "is cut or damaged; copy the bundle again");
-    index.add(path, entry);
   }
   return index;
 }
@@ -83,6 +91,10 @@ std::string BundleIndex::text() const {
                            entry.inode.generation)
             << std::quoted(entry.hostname) << ' ' << std::quoted(path) << '\n';
     }
+  }
+  for (const auto& [key, rewrites] : rewrites_by_key) {
+    for (const auto& [path, time] : rewrites)
+      lines << fmt::format("{} {:016x} {} ", kRewriteWord, key, time) << std::quoted(path) << '\n';
   }
   return lines.str();
 }

@@ -27,6 +27,9 @@ struct BundleEntry {
   FileIdentity inode;
 };
 
+// By path: the time in a capture from which its mappings are of new content in the same inode.
+using Rewrites = std::map<std::string, uint64_t, std::less<>>;
+
 class BundleIndex {
  public:
   // Empty unless `root` is a bundle of version 2. Throws Error if it is damaged or newer.
@@ -36,10 +39,13 @@ class BundleIndex {
   // Where a variant of the target's `path` lies within a bundle.
   static std::string place_of(std::string_view path, uint32_t variant);
 
-  bool empty() const { return entries_.empty(); }
+  bool empty() const { return entries_.empty() && rewrites_by_key.empty(); }
   std::vector<BundleEntry> entries_of(std::string_view path) const;
   // It takes the place of one with the same key.
   void add(std::string_view path, const BundleEntry& entry);
+
+  // Only the recording machine can tell these, and only until the file changes again.
+  std::map<uint64_t, Rewrites> rewrites_by_key;
 
  private:
   std::map<std::string, std::map<uint64_t, BundleEntry>> entries_;

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "base/error.h"
 #include "elf/elf_file.h"
 #include "locate/sysroot.h"
+#include "locate/this_machine.h"
 
 namespace tconv {
 
@@ -25,11 +25,7 @@ DebugStore::DebugStore(const SearchOptions& options, const TargetTree& target)
     if (::access(store.c_str(), X_OK) == 0 || errno != EACCES) host_stores_.push_back(store);
   };
   add_default(std::string(kDebugRoot));
-  if (const char* cache = std::getenv("PERF_BUILDID_DIR")) {
-    add_default(cache);
-  } else if (const char* home = std::getenv("HOME")) {
-    add_default(std::string(home) + "/.debug");
-  }
+  if (const std::string cache = this_machine::perf_cache(); !cache.empty()) add_default(cache);
 }
 
 std::vector<std::string> DebugStore::paths(const BuildId& id,

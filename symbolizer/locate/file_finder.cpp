@@ -185,6 +185,11 @@ FoundFiles FileFinder::find_all(const FileQuery& query, FoundFiles so_far) const
   return so_far;
 }
 
+BuildId FileFinder::build_id_at(const std::string& path) {
+  const ElfFilePtr file = ElfFile::try_open(path);
+  return file ? file->build_id() : BuildId();
+}
+
 // A raw profile may have been made with another path to the file, or with none.
 std::string FileFinder::given_file(const std::string& path, const BuildId& build_id) const {
   const std::vector<std::string>& given = options_.elfs;

@@ -46,6 +46,9 @@ class FileFinder {
                                      const RecordingMachine& machine, const std::string& folder,
                                      uint64_t bundle_key) const;
 
+  // Of this machine's file. Empty if it has none, or cannot be read.
+  static BuildId build_id_at(const std::string& path);
+
   const TargetTree& target() const { return target_; }
   const DebugStore& store() const { return store_; }
 

@@ -21,6 +21,14 @@ bool TargetTree::has_bundles() const {
   return std::ranges::any_of(roots_, [](const auto& root) { return !root.second.empty(); });
 }
 
+Rewrites TargetTree::rewrites_in(uint64_t key) const {
+  for (const auto& [root, index] : roots_) {
+    const auto own = index.rewrites_by_key.find(key);
+    if (own != index.rewrites_by_key.end()) return own->second;
+  }
+  return {};
+}
+
 std::vector<FilePlace> TargetTree::places_of(std::string_view path, uint64_t key) const {
   using Kind = FilePlace::Kind;
   if (roots_.empty()) return {{std::string(path), Kind::this_machine}};

@@ -25,6 +25,8 @@ class TargetTree {
   // Whether the key that is asked with can matter.
   bool has_bundles() const;
 
+  Rewrites rewrites_in(uint64_t key) const;
+
   // The likeliest first. If a bundle has the file that served `key`, there is no other.
   std::vector<FilePlace> places_of(std::string_view path,
                                    uint64_t key = BundleEntry::kAnyCapture) const;

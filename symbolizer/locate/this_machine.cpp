@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -40,6 +41,12 @@ std::string boot_id() {
   } catch (const Error&) {
     return "";
   }
+}
+
+std::string perf_cache() {
+  if (const char* chosen = std::getenv("PERF_BUILDID_DIR")) return chosen;
+  const char* home = std::getenv("HOME");
+  return home != nullptr ? std::string(home) + "/.debug" : "";
 }
 
 BuildId own_build_id() {

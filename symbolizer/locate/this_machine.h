@@ -13,6 +13,8 @@ std::string kernel_release();
 BuildId kernel_build_id();
 // Empty if it is not known.
 std::string boot_id();
+// Where perf keeps the files that it has recorded. Empty if there is no home.
+std::string perf_cache();
 // Of the program or library that holds tconv.
 BuildId own_build_id();
 

@@ -22,6 +22,14 @@ bool Module::can_place_code() const {
       loaded_, [](const ElfSegment& each) { return each.executable && each.file_size > 0; });
 }
 
+bool Module::has_unplaced_code() const {
+  const auto holds_code = [](const ElfSegment& each) {
+    return each.is_loaded() && each.executable && each.file_size > 0;
+  };
+  return binary_ && std::ranges::count_if(loaded_, holds_code) <
+                        std::ranges::count_if(binary_->segments(), holds_code);
+}
+
 // lld and mold put several segments in one page of the file, so only the offset itself and the
 // execute flag tell which is meant.
 std::optional<LinkAddress> Module::address_of(FileOffset offset) const {

@@ -37,6 +37,8 @@ class Module final : public Code {
   bool lacks_file() const override { return !binary_; }
 
   bool can_place_code() const;
+  // Whether that holds for only some of the segments that its binary has code in.
+  bool has_unplaced_code() const;
   bool has_code_at(LinkAddress address) const { return segment_at(address) != nullptr; }
   const std::vector<ElfSegment>& loaded_segments() const { return loaded_; }
   LinkAddress lowest_address() const;

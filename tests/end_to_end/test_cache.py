@@ -143,6 +143,9 @@ class Folder(CacheCase):
         self.assert_same_each_time(*DEMO, "--cache-size", "1")
         self.assertEqual([(self.cache / f"{name}.tconv-cache").exists() for name in ("newer", "older")], [True, False])
         self.assertEqual(len(self.kept()), 1)
+        self.convert(*DEMO, "--cache-size", "0")
+        self.assertEqual(self.kept(), [])
+        self.assert_same_each_time(*DEMO)
         self.assertEqual(tconv("--clear-cache", "--cache-dir", self.cache).returncode, 0)
         self.assertEqual([path.name for path in self.cache.iterdir()], ["notes.txt"])
 

@@ -38,6 +38,17 @@ class ChangedFiles(BuildCase):
         os.link(self.app, self.folder / "cached")
         self.assertEqual(stacks(capture, "--strict"), {whole(): 1})
 
+    def test_overwritten_after_perf_has_linked_it(self):
+        cached = self.folder / f"perf{self.app}/{build_id(self.app)}/elf"
+        options = {"env": {**os.environ, "PERF_BUILDID_DIR": self.folder / "perf"}}
+        capture = self.record(self.app)
+        let_file_clock_tick()
+        cached.parent.mkdir(parents=True)
+        os.link(self.app, cached)
+        self.assertEqual(stacks(capture, "--strict", **options), {whole(): 1})
+        self.overwrite()
+        self.assertEqual(stacks(capture, **options), {unnamed(): 1})
+
     def test_overwritten_between_two_runs(self):
         for lists_build_id in False, True:
             self.app = self.build("app")
@@ -51,7 +62,11 @@ class ChangedFiles(BuildCase):
             recording.load(self.app)
             for _ in range(2):
                 self.sample(recording, self.app, "new_leaf")
-            self.assertEqual(stacks("-", input=recording.bytes), {unnamed(): 1, whole("new_leaf"): 2})
+            capture, right = recording.save(self.folder / "perf.data"), {unnamed(): 1, whole("new_leaf"): 2}
+            self.assertEqual(stacks(capture), right)
+            self.assertEqual(tconv("bundle", capture, "-o", self.folder / "bundle").returncode, 0)
+            self.app.unlink()
+            self.assertEqual(stacks(capture, "--sysroot", self.folder / "bundle"), right)
 
     def test_the_listed_build_id_is_of_a_file_that_came_later(self):
         recording = Recording()
@@ -61,6 +76,11 @@ class ChangedFiles(BuildCase):
         self.next.rename(self.app)
         self.sample(recording, self.app, "new_leaf")
         self.assertEqual(stacks("-", input=recording.bytes), {unnamed(): 1})
+        self.assertEqual(stacks("-", "--sysroot", "/", input=recording.bytes), {whole("new_leaf"): 1})
+        if run("stat", "-c", "%W", self.app).strip() != "0":  # Its time of birth outlasts a later change.
+            let_file_clock_tick()
+            self.app.chmod(0o700)
+            self.assertEqual(stacks("-", input=recording.bytes), {unnamed(): 1})
 
     def test_an_inode_that_came_back(self):
         recording = Recording(host="board")
@@ -93,6 +113,8 @@ class ChangedFiles(BuildCase):
         run("perf", "record", "-qNB", "--no-bpf-event", "-e", "cpu-clock:u", "-o", "perf.data",
             "sh", "-c", "./app; sleep 1; cp -p next app; ./app", cwd=self.folder)
         counts = stacks(self.folder / "perf.data")
+        with open(self.folder / "perf.data") as redirected:
+            self.assertEqual(stacks("-", stdin=redirected), counts)
         self.assertGreater(counts[("[app]",)], 0)
         self.assertGreater(counts[("new_leaf",)], 0)
 
@@ -138,6 +160,20 @@ class OtherBuilds(BuildCase):
                 self.sample(recording, program, base=base)
                 captures.append(recording.save(self.folder / f"{len(captures)}.data"))
             self.assertEqual(stacks(*captures, "--debug-dir", built.parent), {whole(): 2})
+
+    def test_a_second_code_segment_that_cannot_be_placed(self):
+        far = self.folder / "far.s"
+        far.write_text('.section far, "ax"; ret\n')
+        flags = ["-static", far, "-Wl,-Ttext=0x404000,--section-start=far=0x900000"]
+        built = self.build("symbols/app", flags=flags, identity="0x0123456789abcdef")
+        deployed = self.build("app", flags=[*flags, "-Wl,-z,max-page-size=0x4000"], identity="0x0123456789abcdef")
+        recording = Recording(host="board")
+        recording.list_build_id("/bin/app", build_id(built))
+        recording.load(deployed, "/bin/app")
+        self.sample(recording, deployed)
+        result = tconv("-", "--debug-dir", built.parent, "-o", "-", input=recording.bytes)
+        self.assertIn(";".join(whole()), result.stdout.decode())
+        self.assertIn("only one of its code segments", result.stderr)
 
     def test_a_padded_build_id_is_found_by_its_own_name(self):
         for identity in "0123456789abcdef", "0123456789abcd00", "00112233445566778899aabbccddeeff":

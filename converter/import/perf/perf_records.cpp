@@ -81,6 +81,7 @@ bool PerfRecords::apply(const Record& record, const perf::BytesOwner& owner) {
     case RecordType::exit: {
       const auto exit = perf::Fork::parse(record);
       if (!exit) return false;
+      last_exit_time_ = attrs_.time_of(record, 0);
       samples_.add_exit(exit->tid);
       jit_.files().namespaces().add_exit(*exit);
       return true;
@@ -155,7 +156,9 @@ void PerfRecords::learn_architecture(const AddressSpace& space) {
 
 CaptureFacts PerfRecords::finish() {
   samples_.finish(facts_);
-  mappings_.tracker().images().history().set_recording(metadata_.hostname, samples_.times());
+  RecordedTimes times = samples_.times();
+  times.last = std::max(times.last, last_exit_time_);
+  mappings_.tracker().images().history().set_recording(metadata_.hostname, times);
   if (filtered_samples_ > 0) facts_.report(Diagnostic::filtered_samples, {}, filtered_samples_);
   facts_.architecture = metadata_.architecture;
   if (facts_.architecture.empty() && architecture_ != nullptr)

@@ -42,6 +42,7 @@ class PerfRecords {
   PerfMappings mappings_;
   ProcessTable processes_;
   CaptureFacts facts_;
+  uint64_t last_exit_time_ = 0;
   uint64_t filtered_samples_ = 0;
   JitTracker jit_;
   PerfSamples samples_;

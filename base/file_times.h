@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace tconv {
+
+// In nanoseconds since 1970. None is past kLatest, so no sum of two overflows.
+struct FileTimes {
+  static constexpr int64_t kLatest = INT64_MAX / 3;
+
+  static std::optional<FileTimes> of(const std::string& path);
+  static std::optional<FileTimes> of(int descriptor);
+
+  int64_t modified = 0;  // Its content, unless a tool has set that back.
+  int64_t changed = 0;   // Its inode.
+  std::optional<int64_t> born;
+  bool has_other_links = false;
+};
+
+}  // namespace tconv
