@@ -17,7 +17,7 @@ int64_t nanoseconds_of(const statx_timestamp& time) {
 std::optional<FileTimes> times_at(int folder, const char* path, int flags) {
   struct statx status{};
   if (::statx(folder, path, flags, STATX_BASIC_STATS | STATX_BTIME, &status) != 0 ||
-      !(S_ISREG(status.stx_mode) || S_ISDIR(status.stx_mode)))
+      (!S_ISREG(status.stx_mode) && !S_ISDIR(status.stx_mode)))
     return std::nullopt;
   FileTimes times{nanoseconds_of(status.stx_mtime), nanoseconds_of(status.stx_ctime), std::nullopt,
                   status.stx_nlink > 1};
