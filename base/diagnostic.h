@@ -39,6 +39,7 @@ struct Diagnostic {
     cut_line,
     ambiguous_layout,
     bad_frame_pattern,
+    no_copies_to_join,
 
     // Firmware.
     firmware_gap,

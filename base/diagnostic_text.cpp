@@ -88,6 +88,9 @@ constexpr auto kWordings = std::to_array<Wording>({
     {ambiguous_layout, "ambiguous_layout", kWarning, "is ambiguous: {0}; print it again with {1}"},
     {bad_frame_pattern, "bad_frame_pattern", kWarning,
      "its {0} cannot be used ({1}), so no frames are dropped"},
+    {no_copies_to_join, "no_copies_to_join", kNote,
+     "has no copies of stacks, so --join-stacks does nothing; it works on the capture itself, "
+     "recorded with --call-graph dwarf or tconv_ring_stack()"},
     {firmware_gap, "firmware_gap", kWarning,
      "has {count} of {0} in all, where records were lost before they were saved; save the ring "
      "more often, or enlarge it",

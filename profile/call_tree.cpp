@@ -35,7 +35,9 @@ void CallTree::add_items(const Profile& profile, LocationId location, const View
   const std::string binary = profile.binary_name(place.binary);
   const std::span<const Frame> frames = profile.frames_of(location);
   if (frames.empty()) {
-    Look look{profile.placeholder_name(place.binary), binary, kind_of(profile, place)};
+    const auto by_start = view.tells_unnamed_apart ? profile.name_by_start(location) : std::nullopt;
+    Look look{by_start.value_or(profile.placeholder_name(place.binary)), binary,
+              kind_of(profile, place)};
     view.frame(look, place, nullptr);
     chains.push_back(intern(look, true));
   }

@@ -57,6 +57,8 @@ class CallTree {
     std::function<void(Look&, const Location&, const Frame* frame)> frame;
     // Without this, stacks do not hang from their threads.
     std::function<std::string(const Task&)> thread;
+    // Whether that usual look is by its start for a function without a name, and not its binary's.
+    bool tells_unnamed_apart = false;
   };
 
   // Returns the node of each group of samples.

@@ -31,6 +31,10 @@ struct CaptureFacts {
   std::string hostname;
   std::string kernel_release;
   uint32_t stack_copy_size = 0;
+  // Of the stacks that their copy cut short: about how many --join-stacks would complete, and the
+  // copy that would hold most of them. Zero if that is not known.
+  uint64_t joinable_samples = 0;
+  uint64_t needed_copy_size = 0;
 
   // While recording.
   uint64_t lost_records = 0;

@@ -62,4 +62,8 @@ struct BuiltInLabels {
   }
 };
 
+// The label of samples whose stack was completed from others.
+inline constexpr std::string_view kJoinedKey = "joined";
+inline constexpr std::string_view kJoinedValue = "true";
+
 }  // namespace tconv

@@ -104,6 +104,14 @@ std::string CodeTables::placeholder_name(BinaryId binary) const {
   return fmt::format("[{}]", name);
 }
 
+std::optional<std::string> CodeTables::name_by_start(LocationId location) const {
+  const std::optional<CodeRange> range = locations.range_of(location);
+  if (!range || range->function_size == 0) return std::nullopt;
+  const Location& place = locations[location];
+  return fmt::format("{}+{:#x}", binary_name(place.binary),
+                     place.offset - (range->address - range->function_address));
+}
+
 std::string CodeTables::binary_name(BinaryId binary) const {
   if (!binary) return "";
   const std::string_view name = base_name(binaries[binary].path);

@@ -62,6 +62,10 @@ struct CodeTables {
   // What stands for a location without a name: "[libc.so.6]" or "[unknown]".
   std::string placeholder_name(BinaryId binary) const;
 
+  // What tells functions without names apart: "libc.so.6+0x29d10", by the offset of their start.
+  // Nothing if no unwind data has told where that is.
+  std::optional<std::string> name_by_start(LocationId location) const;
+
   // "libc.so.6", or for a kernel module "[ext4]". Empty for none.
   std::string binary_name(BinaryId binary) const;
 };

@@ -1,17 +1,11 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <span>
-#include <vector>
-
-#include "base/temporary_file.h"
-#include "profile/rows.h"
+#include "profile/thread_spool.h"
 
 namespace tconv {
 
 // Every sample that has a time, by thread. This is the one table that grows with a capture's
-// length, so past a budget its rows move to a temporary file.
+// length.
 class Timeline {
  public:
   struct Row {
@@ -21,38 +15,25 @@ class Timeline {
     uint32_t cpu = SampleGroup::kNoCpu;  // Its group may not tell CPUs apart.
   };
 
-  explicit Timeline(size_t rows_in_memory = (size_t{32} << 20) / sizeof(Row))
-      : budget_(rows_in_memory) {}
+  explicit Timeline(size_t rows_in_memory = ThreadSpool<Row>::kUsualBudget)
+      : rows_(rows_in_memory) {}
 
   void add(ThreadId thread, const Row& row);
 
-  bool empty() const { return tracks_.empty(); }
-  uint64_t size() const { return spilled_rows_ + recent_rows_; }
+  bool empty() const { return orders_.empty(); }
+  uint64_t size() const { return rows_.size(); }
 
   // Shows a thread's rows in time order, some at a time.
   void read(ThreadId thread, const std::function<void(std::span<const Row>)>& visit) const;
 
  private:
-  struct Extent {
-    uint64_t first_row;
-    size_t rows;
-  };
-  struct Track {
-    std::vector<Extent> spilled;
-    Table<Row> recent;
+  struct Order {
     int64_t last_time = INT64_MIN;
-    bool in_order = true;
+    bool is_by_time = true;
   };
 
-  void spill();
-  void read_as_added(const Track& track,
-                     const std::function<void(std::span<const Row>)>& visit) const;
-
-  size_t budget_;
-  size_t recent_rows_ = 0;
-  uint64_t spilled_rows_ = 0;
-  Column<Thread, Track> tracks_;
-  std::unique_ptr<TemporaryFile> spill_file_;
+  ThreadSpool<Row> rows_;
+  Column<Thread, Order> orders_;
 };
 
 }  // namespace tconv

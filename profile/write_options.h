@@ -16,8 +16,9 @@ inline uint64_t weight_of(const SampleTotals& totals, Weight weight) {
 struct WriteOptions {
   BuiltInLabels labels;
   Weight weight = Weight::period;
-  bool lines = false;     // Tell source lines apart.
-  bool annotate = false;  // Mark kernel, JIT and inlined frames.
+  bool lines = false;            // Tell source lines apart.
+  bool annotate = false;         // Mark kernel, JIT and inlined frames.
+  bool function_starts = false;  // Tell functions without names apart.
 };
 
 }  // namespace tconv

@@ -13,7 +13,7 @@ TEST_PACKAGES=(
   libgtest-dev libgmock-dev libbenchmark-dev python3 binutils clang-19 lld-19 llvm-19 mold dwz
   debuginfod libc6-dbg golang-go xz-utils zstd chromium linux-perf gcc-arm-none-eabi qemu-system-arm
   libnewlib-arm-none-eabi gcc-riscv64-unknown-elf qemu-system-misc gdb-multiarch xxd bsdextrautils
-  groff-base zsh libdevel-nytprof-perl
+  groff-base zsh libdevel-nytprof-perl qemu-user
 )
 
 as_root() {

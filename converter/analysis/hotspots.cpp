@@ -23,21 +23,25 @@ CallTree::View view_by(Grouping grouping, const Profile& profile) {
     }};
   }
   return {[grouping, &profile](CallTree::Look& look, const Location& place, const Frame* frame) {
-    look.is_inlined = false;
-    const std::string binary = look.binary.empty() ? "[unknown]" : std::string(look.binary);
-    if (grouping == Grouping::binary) {
-      look = {binary, look.binary, look.kind};
-    } else if (grouping == Grouping::file) {
-      look.name =
-          look.file.empty() ? profile.placeholder_name(place.binary) : std::string(look.file);
-      look.line = 0;
-    } else if (frame == nullptr) {
-      if (place.binary) look.name = fmt::format("{}+{:#x}", binary, place.offset);
-    } else if (grouping == Grouping::line && frame->line != 0) {
-      look.name = fmt::format("{}:{} {}", base_name(look.file), frame->line, look.name);
-      look.line = frame->line;
-    }
-  }};
+            look.is_inlined = false;
+            const std::string binary = look.binary.empty() ? "[unknown]" : std::string(look.binary);
+            if (grouping == Grouping::binary) {
+              look = {binary, look.binary, look.kind};
+            } else if (grouping == Grouping::file) {
+              look.name = look.file.empty() ? profile.placeholder_name(place.binary)
+                                            : std::string(look.file);
+              look.line = 0;
+            } else if (frame == nullptr) {
+              const bool is_lump = look.name == profile.placeholder_name(place.binary);
+              if (place.binary && is_lump)
+                look.name = fmt::format("{}+{:#x}", binary, place.offset);
+            } else if (grouping == Grouping::line && frame->line != 0) {
+              look.name = fmt::format("{}:{} {}", base_name(look.file), frame->line, look.name);
+              look.line = frame->line;
+            }
+          },
+          {},
+          grouping == Grouping::function};
 }
 
 // Stacks cut down to the part from a function on, and merged.

@@ -151,6 +151,15 @@ void add_binary_shares(const Profile& profile, Quality& quality) {
   }
 }
 
+Column<LabelSet, bool> sets_of_joined(const Profile& profile) {
+  Column<LabelSet, bool> result;
+  for (const auto& [rest, label] : profile.label_sets) {
+    result.add((rest && result[rest]) || (profile.strings[label.key] == kJoinedKey &&
+                                          profile.strings[label.text] == kJoinedValue));
+  }
+  return result;
+}
+
 }  // namespace
 
 Root Quality::usual_root(StackEnd end) const {
@@ -160,6 +169,7 @@ Root Quality::usual_root(StackEnd end) const {
 
 Quality measure_quality(const Profile& profile, bool with_binaries) {
   const Column<Stack, StackTraits> stacks = traits_of_stacks(profile);
+  const Column<LabelSet, bool> is_joined = sets_of_joined(profile);
   Quality quality;
   quality.binaries.resize(profile.binaries.size());
   if (with_binaries) add_binary_shares(profile, quality);
@@ -176,6 +186,8 @@ Quality measure_quality(const Profile& profile, bool with_binaries) {
     const bool is_at_limit = end == StackEnd::recorded_chain && traits.depth == kKernelsDepth;
     quality.by_root[static_cast<size_t>(end)]
                    [static_cast<size_t>(is_at_limit ? Root::too_far : traits.root)] += samples;
+    if (const LabelSetId labels = profile.tasks[group.task].labels; labels && is_joined[labels])
+      quality.joined += samples;
     quality.with_named_leaf += traits.has_named_leaf ? samples : 0;
   }
   return quality;

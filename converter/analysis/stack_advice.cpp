@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <map>
 #include <set>
@@ -25,6 +26,7 @@ struct Advice {
   std::string_view record_build_ids = "perf record --buildid-mmap saves what is needed to check";
   bool runs_on_linux = true;
   uint64_t copy_size = 0;
+  uint64_t needed_copy_size = 0;  // Zero if unknown.
 };
 
 Advice advice_for(Recorder recorder, uint64_t copy_size) {
@@ -78,10 +80,13 @@ bool tells_of_recording(const CaptureFacts& capture) {
 template <class Word>
 std::string advise(std::span<const CaptureFacts> captures, const Word& word) {
   std::map<Recorder, uint64_t> copy_sizes;
+  std::map<Recorder, uint64_t> needed_sizes;
   for (const CaptureFacts& capture : captures) {
     if (!tells_of_recording(capture)) continue;
     uint64_t& size = copy_sizes[capture.recorder];
     size = std::max<uint64_t>(size, capture.stack_copy_size);
+    uint64_t& needed = needed_sizes[capture.recorder];
+    needed = std::max(needed, capture.needed_copy_size);
   }
   // A named profile of Firefox's and others' samples says only that it has Firefox's.
   if (copy_sizes.empty())
@@ -89,7 +94,8 @@ std::string advise(std::span<const CaptureFacts> captures, const Word& word) {
   std::set<std::string> texts;
   std::vector<std::string> parts;
   for (const auto& [recorder, size] : copy_sizes) {
-    const Advice advice = advice_for(recorder, size);
+    Advice advice = advice_for(recorder, size);
+    advice.needed_copy_size = needed_sizes[recorder];
     const std::string text(std::invoke(word, advice));
     texts.insert(text);
     if (!text.empty()) parts.push_back(fmt::format("for {}, {}", advice.recorder, text));
@@ -97,17 +103,35 @@ std::string advise(std::span<const CaptureFacts> captures, const Word& word) {
   return texts.size() == 1 ? *texts.begin() : fmt::format("{}", fmt::join(parts, "; "));
 }
 
+// A round size with some room to spare.
+uint64_t rounded_up(uint64_t size) {
+  const uint64_t step = std::clamp<uint64_t>(std::bit_floor(size) / 4, 32, 4096);
+  return (size / step + 1) * step;
+}
+
 std::string longer_copy(const Advice& advice) {
   constexpr uint64_t kLongestCopy = 65528;
   constexpr uint64_t kUsualCopy = 8192;
-  if (advice.copy_size == 0) return "copy more of the stack with each sample";
+  const uint64_t needed = std::min<uint64_t>(advice.needed_copy_size, UINT32_MAX);
+  if (advice.copy_size == 0) {
+    return "copy more of the stack with each sample" +
+           (needed > 0 ? fmt::format(", {} bytes or more", rounded_up(needed)) : "");
+  }
   if (advice.copy_size >= kLongestCopy / 16 * 15) {
     return fmt::format(
         "perf copies no more than this; build with frame pointers and record with {}",
         advice.follow_frame_pointers);
   }
-  return fmt::format("{}{}", advice.before_copy_size,
-                     std::clamp(4 * advice.copy_size, kUsualCopy, kLongestCopy));
+  const uint64_t size = needed > advice.copy_size ? rounded_up(needed) : 4 * advice.copy_size;
+  return fmt::format("{}{}", advice.before_copy_size, std::clamp(size, kUsualCopy, kLongestCopy));
+}
+
+std::string mend_cuts(std::span<const CaptureFacts> captures, uint64_t cut_samples) {
+  uint64_t joinable = 0;
+  for (const CaptureFacts& capture : captures) joinable += capture.joinable_samples;
+  const std::string longer = advise(captures, longer_copy);
+  return joinable > cut_samples / 4 ? "convert the capture with --join-stacks, or " + longer
+                                    : longer;
 }
 
 std::string longer_chain(const Advice& advice, Quality::Root root) {
@@ -156,7 +180,7 @@ std::vector<StackFinding> stack_findings(const Quality& quality,
       {StackEnd::recorded_chain, "recorded_chain", 0, "end before main or a thread's start",
        advise(captures, for_chains)},
       {StackEnd::copy_too_short, "copy_too_short", 0, "were cut by the end of the stack copy",
-       advise(captures, longer_copy)},
+       mend_cuts(captures, quality.ending(StackEnd::copy_too_short))},
       {StackEnd::file_missing, "file_missing", 0, "stop in a missing file",
        "give the files that are listed as missing"},
       {StackEnd::no_unwind_rule, "no_unwind_rule", 0, "stop in code with no unwind rule",

@@ -112,6 +112,8 @@ void read_options(const Values& values, CommandLine& line) {
   line.load.stays_raw = values.has("no-symbols");
   line.load.reading.filter = parse_filters(values);
   line.load.reading.adds_off_cpu = values.has("off-cpu");
+  line.load.reading.joins_stacks = values.has("join-stacks");
+  line.write.function_starts = values.has("function-starts");
   line.write.lines = values.has("lines");
   line.write.annotate = values.has("annotate");
   line.jobs =

@@ -68,6 +68,13 @@ class TextInfo {
       line("{:>6} of stacks {}{}{}", percent(finding.samples, quality_.samples),
            finding.description, finding.fix.empty() ? "" : ": ", finding.fix);
     }
+    const auto inferred = [this](uint64_t samples, std::string_view how) {
+      if (samples > 0)
+        line("{:>6} of stacks {} ({})", percent(samples, quality_.samples), how,
+             count_of(samples, "sample"));
+    };
+    inferred(quality_.joined, "were completed from other samples");
+    inferred(loaded_.with_restored_caller, "got back a caller that the recorded chain skips");
   }
 
  private:
@@ -219,6 +226,8 @@ void write_info_json(const LoadedProfile& loaded, Sink& sink) {
     json.member("threads", profile.threads.size());
     json.member("samples", quality.samples);
     json.member("named_samples", quality.with_named_leaf);
+    json.member("joined_samples", quality.joined);
+    json.member("restored_caller_samples", loaded.with_restored_caller);
     json.objects("events", profile.events, [&](const Event& event) {
       json.member("name", event.name);
       json.member("samples", event.samples);

@@ -68,12 +68,16 @@ OptionGroup output_options() {
               {kConvert},
               flag("no-symbols", "write a raw profile: unwound, and to be named by a later run")),
           flag("off-cpu", "add the time that threads slept, as the event off-cpu"),
+          flag("join-stacks", "complete cut stacks from other samples of the same thread"),
           many("labels", "LIST", "tell samples apart by any of", names_in(kLabels)),
           many("label", "KEY=VALUE", "give every sample this label; repeatable"),
           meant_for({kConvert, kReport, kDiff},
                     with_default(one("weight", "WHAT", "what is added up", names_in(kWeights)))),
           meant_for({kConvert, kReport, kDiff},
                     flag("lines", "folded stacks and flame graphs tell source lines apart")),
+          meant_for({kConvert}, flag("function-starts",
+                                     "folded stacks show a function without a name as its "
+                                     "binary and its start")),
           meant_for(
               {kConvert},
               flag("annotate", "folded names end in _[k] (kernel), _[j] (JIT) or _[i] (inlined)")),

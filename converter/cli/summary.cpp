@@ -29,6 +29,7 @@ std::string headline(const LoadedProfile& loaded, const Quality& quality) {
   } else if (knows_stack_ends(loaded.profile.captures) && quality.ending(StackEnd::untold) == 0) {
     line += ", " + percent(quality.ending(StackEnd::whole), quality.samples) + " with whole stacks";
   }
+  if (quality.joined > 0) line += ", " + percent(quality.joined, quality.samples) + " joined";
   return line;
 }
 

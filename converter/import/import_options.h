@@ -45,6 +45,7 @@ struct ImportOptions {
   bool keeps_cgroups = false;
 
   bool adds_off_cpu = false;
+  bool joins_stacks = false;
   bool is_named_at_once = true;  // Then it starts reading what naming will need.
   bool is_for_bundle = false;    // Then binaries keep what tells which capture ran them.
 

@@ -117,12 +117,21 @@ bool SampleFilter::keeps_owner(const SampleOwner& owner) {
   // Each is asked even if another has failed, so that all learn what there is.
   bool keeps = passes(options_.pids, owner.pid, pids_);
   keeps = passes(options_.tids, owner.tid, tids_) && keeps;
-  for (const auto& [key, wanted] : options_.where) keeps = has_label(owner, key, wanted) && keeps;
+  for (const auto& [key, wanted] : options_.where) {
+    if (!defers_joined_ || key != kJoinedKey) keeps = has_label(owner, key, wanted) && keeps;
+  }
   if (options_.names.empty()) return count(keeps);
   note(owner.name, names_);
   note(owner.process_name, names_);
   return count(keeps && (std::ranges::count(options_.names, owner.name) > 0 ||
                          std::ranges::count(options_.names, owner.process_name) > 0));
+}
+
+bool SampleFilter::keeps_joined(bool is_joined) {
+  const auto wanted = options_.where.find(kJoinedKey);
+  if (wanted == options_.where.end()) return true;
+  const LabelText label{std::string(kJoinedKey), std::string(is_joined ? kJoinedValue : "")};
+  return count(has_label({.labels = {&label, 1}}, label.key, wanted->second));
 }
 
 void SampleFilter::absorb(const SampleFilter& other) {

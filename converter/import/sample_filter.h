@@ -59,6 +59,11 @@ class SampleFilter {
   bool keeps_owner(const SampleOwner& owner);
   bool keeps_sample(const Event& event, uint32_t cpu, int64_t time);
 
+  // For a label that a sample gets only after its stack is known. keeps_owner() then leaves that
+  // key to keeps_joined().
+  void defer_joined() { defers_joined_ = true; }
+  bool keeps_joined(bool is_joined);
+
   // How often it has said no.
   uint64_t refusals() const { return refusals_; }
   // Whether it has, for want of a time.
@@ -80,6 +85,7 @@ class SampleFilter {
   std::vector<std::string> wanted_events_;  // In every spelling that counts.
   std::vector<LabelText> input_labels_;
   bool is_active_;
+  bool defers_joined_ = false;
   uint64_t refusals_ = 0;
   bool has_refused_timeless_ = false;
   Texts events_;

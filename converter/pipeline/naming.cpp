@@ -1,5 +1,6 @@
 #include "pipeline/naming.h"
 
+#include "pipeline/caller_restorer.h"
 #include "pipeline/pruning.h"
 #include "pipeline/stand_ins.h"
 #include "process/location_names.h"
@@ -54,9 +55,12 @@ NamedProfile name_profile(Profile raw, BinaryStore& store, const NamingOptions& 
     unify(profile, files);
 
   const bool is_restyled = restyle_capture_names(profile, options);
+  CallerRestorer restorer(profile, store, pool);
   const NamingResult result = name_locations(
       profile, [&](BinaryId id) { return name_sources_of(profile.binaries[id], store); }, options,
       pool);
+  const CallerRestorer::Result restored = restorer.restore();
+  named.with_restored_caller = restored.samples;
   for (const BinaryId id : profile.binaries.ids()) {
     Binary& binary = profile.binaries[id];
     named.binaries.add(report_on(binary, store, result.findings[id]));
@@ -68,7 +72,7 @@ NamedProfile name_profile(Profile raw, BinaryStore& store, const NamingOptions& 
   profile.is_raw = false;
 
   const StandIns stand_ins{same_named_binaries(profile), same_clocks(profile)};
-  if (is_restyled || result.may_repeat || !stand_ins.binaries.empty() ||
+  if (is_restyled || result.may_repeat || restored.may_repeat || !stand_ins.binaries.empty() ||
       !stand_ins.events.empty()) {
     const Column<Binary, BinaryId> moved = unify(profile, stand_ins);
     Column<Binary, BinaryReport> reports(profile.binaries.size());

@@ -10,6 +10,7 @@ namespace tconv {
 struct NamedProfile {
   Profile profile;
   Column<Binary, BinaryReport> binaries;
+  uint64_t with_restored_caller = 0;  // Samples whose recorded chain had skipped one.
 };
 
 // The third stage: gives a raw profile's locations their functions, lines and inline chains. With a

@@ -18,6 +18,17 @@ uint32_t saturated(uint64_t value) {
   return static_cast<uint32_t>(std::min<uint64_t>(value, UINT32_MAX));
 }
 
+DwarfFindings findings_in(std::span<const FoundNames> answers) {
+  DwarfFindings all;
+  for (const FoundNames& found : answers) {
+    DwarfFindings own = found.names->findings();
+    all.damaged = all.damaged || own.damaged;
+    all.split_files.merge(own.split_files);
+    all.missing_split_files.merge(own.missing_split_files);
+  }
+  return all;
+}
+
 struct FunctionKey {
   const char* name;
   const char* system_name;
@@ -52,6 +63,9 @@ class NameCopier {
       if (entry.symbol != nullptr) {
         range.function_address = saturated(entry.symbol->address - lowest);
         range.function_size = saturated(entry.symbol->size);
+      } else if (const auto bounds = found.bounds.empty() ? std::nullopt : found.bounds[index]) {
+        range.function_address = saturated(bounds->first - lowest);
+        range.function_size = saturated(bounds->second - bounds->first);
       }
       profile_.locations.set_range(location, range);
     }
@@ -118,8 +132,7 @@ NamingResult name_locations(Profile& profile,
     NameCopier copier(profile);
     for (const FoundNames& found : done.answers)
       copier.copy(found, done.locations, profile.binaries[id]);
-    result.findings.add(done.answers.empty() ? DwarfFindings{}
-                                             : done.answers.front().names->findings());
+    result.findings.add(findings_in(done.answers));
     result.may_repeat = result.may_repeat || (done.has_named && !done.answers.empty());
   }
   return result;

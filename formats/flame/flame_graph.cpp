@@ -19,7 +19,9 @@ CallTree::View view_of(const Profile& profile, const WriteOptions& options, bool
         look.binary = "";
         look.is_inlined = false;
       },
-      [&profile, &options](const Task& task) { return profile.root_name(task, options.labels); }};
+      [&profile, &options](const Task& task) { return profile.root_name(task, options.labels); },
+      // Two builds have their functions in different places.
+      !by_name_alone};
 }
 
 }  // namespace

@@ -62,8 +62,11 @@ class FoldedWriter {
       names.push_back(tree_.names.intern(text.append(annotation(location, inlined))));
     };
     for (const Frame& frame : frames) add(frame_text(frame), &frame != frames.data());
-    if (frames.empty())
-      add(as_folded_frame(profile_.placeholder_name(profile_.locations[location].binary)), false);
+    if (!frames.empty()) return;
+    const auto by_start =
+        options_.function_starts ? profile_.name_by_start(location) : std::nullopt;
+    const BinaryId binary = profile_.locations[location].binary;
+    add(as_folded_frame(by_start.value_or(profile_.placeholder_name(binary))), false);
   }
 
   Column<Stack, Id<Path>> add_paths() {

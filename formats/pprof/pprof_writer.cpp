@@ -113,9 +113,9 @@ class PprofWriter {
       line.set_discriminator(frames[depth].discriminator);
     }
     if (pseudo) encode(profile_.pseudo_frames[pseudo], *message.mutable_pseudo_frame());
-    // Only the Firefox Profiler shows these, so a file without threads and times goes without.
+    // Where there is a name, only the Firefox Profiler shows these, and that needs threads.
     const std::optional<CodeRange> range = profile_.locations.range_of(id);
-    if (!range || !layout_.has_threads) return;
+    if (!range || !(layout_.has_threads || (frames.empty() && range->function_size != 0))) return;
     for (const uint32_t number : {range->address, range->function_address, range->function_size})
       message.add_range(number);
   }

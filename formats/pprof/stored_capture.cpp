@@ -35,6 +35,8 @@ void store_capture(const CaptureFacts& capture, stored::Capture& message) {
   message.set_hostname(capture.hostname);
   message.set_kernel_release(capture.kernel_release);
   message.set_stack_copy_size(capture.stack_copy_size);
+  message.set_joinable_samples(capture.joinable_samples);
+  message.set_needed_copy_size(capture.needed_copy_size);
   message.set_lost_records(capture.lost_records);
   message.set_lost_samples(capture.lost_samples);
   message.set_throttlings(capture.throttlings);
@@ -61,6 +63,8 @@ CaptureFacts restore_capture(const stored::Capture& message) {
   capture.hostname = message.hostname();
   capture.kernel_release = message.kernel_release();
   capture.stack_copy_size = message.stack_copy_size();
+  capture.joinable_samples = message.joinable_samples();
+  capture.needed_copy_size = message.needed_copy_size();
   capture.lost_records = message.lost_records();
   capture.lost_samples = message.lost_samples();
   capture.throttlings = message.throttlings();

@@ -49,6 +49,10 @@ struct Call {
   std::optional<uint64_t> target = {};  // Of a direct call, with its mode bit.
 };
 
+struct Jump {
+  std::optional<uint64_t> target;  // Of a direct one.
+};
+
 class Path;
 
 // What the kernel does with the link register when it follows frame pointers.
@@ -102,6 +106,9 @@ struct Architecture {
   bool (*follows_call)(const CodeView& code, uint64_t address) = nullptr;
   // Where the call before a return address goes, if it is a direct one.
   std::optional<uint64_t> (*call_target)(const CodeView& code, uint64_t address) = nullptr;
+  // The jump that starts at `address`, if the bytes there could be one. Given only where a
+  // recorded chain skips the caller of a leaf without a frame, and no link register tells of it.
+  std::optional<Jump> (*jump_at)(const CodeView& code, uint64_t address) = nullptr;
   // Reads a frame's layout from its code.
   std::optional<FrameRule> (*infer_rule)(const UndescribedFrame& frame) = nullptr;
 

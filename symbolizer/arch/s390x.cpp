@@ -35,6 +35,24 @@ bool follows_call(const CodeView& code, uint64_t address) {
          code.read<uint16_t>(address - 2) >> 4 == 0x0de;
 }
 
+std::optional<uint64_t> call_target(const CodeView& code, uint64_t address) {
+  if (!code.matches(address - 6, "\xc0\xe5")) return std::nullopt;
+  return displaced(address - 6, 2 * sign_extend(code.read<uint32_t>(address - 4), 32));
+}
+
+// brcl, brc, or bcr to any register but the link. An empty mask makes each a no-op.
+std::optional<Jump> jump_at(const CodeView& code, uint64_t address) {
+  const auto first = code.read<uint16_t>(address);
+  if (address % 2 != 0 || bits(first, 4, 4) == 0) return std::nullopt;
+  if ((first & 0xff0f) == 0xc004)
+    return Jump{displaced(address, 2 * sign_extend(code.read<uint32_t>(address + 2), 32))};
+  if ((first & 0xff0f) == 0xa704)
+    return Jump{displaced(address, 2 * sign_extend(code.read<uint16_t>(address + 2), 16))};
+  const Register target = register_at(first, 0, 4);
+  return first >> 8 == 0x07 && target != 0 && target != kLink ? std::optional(Jump{})
+                                                              : std::nullopt;
+}
+
 std::optional<FrameRule> infer_rule(const UndescribedFrame& frame) {
   if (!frame.plt_start) return std::nullopt;
   return FrameRule::frameless(kStack, kLink, kSaveAreaSize);
@@ -59,6 +77,8 @@ extern const Architecture kS390x = {
     .plt_slot = plt_slot,
     .signal_rule = signal_rule,
     .follows_call = follows_call,
+    .call_target = call_target,
+    .jump_at = jump_at,
     .infer_rule = infer_rule,
 };
 

@@ -64,6 +64,20 @@ std::optional<uint64_t> call_target(const CodeView& code, uint64_t address) {
   return displaced(address, sign_extend(code.read<uint32_t>(address - 4), 32));
 }
 
+std::optional<Jump> jump_at(const CodeView& code, uint64_t address) {
+  const auto relative = [&]<class Distance>(uint64_t at, Distance /*type*/) {
+    return Jump{displaced(at + sizeof(Distance),
+                          sign_extend(code.read<Distance>(at), 8 * sizeof(Distance)))};
+  };
+  const unsigned first = code.read<uint8_t>(address);
+  const unsigned second = code.read<uint8_t>(address + 1);
+  if (first == 0xe9) return relative(address + 1, uint32_t{});
+  if (first == 0xeb || first >> 4 == 7) return relative(address + 1, uint8_t{});
+  if (first == 0x0f && second >> 4 == 8) return relative(address + 2, uint32_t{});
+  if (first == 0xff && (second >> 3 & 7) == 4) return Jump{};
+  return std::nullopt;
+}
+
 // The return address lies `words` - 1 words above where `base` points.
 FrameRule rule_from(const Mode& mode, Register base, int64_t words) {
   FrameRule rule;
@@ -142,6 +156,7 @@ extern const Architecture kI386 = {
     .plt_alignment = 8,
     .follows_call = follows_call,
     .call_target = call_target,
+    .jump_at = jump_at,
     .infer_rule = [](const UndescribedFrame& frame) { return infer_rule(k32Bit, frame); },
 };
 
@@ -160,6 +175,7 @@ extern const Architecture kX86_64 = {
     .plt_alignment = 8,
     .follows_call = follows_call,
     .call_target = call_target,
+    .jump_at = jump_at,
     .infer_rule = [](const UndescribedFrame& frame) { return infer_rule(k64Bit, frame); },
 };
 

@@ -14,7 +14,7 @@ using Status = BinaryReport::Status;
 // On some architectures, a recorded chain is repaired by where functions begin and end.
 bool would_help_unwinding(const Module& module) {
   const Architecture* architecture = module.architecture();
-  return module.unwind_tables().has_debug_frame() ||
+  return (module.unwind_tables().has_debug_frame() && module.go_functions() == nullptr) ||
          (architecture != nullptr && architecture->recorded_link == RecordedLink::replaces_caller);
 }
 
@@ -28,7 +28,8 @@ BinaryReport report_on_files(const Binary& binary, const Placement& placement) {
   if (files.debug && files.debug != files.binary) report.debug_file = files.debug->path();
   report.has_symbols = module.symbols().is_complete();
   report.has_dwarf = files.debug && files.debug->has_dwarf();
-  report.has_unwind_data = binary.has_user_file() && !module.unwind_tables().empty();
+  report.has_unwind_data = binary.has_user_file() &&
+                           (!module.unwind_tables().empty() || module.go_functions() != nullptr);
 
   const auto mismatch = std::ranges::find_if(files.attempts, is_mismatch);
   const auto unusable = std::ranges::find(files.attempts, Diagnostic::unusable, &Diagnostic::code);

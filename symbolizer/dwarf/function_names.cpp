@@ -41,8 +41,9 @@ const UnitScopes& FunctionNames::scopes_of(llvm::DWARFUnit& unit) {
 }
 
 std::string_view FunctionNames::text(const std::optional<llvm::DWARFFormValue>& value) {
-  // LLVM gives no string for this form, and says nothing.
-  if (!value || value->getForm() != DW_FORM_GNU_strp_alt) return toStringRef(value);
+  // LLVM gives no string for these forms, and says nothing.
+  if (!value || (value->getForm() != DW_FORM_GNU_strp_alt && value->getForm() != DW_FORM_strp_sup))
+    return toStringRef(value);
   if (supplement_ == nullptr) return {};
   const Bytes strings = as_bytes(supplement_->llvm().getDWARFObj().getStrSection());
   return c_string(tail(strings, value->getRawUValue()));

@@ -16,6 +16,7 @@ void skip_value(Cursor& cursor, uint64_t form, unsigned offset_size) {
     case DW_FORM_string: cursor.string(); break;
     case DW_FORM_strp:
     case DW_FORM_line_strp:
+    case DW_FORM_strp_sup:
     case DW_FORM_GNU_strp_alt: cursor.skip(offset_size); break;
     case DW_FORM_strx:
     case DW_FORM_udata: cursor.uleb(); break;

@@ -12,6 +12,7 @@
 #include "base/unpacking.h"
 #include "elf/module_layout.h"
 #include "elf/section_unpacking.h"
+#include "elf/supplement_link.h"
 #include "zip/zip_directory.h"
 
 namespace tconv {
@@ -212,6 +213,7 @@ ElfFile::ElfFile(std::string path, MappedFile file, Bytes part, std::string memo
   }
   if (first_code_address_ == UINT64_MAX) first_code_address_ = 1;
   unpacked_ = std::vector<Unpacked>(sections_.size());
+  if (build_id_.empty()) build_id_ = id_of_supplement(*this);
 }
 
 ElfFile::~ElfFile() = default;

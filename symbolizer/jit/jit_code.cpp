@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text_file.h"
 #include "cfi/cfi_program.h"
+#include "jit/python_code.h"
 
 namespace tconv {
 namespace {
@@ -32,8 +33,11 @@ JitCode::JitCode(std::string path, MappedFile file, const JitHints& hints)
   log_ = jit::is_jitdump(bytes())
              ? jit::read_jitdump(bytes(), hints.recorded_path)
              : jit::read_perf_map(decoded_.empty() ? as_text(bytes()) : decoded_);
-  if (jit::is_jitdump(bytes()))
+  if (jit::is_jitdump(bytes())) {
     architecture_ = architecture_of_dump(log_.elf_machine, hints.architecture);
+  } else if (std::ranges::any_of(log_.functions, python::is_trampoline, &jit::Function::name)) {
+    architecture_ = hints.architecture;
+  }
 
   constexpr uint64_t kAlignment = 16;
   uint64_t offset = 0x1000;
@@ -86,6 +90,10 @@ std::optional<FrameRule> JitCode::rule_at(LinkAddress address, AddressKind kind)
   const std::optional<size_t> index = index_at(address.value);
   if (!index) return std::nullopt;
   const jit::Function& function = log_.functions[*index];
+  if (python::is_trampoline(function.name)) {
+    const uint64_t offset = address.value - offsets_[*index];
+    if (auto rule = python::trampoline_rule(function.size, offset, *architecture_)) return rule;
+  }
   const CfiTable table(CfiTable::Kind::eh_frame,
                        {function.eh_frame, offsets_[*index] + (function.size + 7) / 8 * 8}, {},
                        {architecture_->elf_machine, architecture_->word_size, log_.order}, nullptr);

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "elf/elf_file.h"
+#include "elf/supplement_link.h"
 #include "locate/file_search.h"
 #include "locate/file_verdict.h"
 #include "locate/sysroot.h"
@@ -120,12 +121,12 @@ void FileFinder::search_far(FileSearch& search, bool wants_binary) const {
   }
 }
 
-// dwz moves what several debug files share into one more, which they name and identify.
 void FileFinder::add_supplement(FoundFiles& found) const {
-  Cursor link(found.debug->contents(".gnu_debugaltlink"), ByteOrder::little);
-  const std::string name(link.string());
+  const std::optional<SupplementLink> link = supplement_link_of(*found.debug);
+  if (!link) return;
+  const std::string& name = link->path;
   FileQuery query;
-  query.build_id = BuildId(link.rest());
+  query.build_id = link->id;
   if (!query.build_id.empty()) {
     FileSearch search(query);
     std::error_code error;
@@ -136,7 +137,7 @@ void FileFinder::add_supplement(FoundFiles& found) const {
     if (!search.has_dwarf()) search_far(search, false);
     found.supplement = search.finish().debug;
   }
-  if (!found.supplement && (link.ok() || found.debug->section(".debug_sup") != nullptr)) {
+  if (!found.supplement) {
     found.diagnostics.push_back({Diagnostic::shared_dwarf_missing, found.debug->path(), {name}});
   }
 }

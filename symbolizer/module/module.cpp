@@ -81,7 +81,18 @@ Bytes Module::bytes_from(FileOffset offset) const {
 }
 
 const ModuleSymbols& Module::symbols() const {
-  return symbols_.get([this] { return ModuleSymbols(binary(), debug_file(), architecture_); });
+  return symbols_.get(
+      [this] { return ModuleSymbols(binary(), debug_file(), architecture_, go_functions()); });
+}
+
+const go::FunctionTable* Module::go_functions() const {
+  const auto& table = go_functions_.get(
+      [this] { return binary_ ? go::FunctionTable::open(*binary_) : std::nullopt; });
+  return table ? &*table : nullptr;
+}
+
+bool Module::is_go(LinkAddress address) const {
+  return go_functions() != nullptr && go_functions()->function_at(address.value);
 }
 
 std::optional<uint64_t> Module::entry_point() const {

@@ -5,6 +5,7 @@
 
 #include "base/lazy.h"
 #include "elf/elf_layout.h"
+#include "go/function_table.h"
 #include "module/mapping_symbols.h"
 #include "module/module_symbols.h"
 #include "module/unwind_tables.h"
@@ -34,6 +35,7 @@ class Module final : public Code {
   bool is_start_up_code(LinkAddress address) const override;
   std::optional<uint64_t> entry_point() const override;
   Content content_at(LinkAddress address) const override;
+  bool is_go(LinkAddress address) const override;
   bool lacks_file() const override { return !binary_; }
 
   bool can_place_code() const;
@@ -58,6 +60,8 @@ class Module final : public Code {
 
   const ModuleSymbols& symbols() const;
   const UnwindTables& unwind_tables() const;
+  // Null unless the binary has them.
+  const go::FunctionTable* go_functions() const;
 
  private:
   const ElfSegment* segment_at(LinkAddress address) const;
@@ -68,6 +72,7 @@ class Module final : public Code {
   DebugFileSource debug_file_;
   bool is_go_ = false;
   std::vector<ElfSegment> loaded_;
+  Lazy<std::optional<go::FunctionTable>> go_functions_;
   Lazy<ModuleSymbols> symbols_;
   Lazy<MappingSymbols> mapping_symbols_;
   Lazy<UnwindTables> unwind_tables_;

@@ -1,8 +1,6 @@
 // Chooses among a module's sources of unwind rules.
-#include <algorithm>
-#include <array>
-
 #include "elf/elf_file.h"
+#include "go/go_rules.h"
 #include "module/module.h"
 
 namespace tconv {
@@ -22,17 +20,16 @@ std::optional<FrameRule> Module::rule_from_code(LinkAddress address, AddressKind
   return architecture_->rule_from_code(frame);
 }
 
-// Go's unwind data takes no notice that these move to another stack.
 bool Module::switches_stacks(LinkAddress address) const {
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"runtime.systemstack", "runtime.mcall", "runtime.morestack", "runtime.asmcgocall",
-       "runtime.cgocallback", "runtime.nanotime1", "runtime.walltime", "time.now"});
   const SymbolTable::Symbol* function = is_go_ ? function_at(address) : nullptr;
-  return function != nullptr &&
-         std::ranges::count(kNames, function->name.substr(0, function->name.find(".abi0"))) > 0;
+  return function != nullptr && go::switches_stacks(function->name);
 }
 
 std::optional<FrameRule> Module::rule_at(LinkAddress address, AddressKind kind) const {
+  if (const go::FunctionTable* table = go_functions()) {
+    if (const std::optional<go::Function> function = table->function_at(address.value))
+      return go::rule_at(*table, *function, address.value, *architecture_);
+  }
   if (switches_stacks(address)) return std::nullopt;
   const Architecture& architecture = *architecture_;
   const bool is_caller = kind != AddressKind::interrupted;

@@ -44,6 +44,15 @@ ElfFilePtr open_mini_debug_info(const ElfFile& binary) {
   }
 }
 
+SymbolTable symbols_of(const go::FunctionTable& functions) {
+  std::vector<Symbol> symbols;
+  for (size_t index = 0; index < functions.size(); ++index) {
+    if (const std::optional<go::Function> each = functions.function(index))
+      symbols.push_back({each->entry, each->end - each->entry, each->name});
+  }
+  return SymbolTable(std::move(symbols));
+}
+
 bool is_plt(const ElfSection& section) {
   return section.is_code() && (section.name.starts_with(".plt") || section.name == ".iplt" ||
                                section.name == ".MIPS.stubs");
@@ -52,7 +61,8 @@ bool is_plt(const ElfSection& section) {
 }  // namespace
 
 ModuleSymbols::ModuleSymbols(const ElfFile* binary, const ElfFile* debug,
-                             const Architecture* architecture)
+                             const Architecture* architecture,
+                             const go::FunctionTable* go_functions)
     : binary_(binary), architecture_(architecture) {
   std::vector<Symbol> symbols;
   for (const ElfFile* file : {debug, binary}) {
@@ -74,6 +84,10 @@ ModuleSymbols::ModuleSymbols(const ElfFile* binary, const ElfFile* debug,
     }
   }
   table_ = SymbolTable(std::move(symbols));
+  if (go_functions != nullptr) {
+    go_table_ = symbols_of(*go_functions);
+    is_complete_ = true;
+  }
 }
 
 const ElfSection* ModuleSymbols::plt_at(uint64_t address) const {
@@ -84,8 +98,10 @@ const ElfSection* ModuleSymbols::plt_at(uint64_t address) const {
 }
 
 const Symbol* ModuleSymbols::find(uint64_t address) const {
-  if (plt_at(address) == nullptr) return table_.find(address);
-  return stubs_.get([this] { return name_stubs(); }).table.find(address);
+  if (plt_at(address) != nullptr)
+    return stubs_.get([this] { return name_stubs(); }).table.find(address);
+  const Symbol* symbol = go_table_.find(address);
+  return symbol != nullptr ? symbol : table_.find(address);
 }
 
 // Stubs are decoded, not counted: their order and size differ from linker to linker.

@@ -6,6 +6,7 @@
 #include "base/lazy.h"
 #include "elf/elf_layout.h"
 #include "elf/symbol_table.h"
+#include "go/function_table.h"
 
 namespace tconv {
 
@@ -13,7 +14,8 @@ namespace tconv {
 class ModuleSymbols {
  public:
   // Each argument may be null.
-  ModuleSymbols(const ElfFile* binary, const ElfFile* debug, const Architecture* architecture);
+  ModuleSymbols(const ElfFile* binary, const ElfFile* debug, const Architecture* architecture,
+                const go::FunctionTable* go_functions);
 
   const SymbolTable::Symbol* find(uint64_t address) const;
 
@@ -36,6 +38,7 @@ class ModuleSymbols {
   ElfFilePtr mini_debug_;
   std::vector<const ElfSection*> plts_;
   SymbolTable table_;
+  SymbolTable go_table_;  // It comes first, so that stripping changes no name.
   bool is_complete_ = false;
   Lazy<Stubs> stubs_;
 };

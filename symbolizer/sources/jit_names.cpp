@@ -1,4 +1,5 @@
 #include "sources/jit_names.h"
+#include "jit/python_code.h"
 
 namespace tconv {
 namespace {
@@ -10,13 +11,17 @@ class JitNames final : public NameSource {
   FoundNames look_up(std::span<const FileOffset> offsets, const NamingOptions& options,
                      ThreadPool& /*pool*/) const override {
     Selection selection(offsets, 0, [](FileOffset offset) { return offset.value; });
+    SymbolTable table = code_->table_for(selection.addresses);
     InlineChains lines;
     lines.chains.resize(selection.addresses.size());
     for (size_t index = 0; options.inline_frames && index < lines.chains.size(); ++index) {
-      const jit::Line* line = code_->line_at(selection.addresses[index]);
-      if (line != nullptr) lines.chains[index] = {{nullptr, line->file, line->number}};
+      const uint64_t offset = selection.addresses[index];
+      if (const jit::Line* line = code_->line_at(offset)) {
+        lines.chains[index] = {{nullptr, line->file, line->number}};
+      } else if (const SymbolTable::Symbol* function = table.find(offset)) {
+        lines.chains[index] = {{nullptr, python::file_of(function->name)}};
+      }
     }
-    SymbolTable table = code_->table_for(selection.addresses);
     return FoundNames::from_table(std::move(selection), std::move(table), options.style,
                                   std::move(lines));
   }

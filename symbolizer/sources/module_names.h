@@ -14,6 +14,8 @@ class ModuleNames : public NameSource {
                      ThreadPool& pool) const final;
 
  private:
+  virtual bool covers(uint64_t /*link_address*/) const { return true; }
+
   // For sorted link addresses.
   virtual InlineChains chains_at(std::span<const uint64_t> /*addresses*/,
                                  ThreadPool& /*pool*/) const {

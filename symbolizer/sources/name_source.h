@@ -28,6 +28,8 @@ struct FoundNames {
   Selection selection;
   std::unique_ptr<CodeNames> names;  // An entry for each that was selected.
   SymbolTable table;
+  // By position in the selection: the start and end of functions that have no symbol.
+  std::vector<std::optional<std::pair<uint64_t, uint64_t>>> bounds;
 };
 
 // Offsets -> frames. It is asked once for each binary, so it should work in bulk. Its names may

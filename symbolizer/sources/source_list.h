@@ -9,6 +9,7 @@ namespace tconv {
 // x_names.cpp, which gives null for a binary that it has nothing for.
 // clang-format off
 #define TCONV_NAME_SOURCES(SOURCE) \
+  SOURCE(go)                       \
   SOURCE(dwarf)                    \
   SOURCE(symbol_table)             \
   SOURCE(kallsyms)                 \

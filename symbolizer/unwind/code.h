@@ -47,6 +47,9 @@ class Code {
 
   virtual Content content_at(LinkAddress /*address*/) const { return Content::unknown; }
 
+  // Whether Go's compiler has made it.
+  virtual bool is_go(LinkAddress /*address*/) const { return false; }
+
   virtual bool lacks_file() const { return false; }
 
  protected:

@@ -58,7 +58,10 @@ class FirmwareWalk {
       // A function that never returns need not save the link register. What is left there by its
       // own call through a pointer looks like recursion.
       if (may_be_stale && step.verdict == Verdict::refuted) return step.failure;
-      if (frame_.is_shown) addresses.push_back(address);
+      if (frame_.is_shown) {
+        addresses.push_back(address);
+        end.positions.emplace_back(frame_.registers[architecture_.stack_pointer], frame_.is_caller);
+      }
       end.is_at_trap = step.verdict == Verdict::trap;
       end.registers = end.is_at_trap ? step.caller.registers : frame_.registers;
       if (step.verdict == Verdict::root || end.is_at_trap) return StackEnd::whole;

@@ -30,6 +30,7 @@ std::optional<StackEnd> walk_quickly(const Architecture& architecture, const Reg
     if (!place.is_mapped) return StackEnd::unmapped_address;
     const QuickRule& rule = rules.quick_rule_at(architecture, place);
     addresses.push_back(address);
+    walk_end.positions.emplace_back(stack_pointer, true);
     if (rule.kind < Kind::from_stack_pointer) {
       if (rule.kind == Kind::other) return std::nullopt;
       return rule.kind == Kind::outermost ? StackEnd::whole : why_no_rule(place);
@@ -49,7 +50,7 @@ std::optional<StackEnd> walk_quickly(const Architecture& architecture, const Reg
     const uint64_t in_frame_pointer_slot = saved(rule.frame_pointer_slot);
     frame_pointer = rule.saves_frame_pointer ? in_frame_pointer_slot : frame_pointer;
     pc = saved(rule.return_slot);
-    walk_end.stack_pointer = stack_pointer = cfa;
+    stack_pointer = cfa;
     if (pc == 0) return StackEnd::whole;
   }
   return StackEnd::too_deep;
@@ -71,6 +72,7 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
         return *end;
       quick_from = depth + (addresses.size() - known) + 1;
       addresses.resize(known);
+      walk_end.positions.resize(depth);
     }
     const bool may_be_signed = is_caller && !architecture.address_widths.empty();
     const uint64_t marked =
@@ -91,7 +93,7 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
     const bool is_trampoline = rule != nullptr && rule->is_signal_frame;
     if (needs_check && !is_trampoline && !place.ends_call(pc != marked)) return why_no_rule(place);
     addresses.push_back(is_trampoline ? RuntimeAddress{pc} : address);
-    walk_end.stack_pointer = stepper.stack_pointer();
+    walk_end.positions.emplace_back(stepper.stack_pointer(), is_caller);
     if (rule == nullptr) return why_no_rule(place);
     if (const std::optional<StackEnd> end = stepper.step(*rule)) return *end;
     is_caller = !rule->is_signal_frame;
@@ -105,6 +107,7 @@ StackEnd walk(const Architecture& architecture, const Registers& registers, cons
 StackEnd unwind(const Architecture& architecture, const Registers& registers,
                 const StackCopy& stack, CodeMap& code, RuleCache& rules,
                 std::vector<RuntimeAddress>& addresses, WalkEnd& walk_end) {
+  walk_end.positions.clear();
   if (code.is_firmware() && architecture.follows_call != nullptr) {
     return walk_firmware(architecture, registers, stack, code, rules.firmware(), addresses,
                          walk_end);

@@ -2,13 +2,14 @@
 
 #include "arch/stack_copy.h"
 #include "profile/rows.h"
+#include "unwind/frame_position.h"
 #include "unwind/rule_cache.h"
 
 namespace tconv {
 
-// Where a walk ended.
+// How a walk came to its end.
 struct WalkEnd {
-  uint64_t stack_pointer = 0;  // Not of firmware.
+  std::vector<FramePosition> positions;  // One for each address that it appended.
   // Of firmware: those that are known in the outermost frame. At a trap, they are the interrupted
   // code's.
   Registers registers;

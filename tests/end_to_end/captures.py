@@ -33,3 +33,8 @@ class Capture:
     def sample(self, mode, address, stack=b""):
         copy = struct.pack("<4Q", 2, 0x7000, address, len(stack)) + stack + struct.pack("<Q", len(stack))
         self.record(9, mode, struct.pack("<QiiQ", address, 1, 1, 0) + (copy if stack else b""))
+
+    def sample_registers(self, values, stack, word_size=8):
+        """For other registers than x86's. The last is the pc."""
+        copy = struct.pack(f"<{len(values) + 2}Q", word_size // 4, *values, len(stack)) + stack
+        self.record(9, USER, struct.pack("<QiiQ", values[-1], 1, 1, 0) + copy + struct.pack("<Q", len(stack)))

@@ -133,14 +133,15 @@ class DebugFiles(Layout):
 @needs_x86_64
 class SharedAndSplitDwarf(Layout):
     def test_dwz(self):
-        for version in "-gdwarf-4", "-gdwarf-5":
+        # With -5, the link and the forms that follow it are those of the standard.
+        for version, *style in ("-gdwarf-4",), ("-gdwarf-5",), ("-gdwarf-5", "-5"):
             self.program, self.capture = self.trace("chains.cpp", version)
             before = stacks(self.capture, "--lines")
             shared = self.folder / "shared.debug"
-            run("dwz", "-m", shared, "-M", "../shared.debug", self.program,
+            run("dwz", *style, "-m", shared, "-M", "../shared.debug", self.program,
                 shutil.copy(self.program, self.folder / "twin"))
             self.assertEqual(stacks(self.capture, "--lines"), before)
-            place(shared, self.folder / "elsewhere" / version)
+            place(shared, self.folder / "elsewhere" / "".join([version, *style]))
             self.assertIn("shared.debug was not found", tconv(self.capture, "-o", "-").stderr)
             self.assertEqual(stacks(self.capture, "--lines", "--debug-dir", self.folder / "elsewhere"), before)
         self.assert_bundle_is_enough("--debug-dir", self.folder / "elsewhere")

@@ -2,7 +2,7 @@
 import collections
 import struct
 
-from harness import PROGRAMS, Case, info, run, tconv
+from harness import PROGRAMS, Case, info, run, stacks, tconv
 from stepping import Program, stops_of
 
 SOURCES = PROGRAMS / "stepped"
@@ -22,10 +22,10 @@ def words(*values):
     return struct.pack(f"<{len(values)}I", *values)
 
 
-def ring(samples):
-    """As docs/firmware-ring.md describes it. Each sample, a tag and a payload, has a thread named by its index."""
+def ring(samples, thread_of=lambda index: index):
+    """As docs/firmware-ring.md describes it. Each sample is a tag and a payload."""
     entries = [entry for index, sample in enumerate(samples) for entry in (
-        (THREAD, words(index + 1)), (NAME, b"stop%d" % index), (TIME, words(index)), sample)]
+        (THREAD, words(thread_of(index) + 1)), (NAME, b"stop%d" % thread_of(index)), (TIME, words(index)), sample)]
     cells = b"".join(words(len(body) << 8 | tag) + body + bytes(-len(body) % 4) for tag, body in entries)
     capacity = 1 << (len(cells) // 4).bit_length()
     header = words(0x6e6f6374, 0x676e7276, 1, 0xfffffffe, 4, 1000, 1, capacity, len(cells) // 4, 0, 0, 0, 0)
@@ -89,6 +89,18 @@ class EveryInstruction(Case):
         self.assertEqual(self.count_whole(alive), len(alive))
         self.assertNotEqual(cut_among([snapshot(stop, copy_size=24) for stop in stops]), [])
         cut_among([snapshot(stop, numbers=board.few_registers) for stop in stops])
+
+    def test_short_copies_can_be_joined(self):
+        program = self.build(M3, "-mcpu=cortex-m3", "-O0 -g")
+        stops = stops_of(program, [*M3.qemu.split(), "-kernel", self.elf], M3.register_count, M3.stack_pointer)
+
+        def convert(copy_size, *options):
+            return stacks("-", "--elf", self.elf, *options,
+                          input=ring([snapshot(stop, copy_size) for stop in stops], thread_of=lambda _: 0))
+
+        joined = convert(64, "--join-stacks", "--where", "joined=true")
+        self.assertGreater(joined.total(), len(stops) / 10)
+        self.assertEqual(dict(joined - convert(None)), {})
 
     def test_cortex_m0(self):
         self.check(M0, "-mcpu=cortex-m0", "-Os -g",

@@ -1,11 +1,14 @@
 """Real recordings, where this machine lets perf make them."""
 import json
+import os
 import shutil
 import subprocess
 import unittest
 from pathlib import Path
 
-from harness import PROGRAMS, Case, info, run, stacks, tconv
+from harness import PROGRAMS, ROOT, Case, info, run, stacks, tconv
+
+NEW_PYTHON = ROOT / "build/tools/newer/bin/python3"
 
 
 def can_record():
@@ -47,6 +50,26 @@ class Live(Case):
             cwd=self.folder)
         self.assertEqual(share_in(stacks(self.folder / "injected.data"), "sumOfRoots"), share)
         self.assert_bundles(capture, next(self.folder.glob("jit-*.dump")))
+
+    @unittest.skipUnless(NEW_PYTHON.exists() or "CI" in os.environ, "needs Python 3.13, which scripts/test installs")
+    def test_pythons_functions_lie_between_the_interpreters(self):
+        script = PROGRAMS / "nested.py"
+        for option in "perf", "perf_jit":
+            with self.subTest(option):
+                capture = self.record("--call-graph", "dwarf,16384", "-k", "mono", "-F", 500, NEW_PYTHON, "-X", option,
+                                      script)
+                counts = stacks(capture)
+                rows = json.loads(tconv("report", "--json", capture).stdout)["rows"]
+                for each in info(capture)["binaries"]:
+                    if each["kind"] == "anonymous" and each["file"]:
+                        Path(each["file"]).unlink()
+                self.assertEqual([row["file"] for row in rows if row["name"].startswith("py::outer")], [str(script)])
+                inside = {stack: count for stack, count in counts.items() if f"py::inner:{script}" in stack}
+                self.assertGreater(sum(inside.values()), counts.total() / 2)
+                for stack in inside:
+                    self.assertEqual(stack[0], "_start")
+                    self.assertEqual([name.split(":")[2] for name in stack if name.startswith("py::")][:3],
+                                     ["<module>", "outer", "inner"])
 
     def test_perf_script_text_holds_the_same_samples(self):
         capture = self.record("--", "/usr/bin/python3", "-c", "sum(range(5_000_000))")

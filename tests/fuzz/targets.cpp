@@ -14,6 +14,8 @@
 #include "gecko/chunks.h"
 #include "gecko/json_profile.h"
 #include "gmon/gmon_file.h"
+#include "go/go_chains.h"
+#include "go/go_rules.h"
 #include "jit/jit_code.h"
 #include "kernel/kernel_functions.h"
 #include "memory_dump/memory_dump.h"
@@ -152,6 +154,26 @@ void unwind_data(Bytes bytes) {
   });
 }
 
+void go_table(Bytes bytes) {
+  with_module(bytes, [](const Module& module, const std::vector<uint64_t>& /*in_sections*/) {
+    const go::FunctionTable* table = module.go_functions();
+    std::vector<uint64_t> addresses;
+    for (size_t index = 0; table != nullptr && index < std::min<size_t>(table->size(), 64);
+         ++index) {
+      const std::optional<go::Function> function = table->function(index);
+      for (uint64_t part = 0; function && part < 8; ++part) {
+        addresses.push_back(function->entry + (function->end - function->entry) / 8 * part);
+        for (const std::string_view machine : {"x86_64", "aarch64"})
+          go::rule_at(*table, *function, addresses.back(), *find_architecture(machine));
+      }
+    }
+    if (table == nullptr) return;
+    const CodeNames names(
+        addresses, [&](uint64_t address) { return module.symbols().find(address); },
+        go::find_inline_chains(*table, addresses), NameStyle::brief);
+  });
+}
+
 void jit_file(Bytes bytes) {
   const JitCode jit("input", MappedFile::of_memory(bytes));
   OneFile code(jit);
@@ -202,6 +224,7 @@ constexpr std::array kTargets = {
     FuzzTarget{"side_file", side_file},
     FuzzTarget{"debug_file", debug_file},
     FuzzTarget{"unwind_data", unwind_data},
+    FuzzTarget{"go_table", go_table},
     FuzzTarget{"symbol_name", symbol_name},
 };
 

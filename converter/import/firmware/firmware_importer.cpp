@@ -8,6 +8,7 @@
 #include "import/direct_process.h"
 #include "import/firmware/plausibility.h"
 #include "import/firmware/snapshot_walker.h"
+#include "join/stack_joiner.h"
 #include "zephyr/perf_log.h"
 
 namespace tconv {
@@ -58,12 +59,13 @@ class RecordingImporter {
         context_(context),
         profile_(context.profile),
         walker_(recording, code),
+        joiner_(context),
         process_(context, 1, code.name()),
         event_(profile_.intern_event({.name = recording.period != 0 ? "cpu-clock" : "timer",
                                       .is_clock = recording.period != 0,
                                       .measures_time = true})),
         start_(recording.samples.empty() ? 0 : recording.samples.front().time),
-        groups_(recording.snapshots.size()) {}
+        stacks_(recording.snapshots.size()) {}
 
   void add(const firmware::Sample& sample) {
     const auto [task, thread] = thread_of(sample.thread);
@@ -71,15 +73,10 @@ class RecordingImporter {
     if (!task || sample.count == 0 ||
         !context_.filter.keeps_sample(profile_.events[event_], SampleGroup::kNoCpu, time))
       return;
-    SampleGroup group = group_of(sample);
+    auto [group, positions] = stack_of(sample);
     group.task = task;
-    const uint64_t period = std::max<uint64_t>(recording_.period, 1);
-    if (recording_.has_times) {
-      profile_.add_sample(group, {thread, period, time});
-    } else {
-      profile_.add_totals(group,
-                          SampleTotals::of_equal_periods(sample.count, sample.count * period));
-    }
+    joiner_.add(group, {thread, std::max<uint64_t>(recording_.period, 1), time}, positions,
+                recording_.has_times ? 1 : sample.count);
   }
 
   void add(const firmware::Marker& marker) {
@@ -93,7 +90,14 @@ class RecordingImporter {
     profile_.details.of(thread).markers.push_back(std::move(added));
   }
 
+  void finish(CaptureFacts& facts) { joiner_.finish(facts); }
+
  private:
+  struct WalkedStack {
+    SampleGroup group;
+    std::vector<FramePosition> positions;
+  };
+
   SampledThread thread_of(uint32_t number) {
     SampledThread& known = threads_[number];
     if (known.task) return known;
@@ -103,14 +107,14 @@ class RecordingImporter {
                name != recording_.thread_names.end() ? name->second : code_.name());
   }
 
-  SampleGroup group_of(const firmware::Sample& sample) {
+  WalkedStack stack_of(const firmware::Sample& sample) {
     const firmware::Snapshot& snapshot = recording_.snapshots[sample.snapshot];
     if (sample.beneath) return stack_of(snapshot, &recording_.snapshots[*sample.beneath]);
-    std::optional<SampleGroup>& known = groups_[sample.snapshot];
+    std::optional<WalkedStack>& known = stacks_[sample.snapshot];
     return known ? *known : known.emplace(stack_of(snapshot, nullptr));
   }
 
-  SampleGroup stack_of(const firmware::Snapshot& snapshot, const firmware::Snapshot* beneath) {
+  WalkedStack stack_of(const firmware::Snapshot& snapshot, const firmware::Snapshot* beneath) {
     const SnapshotWalker::Walk walk = walker_.walk(snapshot, beneath);
     SampleGroup group{.event = event_, .end = walk.end};
     for (size_t depth = walk.addresses.size(); depth-- > 0;)
@@ -119,7 +123,7 @@ class RecordingImporter {
       const PseudoFrame state{.text = profile_.strings.intern(snapshot.state)};
       group.stack = profile_.stacks.intern({group.stack, profile_.location_of(state)});
     }
-    return group;
+    return {group, {walker_.positions().begin(), walker_.positions().end()}};
   }
 
   const firmware::Recording& recording_;
@@ -127,11 +131,12 @@ class RecordingImporter {
   const ImportContext& context_;
   Profile& profile_;
   SnapshotWalker walker_;
+  StackJoiner joiner_;
   DirectProcess process_;
   EventId event_;
   int64_t start_;
   std::map<uint32_t, SampledThread> threads_;
-  std::vector<std::optional<SampleGroup>> groups_;  // By snapshot.
+  std::vector<std::optional<WalkedStack>> stacks_;  // By snapshot.
 };
 
 }  // namespace
@@ -155,6 +160,7 @@ void add_recording(const firmware::Recording& recording, const ImportContext& co
   RecordingImporter importer(recording, code, context);
   for (const firmware::Sample& sample : recording.samples) importer.add(sample);
   for (const firmware::Marker& marker : recording.markers) importer.add(marker);
+  importer.finish(facts);
   add_losses(recording.facts, facts);
   code.finish(facts);
 }

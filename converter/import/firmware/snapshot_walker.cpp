@@ -6,6 +6,7 @@ namespace tconv {
 
 SnapshotWalker::Walk SnapshotWalker::walk(const firmware::Snapshot& snapshot,
                                           const firmware::Snapshot* beneath) {
+  positions_.clear();
   if (!can_unwind(snapshot)) return follow_chain(snapshot);
   Walk walk;
   const WalkEnd end = unwind_from(snapshot, {}, walk);
@@ -46,6 +47,7 @@ WalkEnd SnapshotWalker::unwind_from(const firmware::Snapshot& snapshot, Register
   stack_ = {registers[architecture.stack_pointer], as_bytes(snapshot.stack), recording_.order};
   WalkEnd end;
   walk.end = unwind(architecture, registers, stack_, *this, rules_, walk.addresses, end);
+  positions_.insert(positions_.end(), end.positions.begin(), end.positions.end());
   return end;
 }
 

@@ -22,6 +22,9 @@ class SnapshotWalker final : private CodeMap {
   // `beneath` is the thread that the snapshot's handler has interrupted, or null.
   Walk walk(const firmware::Snapshot& snapshot, const firmware::Snapshot* beneath = nullptr);
 
+  // Of the last walk's frames. Empty unless it unwound a copied stack.
+  std::span<const FramePosition> positions() const { return positions_; }
+
   // Whether the last frame's unwind data led to what is no return address.
   bool went_astray(const Walk& walk);
 
@@ -41,6 +44,7 @@ class SnapshotWalker final : private CodeMap {
   const FirmwareCode& code_;
   RuleCache rules_;
   StackCopy stack_;
+  std::vector<FramePosition> positions_;
 };
 
 }  // namespace tconv

@@ -26,7 +26,8 @@ PerfSamples::PerfSamples(const perf::Metadata& metadata, const perf::AttrTable& 
                      context.options.filter.where.contains(label_key::kCgroup)),
       reads_(metadata.attrs, attrs),
       markers_(context.profile),
-      queue_(context.binaries, context.profile, context.pool,
+      joiner_(context),
+      queue_(context.binaries, context.profile, joiner_, context.pool,
              [this](const QueuedSample& sample, StackId stack) { markers_.add(sample, stack); }),
       deferred_(queue_) {
   add_events();
@@ -174,6 +175,7 @@ void PerfSamples::finish(CaptureFacts& facts) {
   if (const uint64_t count = deferred_.finish())
     facts.report_samples(Diagnostic::deferred_stack_missing, count);
   facts.damaged_samples += queue_.finish(context_.profile);
+  joiner_.finish(facts);
   if (markers_.left_out() > 0) facts.report(Diagnostic::too_many_markers, {}, markers_.left_out());
   Profile& profile = context_.profile;
   for (const ThreadId thread : sleep_times_.ids()) {

@@ -41,9 +41,18 @@ void SampleBatch::clear() {
 
 void WalkedBatch::clear() {
   counted.clear();
+  positions.clear();
+  first_positions.clear();
   walked.clear();
   frames.clear();
   worth_knowing.clear();
+}
+
+std::span<const FramePosition> WalkedBatch::positions_of(size_t number) const {
+  if (number >= first_positions.size()) return {};
+  const size_t end =
+      number + 1 < first_positions.size() ? first_positions[number + 1] : positions.size();
+  return std::span(positions).first(end).subspan(first_positions[number]);
 }
 
 // In bulk, so that the waits for memory overlap.
@@ -113,6 +122,10 @@ void BatchWalker::walk_one(const SampleBatch& batch, uint32_t index, const perf:
   end = stacks_.walk(
       {sample, *queued.attr, {queued.deferred_chain, queued.record.order}, queued.own.thread.index},
       surroundings_[space], walks.frames);
+  if (const std::span<const FramePosition> positions = stacks_.positions(); !positions.empty()) {
+    walks.first_positions.resize(number + 1, static_cast<uint32_t>(walks.positions.size()));
+    walks.positions.insert(walks.positions.end(), positions.begin(), positions.end());
+  }
   const auto frames = walks.frames.from(walked.first_frame);
   hash_frames(frames);
   walked.frame_count = static_cast<uint32_t>(frames.size());
@@ -172,7 +185,7 @@ void add_stacks(WalkedBatch& walks, StackInterner& interner, KnownChains& known)
 }
 
 void add_samples(const SampleBatch& batch, const WalkedBatch& walks, SampleTables& tables,
-                 const SampleMarking& mark) {
+                 StackJoiner& joiner, const SampleMarking& mark) {
   const StageScope stage(Stage::counting);
   const size_t count = walks.counted.size();
   for (size_t index = 0; index < count; ++index) {
@@ -183,7 +196,7 @@ void add_samples(const SampleBatch& batch, const WalkedBatch& walks, SampleTable
       if (id) prefetch_memory(&tables.totals[id]);
     }
     const auto& [own, group, sample] = walks.counted[index];
-    tables.add_sample(group, own);
+    joiner.add(group, own, walks.positions_of(index));
     if (tables.events[group.event].has_markers) mark(batch.samples[sample], group.stack);
   }
 }

@@ -5,6 +5,7 @@
 #include "import/perf/known_chains.h"
 #include "import/perf/repeated_chains.h"
 #include "import/perf/stack_walker.h"
+#include "join/stack_joiner.h"
 #include "perf/record_unpacker.h"
 
 namespace tconv {
@@ -48,8 +49,13 @@ struct WalkedBatch {
   };
 
   void clear();
+  std::span<const FramePosition> positions_of(size_t number) const;
 
   std::vector<Counted> counted;
+  // Of the frames that came from copied stacks, and where each of `counted` has its first. The
+  // latter ends with the last that has any.
+  std::vector<FramePosition> positions;
+  std::vector<uint32_t> first_positions;
   std::vector<Walked> walked;
   FrameList frames;
   std::vector<std::pair<uint32_t, KnownChains::Entry>> worth_knowing;  // With their positions.
@@ -85,6 +91,6 @@ void add_stacks(WalkedBatch& walks, StackInterner& interner, KnownChains& known)
 // Is given the samples of events that have markers, as they are added.
 using SampleMarking = std::function<void(const QueuedSample&, StackId)>;
 void add_samples(const SampleBatch& batch, const WalkedBatch& walks, SampleTables& tables,
-                 const SampleMarking& mark);
+                 StackJoiner& joiner, const SampleMarking& mark);
 
 }  // namespace tconv

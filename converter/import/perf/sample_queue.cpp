@@ -12,9 +12,10 @@ constexpr size_t kMostBatchOwners = 4;
 
 }  // namespace
 
-SampleQueue::SampleQueue(BinaryPlacer& binaries, SampleTables& samples, ThreadPool& pool,
-                         SampleMarking mark)
+SampleQueue::SampleQueue(BinaryPlacer& binaries, SampleTables& samples, StackJoiner& joiner,
+                         ThreadPool& pool, SampleMarking mark)
     : samples_(samples),
+      joiner_(joiner),
       pool_(pool),
       mark_(std::move(mark)),
       interner_(binaries),
@@ -54,9 +55,10 @@ void SampleQueue::submit() {
   Batch& batch = *submitted_.emplace_back(std::move(filling_));
   batch.read.architecture = architecture_;
   batch.read.kernel_space = kernel_space_;
-  work_.submit({[this, &batch] { walk(batch); },
-                [this, &batch] { add_stacks(batch.walks, interner_, known_chains_); },
-                [this, &batch] { add_samples(batch.read, batch.walks, samples_, mark_); }});
+  work_.submit(
+      {[this, &batch] { walk(batch); },
+       [this, &batch] { add_stacks(batch.walks, interner_, known_chains_); },
+       [this, &batch] { add_samples(batch.read, batch.walks, samples_, joiner_, mark_); }});
   if (submitted_.size() > work_.useful_backlog()) retire_oldest();
 
   if (spare_.empty()) spare_.push_back(std::make_unique<Batch>());

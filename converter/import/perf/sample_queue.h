@@ -22,8 +22,9 @@ struct HeldSample {
 // threads.
 class SampleQueue {
  public:
-  // Until finish(), nobody else may use the first two.
-  SampleQueue(BinaryPlacer& binaries, SampleTables& samples, ThreadPool& pool, SampleMarking mark);
+  // Until finish(), nobody else may use the first three.
+  SampleQueue(BinaryPlacer& binaries, SampleTables& samples, StackJoiner& joiner, ThreadPool& pool,
+              SampleMarking mark);
   SampleQueue(const SampleQueue&) = delete;
   SampleQueue& operator=(const SampleQueue&) = delete;
   ~SampleQueue();
@@ -48,6 +49,7 @@ class SampleQueue {
   void retire_oldest();
 
   SampleTables& samples_;
+  StackJoiner& joiner_;
   ThreadPool& pool_;
   SampleMarking mark_;
   // Each thread's own are apart from the others', so that they share no cache line.

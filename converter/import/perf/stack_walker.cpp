@@ -47,10 +47,14 @@ class StackWalker::Walk {
 
   StackEnd run() {
     const size_t leaf = frames_.size();
+    walk_end_.positions.clear();
     if (sample_.has_ip) push(sample_.mode, std::array{RuntimeAddress{sample_.ip & mask_}});
     leaf_is_placed_ = sample_.has_ip;
     const StackEnd end = add_callers();
-    if (is_precise() && sample_.has_ip) mend_skid(leaf);
+    if (is_precise() && sample_.has_ip) {
+      mend_skid(leaf);
+      drop_mended_positions(frames_.from(leaf));
+    }
     return end;
   }
 
@@ -86,7 +90,7 @@ class StackWalker::Walk {
                           sample_.user_registers.order};
     const StackEnd end =
         unwind(*process_, registers, stack, surroundings_, rules_, addresses_, walk_end_);
-    last_end_ = walk_end_.stack_pointer;
+    last_end_ = walk_end_.positions.back().stack_pointer();
     const bool skips_first = repeats_leaf(CpuMode::user, addresses_.front().value);
     push(CpuMode::user, std::span(addresses_).subspan(skips_first ? 1 : 0));
     return end;
@@ -126,6 +130,15 @@ class StackWalker::Walk {
     } else if (interrupted_ && interrupted_->value != (sample_.ip & mask_)) {
       skid_.join_chain(frames_, leaf, frame_at(*interrupted_));
     }
+  }
+
+  void drop_mended_positions(std::span<const MappedFrame> frames) {
+    std::vector<FramePosition>& positions = walk_end_.positions;
+    size_t kept = 0;
+    while (kept < std::min(positions.size(), frames.size()) &&
+           frames[frames.size() - 1 - kept].address == addresses_[addresses_.size() - 1 - kept])
+      ++kept;
+    positions.erase(positions.begin(), positions.end() - static_cast<ptrdiff_t>(kept));
   }
 
   void push(CpuMode mode, std::span<const RuntimeAddress> addresses) {

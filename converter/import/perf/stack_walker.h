@@ -22,6 +22,9 @@ class StackWalker {
   // Appends the frames, leaf first.
   StackEnd walk(const StackSource& source, Surroundings& surroundings, FrameList& frames);
 
+  // Of the outermost frames of the last walk: those that came from a copied stack.
+  std::span<const FramePosition> positions() const { return walk_end_.positions; }
+
   // Fetches the part of a copied stack where that thread's last walk ended. Its outer frames stay
   // at their addresses, however far from the stack pointer that is.
   void prefetch_outer_frames(const perf::Sample& sample, uint32_t thread,

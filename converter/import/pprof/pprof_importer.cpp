@@ -41,6 +41,7 @@ class PprofImporter {
 
     CaptureFacts facts{.recorder = Recorder::unknown};
     check_patterns(facts);
+    if (context_.options.joins_stacks) facts.report(Diagnostic::no_copies_to_join);
     if (reader_.is_too_new()) facts.report(Diagnostic::newer_profile);
     if (own_ == nullptr) return facts;
     add_details();

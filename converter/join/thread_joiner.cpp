@@ -1,0 +1,100 @@
+#include "join/thread_joiner.h"
+
+#include <ranges>
+
+namespace tconv {
+
+ThreadJoiner::ThreadJoiner(CodeTables& code, const BinaryPlacer& binaries,
+                           const StackLayouts& layouts)
+    : code_(code),
+      binaries_(binaries),
+      layouts_(layouts),
+      visits_(code.stacks.size()),
+      moved_(code.stacks.size()),
+      functions_(code.locations.size()) {
+  for (const auto& [parent, location] : code.stacks) {
+    depths_.add(parent ? depths_[parent] + 1 : 1);
+    roots_.add(parent ? roots_[parent] : location);
+  }
+}
+
+void ThreadJoiner::begin_thread() {
+  ++thread_;
+  evidence_.emplace([this](LocationId location) { return function_of(location); });
+  completions_ = {};
+}
+
+LocationId ThreadJoiner::function_of(LocationId location) {
+  std::optional<LocationId>& known = functions_[location];
+  if (known) return *known;
+  const auto [offset, binary, pseudo] = code_.locations[location];
+  const Code* code = binary ? binaries_.image_of(binary).code() : nullptr;
+  const auto address = code != nullptr ? code->address_of({offset}) : std::nullopt;
+  const auto bounds = address ? code->function_bounds(*address) : std::nullopt;
+  if (!bounds) return known.emplace();
+  return known.emplace(
+      by_function_start_.try_emplace({bounds->first, binary}, location).first->second);
+}
+
+// Most samples share their outer frames, and those need be seen only a few times.
+bool ThreadJoiner::is_news(StackId stack, const FrameSite& leaf, StackEnd end) {
+  Visits& seen = visits_[stack];
+  if (seen.thread != thread_ || seen.stack_pointer != leaf.position.bits() || seen.end != end)
+    seen = {leaf.position.bits(), thread_, 0, end};
+  if (seen.count == CallerEvidence::kEnoughSightings) return false;
+  ++seen.count;
+  return true;
+}
+
+void ThreadJoiner::learn(const PlacedStack& placed) {
+  const StackLayout& layout = placed.layout;
+  if (!layout.innermost || !placed.stack || depths_[placed.stack] < layout.depth) return;
+  StackId stack = placed.stack;
+  while (depths_[stack] > layout.depth) stack = code_.stacks[stack].parent;
+  std::optional<FrameSite> callee;
+  for (Id<RelativeFrame> frame = layout.innermost; stack; frame = layouts_[frame].caller) {
+    const FrameSite site{code_.stacks[stack].location,
+                         layouts_[frame].position.moved_by(layout.outermost.stack_pointer())};
+    if (callee) evidence_->note_call(*callee, site);
+    if (!is_news(stack, site, placed.end)) return;
+    callee = site;
+    stack = code_.stacks[stack].parent;
+  }
+  if (callee && !placed.is_cut()) evidence_->note_end(*callee, placed.end);
+}
+
+FrameSite ThreadJoiner::outermost_site(const PlacedStack& placed) const {
+  return {roots_[placed.stack], placed.layout.outermost};
+}
+
+bool ThreadJoiner::can_join(const PlacedStack& placed) {
+  return placed.is_cut() && evidence_->trace(outermost_site(placed), callers_).has_value();
+}
+
+StackId ThreadJoiner::beneath(StackId callers, StackId stack) {
+  if (!callers) return stack;
+  for (; stack && moved_[stack].callers != callers; stack = code_.stacks[stack].parent)
+    pending_.push_back(stack);
+  StackId joined = stack ? moved_[stack].stack : callers;
+  for (; !pending_.empty(); pending_.pop_back()) {
+    joined = code_.stacks.intern({joined, code_.stacks[pending_.back()].location});
+    moved_[pending_.back()] = {callers, joined};
+  }
+  return joined;
+}
+
+bool ThreadJoiner::join(PlacedStack& placed) {
+  if (!placed.is_cut()) return false;
+  const auto [entry, is_new] = completions_.try_emplace(outermost_site(placed));
+  auto& [callers, end] = entry->second;
+  if (is_new) end = evidence_->trace(entry->first, callers_);
+  if (!end) return false;
+  if (is_new) {
+    for (const LocationId caller : std::views::reverse(callers_))
+      callers = code_.stacks.intern({callers, caller});
+  }
+  placed = {beneath(callers, placed.stack), *end};
+  return true;
+}
+
+}  // namespace tconv

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "binary/binary_store.h"
+#include "profile/profile.h"
+
+namespace tconv {
+
+// Puts back the callers that recorded chains skip; see unwind/skipped_callers.h. It takes the code
+// of binaries, which importing such chains does without, and so it is a part of naming.
+class CallerRestorer {
+ public:
+  // Call it before locations are named. It adds those of the callers.
+  CallerRestorer(Profile& profile, const BinaryStore& store, ThreadPool& pool);
+
+  struct Result {
+    uint64_t samples = 0;
+    bool may_repeat = false;  // Two groups of samples may now be the same.
+  };
+  // Call it after.
+  Result restore();
+
+ private:
+  struct Gap {
+    StackId leaf;  // The stack that ends in the innermost frame of user code.
+    LocationId caller;
+    bool is_call = false;  // Otherwise only its function is known.
+  };
+
+  LocationId without_line(LocationId location);
+
+  Profile& profile_;
+  std::vector<Gap> gaps_;
+};
+
+}  // namespace tconv

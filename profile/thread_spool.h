@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "base/temporary_file.h"
+#include "profile/rows.h"
+
+namespace tconv {
+
+// Rows that grow with a capture's length, by thread. Past a budget they move to a temporary file.
+template <class Row>
+class ThreadSpool {
+ public:
+  static constexpr size_t kUsualBudget = (size_t{32} << 20) / sizeof(Row);
+  using Visit = std::function<void(std::span<const Row>)>;
+
+  explicit ThreadSpool(size_t rows_in_memory = kUsualBudget) : budget_(rows_in_memory) {}
+
+  void add(ThreadId thread, const Row& row) {
+    if (thread.index >= tracks_.size()) tracks_.resize(thread.index + 1);
+    tracks_[thread].recent.add(row);
+    if (++recent_rows_ >= budget_) spill();
+  }
+
+  uint64_t size() const { return spilled_rows_ + recent_rows_; }
+
+  // Shows a thread's rows in the order in which they were added, some at a time.
+  void read(ThreadId thread, const Visit& visit) const {
+    if (thread.index >= tracks_.size()) return;
+    std::vector<Row> rows;
+    for (const Extent& extent : tracks_[thread].spilled) {
+      rows.resize(extent.rows);
+      spill_file_->file().read_at(extent.first_row * sizeof(Row),
+                                  std::as_writable_bytes(std::span(rows)));
+      visit(rows);
+    }
+    visit({tracks_[thread].recent.begin(), tracks_[thread].recent.end()});
+  }
+
+ private:
+  struct Extent {
+    uint64_t first_row;
+    size_t rows;
+  };
+  struct Track {
+    std::vector<Extent> spilled;
+    Table<Row> recent;
+  };
+
+  void spill() {
+    if (!spill_file_) spill_file_ = std::make_unique<TemporaryFile>();
+    for (const ThreadId thread : tracks_.ids()) {
+      const Table<Row> rows = std::exchange(tracks_[thread].recent, {});
+      if (rows.empty()) continue;
+      spill_file_->file().write(
+          {reinterpret_cast<const char*>(&*rows.begin()), rows.size() * sizeof(Row)});
+      tracks_[thread].spilled.push_back({spilled_rows_, rows.size()});
+      spilled_rows_ += rows.size();
+    }
+    recent_rows_ = 0;
+  }
+
+  size_t budget_;
+  size_t recent_rows_ = 0;
+  uint64_t spilled_rows_ = 0;
+  Column<Thread, Track> tracks_;
+  std::unique_ptr<TemporaryFile> spill_file_;
+};
+
+}  // namespace tconv

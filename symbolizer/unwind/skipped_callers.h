@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "unwind/code.h"
+
+namespace tconv {
+
+// A chain of frames takes each return address from the frame that is current. A leaf without one
+// leaves its caller's current, so the chain goes on with the caller's caller:
+//
+//   main -> caller -> leaf    is recorded as    main -> leaf
+//
+// But main's call names the function that was skipped. This finds it in one binary's code.
+class SkippedCallers {
+ public:
+  struct Caller {
+    LinkAddress address;  // The last byte of its call to the leaf, or else its start.
+    bool is_call = false;
+  };
+
+  // The code's architecture must be one that has jump_at.
+  explicit SkippedCallers(const Code& code) : code_(code), architecture_(*code.architecture()) {}
+
+  // Whether the call that ends at `call` goes to a function that is still running below it, with
+  // a frame, whatever the leaf.
+  bool may_be_after(LinkAddress call) { return callee_of(call) != nullptr; }
+
+  // Whether an interrupted instruction has no frame in the chain.
+  bool is_frameless(LinkAddress leaf) const {
+    return has_frame(leaf, AddressKind::interrupted) == false;
+  }
+
+  // What lies between that call and a frameless leaf, which is nothing if it is in another binary.
+  std::optional<Caller> between(LinkAddress call, std::optional<LinkAddress> leaf);
+
+ private:
+  struct Function {
+    uint64_t start = 0;
+    uint64_t end = 0;
+    bool has_frame = false;
+    bool has_indirect_tail_call = false;
+    std::set<uint64_t> tail_calls;
+    std::multimap<uint64_t, uint64_t> calls;  // Return addresses by target.
+  };
+
+  std::optional<bool> has_frame(LinkAddress address, AddressKind kind) const;
+  bool has_left_stack(uint64_t address) const;
+  bool is_entry(uint64_t address) const;
+  const Function* function_from(uint64_t start);
+  void read_code(Function& function) const;
+  const Function* callee_of(LinkAddress call);
+
+  const Code& code_;
+  const Architecture& architecture_;
+  std::map<uint64_t, std::optional<Function>> functions_;
+};
+
+}  // namespace tconv
