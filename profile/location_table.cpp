@@ -1,6 +1,7 @@
 #include "profile/location_table.h"
 
 #include <algorithm>
+#include <bitset>
 
 namespace tconv {
 namespace {
@@ -16,12 +17,32 @@ uint32_t hash_with_names(const Location& place, std::span<const Frame> chain) {
 LocationId LocationTable::intern(const Location& place, std::span<const Frame> chain) {
   for (LocationId id{index_.size()}; id.index < size(); ++id.index)
     index_.add(hash_with_names((*this)[id], frames_of(id)), id);
+  return intern_in(index_, place, chain);
+}
+
+std::vector<LocationId> LocationTable::intern_few(std::span<const Location> places,
+                                                  std::span<const Frame> frames) {
+  std::bitset<size_t{1} << 16> may_be_wanted;
+  for (const Location& place : places) may_be_wanted[place.offset % may_be_wanted.size()] = true;
+  HashIndex<Location> index;
+  for (LocationId id{0}; !places.empty() && id.index < size(); ++id.index) {
+    if (may_be_wanted[(*this)[id].offset % may_be_wanted.size()])
+      index.add(hash_with_names((*this)[id], frames_of(id)), id);
+  }
+  std::vector<LocationId> ids;
+  for (const Location& place : places)
+    ids.push_back(intern_in(index, place, frames.empty() ? frames : frames.subspan(ids.size(), 1)));
+  return ids;
+}
+
+LocationId LocationTable::intern_in(HashIndex<Location>& index, const Location& place,
+                                    std::span<const Frame> chain) {
   const uint32_t hash = hash_with_names(place, chain);
-  LocationId id = index_.find(hash, [&](LocationId each) {
+  LocationId id = index.find(hash, [&](LocationId each) {
     return (*this)[each] == place && std::ranges::equal(frames_of(each), chain);
   });
   if (id) return id;
-  index_.add(hash, id = add(place));
+  index.add(hash, id = add(place));
   if (!chain.empty()) set_frames(id, chain);
   return id;
 }

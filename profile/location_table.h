@@ -23,6 +23,10 @@ class LocationTable : private Table<Location> {
   // A chain is the function that holds the place, and then those inlined into it.
   LocationId intern(const Location& place, std::span<const Frame> chain = {});
 
+  // Likewise for each place, with one frame or with none. It hashes only the rows near them.
+  std::vector<LocationId> intern_few(std::span<const Location> places,
+                                     std::span<const Frame> frames = {});
+
   // Empty if the location has no name.
   std::span<const Frame> frames_of(LocationId id) const {
     if (id.index >= names_.size()) return {};
@@ -45,6 +49,8 @@ class LocationTable : private Table<Location> {
     std::optional<CodeRange> range;
   };
 
+  LocationId intern_in(HashIndex<Location>& index, const Location& place,
+                       std::span<const Frame> chain);
   Names& names_of(LocationId id);
   void set_frames(LocationId id, std::span<const Frame> chain);
 

@@ -1,6 +1,7 @@
 #include "profile/merge.h"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 namespace tconv {
 namespace {
@@ -215,6 +216,29 @@ Profile merge(Profile first, Profile second) {
   merger.add(std::move(first));
   merger.add(std::move(second));
   return std::move(merger).finish();
+}
+
+void set_groups(Profile& profile, Table<SampleGroup> groups,
+                const Column<Stack, bool>& may_repeat) {
+  boost::unordered_flat_map<SampleGroup, SampleGroupId, MemberHash> marked;
+  Column<SampleGroup, SampleGroupId> moved(groups.size());
+  SampleGroupId next{0};
+  for (SampleGroupId id{0}; id.index < groups.size(); ++id.index) {
+    const SampleGroup group = groups[id];
+    moved[id] =
+        group.stack && may_repeat[group.stack] ? marked.emplace(group, next).first->second : next;
+    if (moved[id] != next) {
+      profile.totals[moved[id]] += profile.totals[id];
+      continue;
+    }
+    groups[next] = group;
+    profile.totals[next] = profile.totals[id];
+    ++next.index;
+  }
+  groups.resize(next.index);
+  profile.totals.resize(next.index);
+  profile.groups = InternTable<SampleGroup>(std::move(groups));
+  if (profile.timeline && next.index < moved.size()) profile.timeline->regroup(moved);
 }
 
 Column<Binary, BinaryId> unify(Profile& profile, const StandIns& stand_ins) {

@@ -28,6 +28,10 @@ class Merger {
 
 Profile merge(Profile first, Profile second);
 
+// Replaces a profile's groups of samples, row for row, and adds up those that are now the same.
+// Only those with a marked stack can be.
+void set_groups(Profile& profile, Table<SampleGroup> groups, const Column<Stack, bool>& may_repeat);
+
 // What takes the place of some rows of a profile, and stands for itself. Each may be shorter than
 // its table.
 struct StandIns {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <utility>
 #include "base/hash.h"
 #include "base/large_allocator.h"
 #include "base/prefetch.h"
@@ -134,6 +135,12 @@ class InternTable : private Table<Row> {
   explicit InternTable(Table<Row> rows) : Table<Row>(std::move(rows)) {}
 
   const Row& operator[](Id<Row> id) const { return Table<Row>::operator[](id); }
+
+  // For changing rows in bulk, without hashing them all.
+  Table<Row> take_rows() {
+    index_ = {};
+    return std::exchange(static_cast<Table<Row>&>(*this), {});
+  }
 
   Id<Row> intern(const Row& row) {
     if (index_.size() < size()) index_the_rest();

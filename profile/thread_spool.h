@@ -26,7 +26,34 @@ class ThreadSpool {
     if (++recent_rows_ >= budget_) spill();
   }
 
+  template <class Change>
+  void change(const Change& apply) {
+    if (spill_file_) {
+      const ThreadSpool old = std::exchange(*this, ThreadSpool(budget_));
+      for (const ThreadId thread : old.tracks_.ids()) {
+        old.read(thread, [&](std::span<const Row> rows) {
+          for (Row row : rows) {
+            apply(row);
+            add(thread, row);
+          }
+        });
+      }
+      return;
+    }
+    for (const ThreadId thread : tracks_.ids()) {
+      Table<Row>& rows = tracks_[thread].recent;
+      for (Id<Row> id{0}; id.index < rows.size(); ++id.index) apply(rows[id]);
+    }
+  }
+
   uint64_t size() const { return spilled_rows_ + recent_rows_; }
+
+  uint64_t size_of(ThreadId thread) const {
+    if (thread.index >= tracks_.size()) return 0;
+    uint64_t size = tracks_[thread].recent.size();
+    for (const Extent& extent : tracks_[thread].spilled) size += extent.rows;
+    return size;
+  }
 
   // Shows a thread's rows in the order in which they were added, some at a time.
   void read(ThreadId thread, const Visit& visit) const {

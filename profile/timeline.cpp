@@ -12,6 +12,10 @@ void Timeline::add(ThreadId thread, const Row& row) {
   rows_.add(thread, row);
 }
 
+void Timeline::regroup(const Column<SampleGroup, SampleGroupId>& moved) {
+  rows_.change([&](Row& row) { row.group = moved[row.group]; });
+}
+
 void Timeline::read(ThreadId thread, const std::function<void(std::span<const Row>)>& visit) const {
   if (thread.index >= orders_.size()) return;
   if (orders_[thread].is_by_time) return rows_.read(thread, visit);

@@ -20,6 +20,9 @@ class Timeline {
 
   void add(ThreadId thread, const Row& row);
 
+  // Gives each row another group.
+  void regroup(const Column<SampleGroup, SampleGroupId>& moved);
+
   bool empty() const { return orders_.empty(); }
   uint64_t size() const { return rows_.size(); }
 

@@ -10,22 +10,36 @@ constexpr size_t kMostSites = 400'000;
 
 }  // namespace
 
+CallerEvidence::CallerEvidence(const Functions& functions, size_t expected_sites)
+    : functions_(functions),
+      by_location_(std::min(expected_sites, kMostSites)),
+      by_function_(std::min(expected_sites, kMostSites)) {}
+
 FrameSite CallerEvidence::in_function(const FrameSite& frame) const {
-  return {function_of_(frame.location), {frame.position.stack_pointer(), true}};
+  return {functions_[frame.location], {frame.position.stack_pointer(), true}};
 }
 
-void CallerEvidence::note(const FrameSite& frame, const Caller& caller, Sites& sites) {
+void CallerEvidence::note(const FrameSite& frame, const Sightings& one, Sites& sites) {
   if (sites.size() >= kMostSites && !sites.contains(frame)) return;
-  Sightings& seen = sites.try_emplace(frame, Sightings{caller}).first->second;
+  Sightings& seen = sites.try_emplace(frame, one).first->second;
   if (seen.count < kEnoughSightings) ++seen.count;
   // A signal or an interrupt can come anywhere, so one sighting says nothing of the next.
-  if (seen.caller != caller || !caller.site.position.is_caller()) seen.is_in_doubt = true;
+  if (!seen.agrees_with(one) || !one.position.is_caller()) seen.is_in_doubt = true;
 }
 
-void CallerEvidence::note(const FrameSite& frame, const Caller& caller) {
-  note(frame, caller, by_location_);
-  if (const FrameSite function = in_function(frame); function.location)
-    note(function, caller, by_function_);
+void CallerEvidence::note(const FrameSite& frame, const Sightings& one) {
+  auto& [last, seen] = recent_[frame.position.stack_pointer() / 16 % recent_.size()];
+  if (last != frame || !seen.agrees_with(one)) {
+    last = frame;
+    seen = one;
+    if (const FrameSite function = in_function(frame); function.location)
+      note(function, one, by_function_);
+  }
+  // Leaves are many, and are seldom the frame at which a stack is cut.
+  if (seen.count == kEnoughSightings || (!frame.position.is_caller() && functions_[frame.location]))
+    return;
+  ++seen.count;
+  note(frame, one, by_location_);
 }
 
 const CallerEvidence::Sightings* CallerEvidence::best_for(const FrameSite& frame) const {
@@ -44,8 +58,8 @@ std::optional<StackEnd> CallerEvidence::trace(FrameSite frame,
   for (callers.clear(); callers.size() < kDeepestStack;) {
     const Sightings* seen = best_for(frame);
     if (seen == nullptr || seen->is_in_doubt) break;
-    const auto& [caller, end] = seen->caller;
-    if (!caller.location) return end;
+    const FrameSite caller{seen->caller, seen->position};
+    if (!caller.location) return seen->end;
     // Only a leaf can be without a frame.
     if (frame.position.is_caller() &&
         caller.position.stack_pointer() <= frame.position.stack_pointer())

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <functional>
 
+#include <array>
 #include "join/stack_layouts.h"
 
 namespace tconv {
@@ -18,39 +18,47 @@ class CallerEvidence {
   // stack pointer speaks, which finds both more callers and more contradictions.
   static constexpr uint8_t kEnoughSightings = 4;
 
-  // Gives one location for all those of a function, or none if its bounds are not known.
-  using FunctionOf = std::function<LocationId(LocationId)>;
-  explicit CallerEvidence(FunctionOf function_of) : function_of_(std::move(function_of)) {}
+  // For each location, one that stands for all of its function, or none if that is not known.
+  using Functions = Column<Location, LocationId>;
+  CallerEvidence(const Functions& functions, size_t expected_sites);
 
-  void note_call(const FrameSite& frame, const FrameSite& caller) { note(frame, {caller}); }
-  void note_end(const FrameSite& frame, StackEnd end) { note(frame, {{}, end}); }
+  void note_call(const FrameSite& frame, const FrameSite& caller) {
+    note(frame, {caller.position, caller.location});
+  }
+  void note_end(const FrameSite& frame, StackEnd end) { note(frame, {.end = end}); }
 
   // Fills `callers` with all that are above a frame, innermost first, and says how they end.
   // Nothing if one of them is unknown or in doubt: half a join is wrong far more often.
   std::optional<StackEnd> trace(FrameSite frame, std::vector<LocationId>& callers) const;
 
  private:
-  struct Caller {
-    FrameSite site;  // Has no location if the stack ends.
-    StackEnd end = StackEnd::whole;
-
-    bool operator==(const Caller&) const = default;
-  };
   struct Sightings {
-    Caller caller;
+    FramePosition position;  // Of the caller.
+    LocationId caller;       // None if the stack ends.
+    StackEnd end = StackEnd::whole;
     uint8_t count = 0;
     bool is_in_doubt = false;
+
+    bool agrees_with(const Sightings& other) const {
+      return position == other.position && caller == other.caller && end == other.end;
+    }
+  };
+  struct Recent {
+    FrameSite frame;
+    Sightings seen;
   };
   using Sites = boost::unordered_flat_map<FrameSite, Sightings, MemberHash>;
 
-  void note(const FrameSite& frame, const Caller& caller);
-  static void note(const FrameSite& frame, const Caller& caller, Sites& sites);
+  void note(const FrameSite& frame, const Sightings& one);
+  static void note(const FrameSite& frame, const Sightings& one, Sites& sites);
   FrameSite in_function(const FrameSite& frame) const;
   const Sightings* best_for(const FrameSite& frame) const;
 
-  FunctionOf function_of_;
+  const Functions& functions_;
   Sites by_location_;
   Sites by_function_;
+  // By stack pointer. A sample mostly repeats the one before, which this tells without hashing.
+  std::array<Recent, 512> recent_;
 };
 
 }  // namespace tconv

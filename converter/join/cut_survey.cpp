@@ -61,7 +61,7 @@ uint64_t CutSurvey::joinable_samples(ThreadJoiner& joiner) {
   for (auto first = selection_.begin(); first != selection_.end();) {
     const auto end =
         std::ranges::upper_bound(first, selection_.end(), first->thread, {}, &Selected::thread);
-    joiner.begin_thread();
+    joiner.begin_thread(static_cast<uint64_t>(end - first));
     for (auto each = first; each != end; ++each) joiner.learn(each->placed);
     for (; first != end; ++first) {
       cut += first->placed.is_cut() ? 1 : 0;

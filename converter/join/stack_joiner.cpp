@@ -32,7 +32,8 @@ TaskId StackJoiner::with_label(TaskId task) {
 }
 
 void StackJoiner::join_thread(ThreadId thread, ThreadJoiner& joiner) {
-  joiner.begin_thread();
+  if (held_.size_of(thread) == 0) return;
+  joiner.begin_thread(held_.size_of(thread));
   if (survey_.has_seen_cuts()) {
     held_.read(thread, [&](std::span<const HeldSample> samples) {
       for (const HeldSample& held : samples) joiner.learn(held.placed());

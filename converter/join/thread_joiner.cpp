@@ -11,29 +11,29 @@ ThreadJoiner::ThreadJoiner(CodeTables& code, const BinaryPlacer& binaries,
       layouts_(layouts),
       visits_(code.stacks.size()),
       moved_(code.stacks.size()),
-      functions_(code.locations.size()) {
+      functions_(code.locations.size()),
+      was_looked_up_(code.locations.size()) {
   for (const auto& [parent, location] : code.stacks) {
     depths_.add(parent ? depths_[parent] + 1 : 1);
     roots_.add(parent ? roots_[parent] : location);
   }
 }
 
-void ThreadJoiner::begin_thread() {
+void ThreadJoiner::begin_thread(uint64_t samples) {
   ++thread_;
-  evidence_.emplace([this](LocationId location) { return function_of(location); });
+  evidence_.emplace(functions_, std::min<uint64_t>(4 * samples, 2 * uint64_t{functions_.size()}));
   completions_ = {};
 }
 
-LocationId ThreadJoiner::function_of(LocationId location) {
-  std::optional<LocationId>& known = functions_[location];
-  if (known) return *known;
+void ThreadJoiner::find_function(LocationId location) {
+  was_looked_up_[location] = true;
   const auto [offset, binary, pseudo] = code_.locations[location];
   const Code* code = binary ? binaries_.image_of(binary).code() : nullptr;
   const auto address = code != nullptr ? code->address_of({offset}) : std::nullopt;
-  const auto bounds = address ? code->function_bounds(*address) : std::nullopt;
-  if (!bounds) return known.emplace();
-  return known.emplace(
-      by_function_start_.try_emplace({bounds->first, binary}, location).first->second);
+  if (const auto bounds = address ? code->function_bounds(*address) : std::nullopt) {
+    functions_[location] =
+        by_function_start_.try_emplace({bounds->first, binary}, location).first->second;
+  }
 }
 
 // Most samples share their outer frames, and those need be seen only a few times.
@@ -55,6 +55,7 @@ void ThreadJoiner::learn(const PlacedStack& placed) {
   for (Id<RelativeFrame> frame = layout.innermost; stack; frame = layouts_[frame].caller) {
     const FrameSite site{code_.stacks[stack].location,
                          layouts_[frame].position.moved_by(layout.outermost.stack_pointer())};
+    if (!was_looked_up_[site.location]) find_function(site.location);
     if (callee) evidence_->note_call(*callee, site);
     if (!is_news(stack, site, placed.end)) return;
     callee = site;

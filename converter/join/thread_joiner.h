@@ -12,7 +12,7 @@ class ThreadJoiner {
  public:
   ThreadJoiner(CodeTables& code, const BinaryPlacer& binaries, const StackLayouts& layouts);
 
-  void begin_thread();
+  void begin_thread(uint64_t samples);
   void learn(const PlacedStack& placed);
 
   bool can_join(const PlacedStack& placed);
@@ -38,7 +38,7 @@ class ThreadJoiner {
     StackId stack;
   };
 
-  LocationId function_of(LocationId location);
+  void find_function(LocationId location);
   bool is_news(StackId stack, const FrameSite& leaf, StackEnd end);
   FrameSite outermost_site(const PlacedStack& placed) const;
   StackId beneath(StackId callers, StackId stack);
@@ -52,7 +52,8 @@ class ThreadJoiner {
   Column<Stack, Visits> visits_;
   Column<Stack, Moved> moved_;
 
-  Column<Location, std::optional<LocationId>> functions_;
+  CallerEvidence::Functions functions_;
+  Column<Location, bool> was_looked_up_;
   boost::unordered_flat_map<Location, LocationId, MemberHash> by_function_start_;
 
   uint32_t thread_ = 0;

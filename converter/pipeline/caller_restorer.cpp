@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "binary/placement.h"
+#include "profile/merge.h"
 #include "unwind/skipped_callers.h"
 
 namespace tconv {
@@ -17,7 +18,7 @@ class BinaryCalls {
     const Placement& placement = placement_.emplace(binary, store);
     const Module& module = placement.located().module();
     if (placement.is_known() && !module.lacks_file() && module.architecture() != nullptr &&
-        module.architecture()->jump_at != nullptr)
+        module.architecture()->find_branches != nullptr)
       finder_.emplace(module);
   }
 
@@ -32,11 +33,15 @@ class BinaryCalls {
   std::optional<SkippedCallers> finder_;
 };
 
+enum class Role : uint8_t { none, kernel, caller };
+
+bool in_kernel(const Profile& profile, LocationId location) {
+  const BinaryId binary = profile.locations[location].binary;
+  return binary && profile.binaries[binary].in_kernel();
+}
+
 // Of the recorded chains, each once: the stack that ends in the innermost frame of user code.
 std::vector<StackId> user_leaves(const Profile& profile) {
-  Column<Location, uint8_t> in_kernel;
-  for (const Location& each : profile.locations)
-    in_kernel.add(each.binary && profile.binaries[each.binary].in_kernel() ? 1 : 0);
   Column<Stack, uint8_t> is_reached(profile.stacks.size());
   for (const SampleGroup& group : profile.groups) {
     if (group.end == StackEnd::recorded_chain && group.stack) is_reached[group.stack] = 1;
@@ -45,7 +50,7 @@ std::vector<StackId> user_leaves(const Profile& profile) {
   for (StackId id{profile.stacks.size()}; id.index-- > 0;) {
     const auto [parent, location] = profile.stacks[id];
     if (is_reached[id] == 0 || !parent) continue;
-    if (in_kernel[location] != 0) {
+    if (in_kernel(profile, location)) {
       is_reached[parent] = 1;
     } else {
       leaves.push_back(id);
@@ -97,7 +102,8 @@ CallerRestorer::CallerRestorer(Profile& profile, const BinaryStore& store, Threa
   keep_where(profile, outer, asking(&SkippedCallers::may_be_after), leaves, pool);
   keep_where(profile, own, asking(&SkippedCallers::is_frameless), leaves, pool);
 
-  const auto gap_between = [&](const Location& call, const Location& leaf) -> Gap {
+  using Found = std::optional<std::pair<Location, bool>>;  // And whether that is its call.
+  const auto caller_between = [&](const Location& call, const Location& leaf) -> Found {
     BinaryCalls& calls = calls_in(call.binary);
     const LinkAddress address = calls.address_of(call.offset).value_or(LinkAddress{});
     const auto caller = calls.finder().between(
@@ -108,60 +114,97 @@ CallerRestorer::CallerRestorer(Profile& profile, const BinaryStore& store, Threa
     if (calls.address_of(offset) != caller->address || offset < binary.first_offset ||
         offset >= binary.end_offset)
       return {};
-    return {{}, profile.locations.intern({offset, call.binary}), caller->is_call};
+    return std::pair(Location{offset, call.binary}, caller->is_call);
   };
-  boost::unordered_flat_map<std::pair<uint32_t, uint32_t>, Gap> known;
+  boost::unordered_flat_map<std::pair<uint32_t, uint32_t>, Found> known;
+  std::vector<Location> callers;
   for (const StackId leaf : leaves) {
     const auto [entry, is_new] = known.try_emplace({outer(leaf).index, own(leaf).index});
-    Gap& gap = entry->second;
+    Found& found = entry->second;
     if (is_new)
-      gap = gap_between(Location(profile.locations[outer(leaf)]),
-                        Location(profile.locations[own(leaf)]));
-    if (gap.caller) gaps_.push_back({leaf, gap.caller, gap.is_call});
+      found = caller_between(profile.locations[outer(leaf)], profile.locations[own(leaf)]);
+    if (!found) continue;
+    callers.push_back(found->first);
+    gaps_.push_back({leaf, {}, found->second});
+  }
+  const std::vector<LocationId> ids = profile.locations.intern_few(callers);
+  for (size_t index = 0; index < ids.size(); ++index) gaps_[index].caller = ids[index];
+}
+
+void CallerRestorer::drop_unknown_lines() {
+  std::vector<Gap*> unsure;
+  std::vector<Location> places;
+  std::vector<Frame> functions;
+  for (Gap& gap : gaps_) {
+    if (gap.is_call || profile_.frames_of(gap.caller).empty()) continue;
+    unsure.push_back(&gap);
+    places.push_back(profile_.locations[gap.caller]);
+    functions.push_back({profile_.frames_of(gap.caller).front().function});
+  }
+  const std::vector<LocationId> ids = profile_.locations.intern_few(places, functions);
+  for (size_t index = 0; index < ids.size(); ++index) {
+    if (const auto range = profile_.locations.range_of(unsure[index]->caller))
+      profile_.locations.set_range(ids[index], *range);
+    unsure[index]->caller = ids[index];
   }
 }
 
-LocationId CallerRestorer::without_line(LocationId location) {
-  const std::span<const Frame> frames = profile_.frames_of(location);
-  if (frames.empty()) return location;
-  const Frame function{frames.front().function};
-  const LocationId plain =
-      profile_.locations.intern(Location(profile_.locations[location]), {&function, 1});
-  if (const auto range = profile_.locations.range_of(location))
-    profile_.locations.set_range(plain, *range);
-  return plain;
+// Few stacks can be equal to a new one, so only those are hashed.
+Column<Stack, StackId> CallerRestorer::mend_stacks() {
+  Column<Location, Role> roles(profile_.locations.size());
+  for (const LocationId id : profile_.locations.ids()) {
+    if (in_kernel(profile_, id)) roles[id] = Role::kernel;
+  }
+  for (const Gap& gap : gaps_) roles[gap.caller] = Role::caller;
+
+  Table<Stack> stacks = profile_.stacks.take_rows();
+  Column<Stack, StackId> mended(stacks.size());
+  Column<Stack, uint8_t> is_known(stacks.size());
+  boost::unordered_flat_map<Stack, StackId, MemberHash> known;
+  for (StackId id{0}; id.index < mended.size(); ++id.index) {
+    const auto [parent, location] = stacks[id];
+    const bool follows_known =
+        parent && is_known[parent] != 0 &&
+        (roles[location] == Role::kernel || roles[stacks[parent].location] == Role::caller);
+    if (roles[location] != Role::caller && !follows_known) continue;
+    is_known[id] = 1;
+    known.emplace(stacks[id], id);
+  }
+  const auto intern = [&](Stack stack) {
+    StackId& id = known[stack];
+    return id ? id : id = stacks.add(stack);
+  };
+  for (const Gap& gap : gaps_) {
+    const auto [parent, location] = stacks[gap.leaf];
+    mended[gap.leaf] = intern({intern({parent, gap.caller}), location});
+  }
+  for (StackId id{0}; id.index < mended.size(); ++id.index) {
+    const auto [parent, location] = stacks[id];
+    if (roles[location] != Role::kernel || !parent || !mended[parent]) continue;
+    const Stack moved{mended[parent], location};
+    mended[id] = moved.parent.index < mended.size() ? intern(moved) : stacks.add(moved);
+  }
+  profile_.stacks = InternTable<Stack>(std::move(stacks));
+  return mended;
 }
 
-CallerRestorer::Result CallerRestorer::restore() {
-  if (gaps_.empty()) return {};
-  const uint32_t old_count = profile_.stacks.size();
-  Column<Stack, StackId> mended(old_count);
-  for (const auto& [leaf, caller, is_call] : gaps_) {
-    const auto [parent, location] = profile_.stacks[leaf];
-    const StackId between =
-        profile_.stacks.intern({parent, is_call ? caller : without_line(caller)});
-    mended[leaf] = profile_.stacks.intern({between, location});
-  }
-  for (StackId id{0}; id.index < old_count; ++id.index) {
-    const auto [parent, location] = profile_.stacks[id];
-    const BinaryId binary =
-        parent && mended[parent] ? profile_.locations[location].binary : BinaryId{};
-    if (binary && profile_.binaries[binary].in_kernel())
-      mended[id] = profile_.stacks.intern({mended[parent], location});
-  }
+uint64_t CallerRestorer::restore() {
+  if (gaps_.empty()) return 0;
+  drop_unknown_lines();
+  const Column<Stack, StackId> mended = mend_stacks();
 
-  Result result;
-  Table<SampleGroup> groups;
-  for (SampleGroup group : profile_.groups) {
-    if (group.end == StackEnd::recorded_chain && group.stack && mended[group.stack]) {
-      group.stack = mended[group.stack];
-      result.samples += profile_.totals[{groups.size()}].samples;
-      result.may_repeat = result.may_repeat || group.stack.index < old_count;
-    }
-    groups.add(group);
+  uint64_t samples = 0;
+  Table<SampleGroup> groups = profile_.groups.take_rows();
+  Column<Stack, bool> is_target(profile_.stacks.size());
+  for (SampleGroupId id{0}; id.index < groups.size(); ++id.index) {
+    SampleGroup& group = groups[id];
+    if (group.end != StackEnd::recorded_chain || !group.stack || !mended[group.stack]) continue;
+    group.stack = mended[group.stack];
+    is_target[group.stack] = group.stack.index < mended.size();
+    samples += profile_.totals[id].samples;
   }
-  profile_.groups = InternTable<SampleGroup>(std::move(groups));
-  return result;
+  set_groups(profile_, std::move(groups), is_target);
+  return samples;
 }
 
 }  // namespace tconv

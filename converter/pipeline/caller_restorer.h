@@ -12,12 +12,8 @@ class CallerRestorer {
   // Call it before locations are named. It adds those of the callers.
   CallerRestorer(Profile& profile, const BinaryStore& store, ThreadPool& pool);
 
-  struct Result {
-    uint64_t samples = 0;
-    bool may_repeat = false;  // Two groups of samples may now be the same.
-  };
-  // Call it after.
-  Result restore();
+  // Call it after. Returns how many samples have gained a caller.
+  uint64_t restore();
 
  private:
   struct Gap {
@@ -26,7 +22,9 @@ class CallerRestorer {
     bool is_call = false;  // Otherwise only its function is known.
   };
 
-  LocationId without_line(LocationId location);
+  void drop_unknown_lines();
+  // What each stack becomes. None for one that stays.
+  Column<Stack, StackId> mend_stacks();
 
   Profile& profile_;
   std::vector<Gap> gaps_;

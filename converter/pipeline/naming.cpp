@@ -59,8 +59,7 @@ NamedProfile name_profile(Profile raw, BinaryStore& store, const NamingOptions& 
   const NamingResult result = name_locations(
       profile, [&](BinaryId id) { return name_sources_of(profile.binaries[id], store); }, options,
       pool);
-  const CallerRestorer::Result restored = restorer.restore();
-  named.with_restored_caller = restored.samples;
+  named.with_restored_caller = restorer.restore();
   for (const BinaryId id : profile.binaries.ids()) {
     Binary& binary = profile.binaries[id];
     named.binaries.add(report_on(binary, store, result.findings[id]));
@@ -72,7 +71,7 @@ NamedProfile name_profile(Profile raw, BinaryStore& store, const NamingOptions& 
   profile.is_raw = false;
 
   const StandIns stand_ins{same_named_binaries(profile), same_clocks(profile)};
-  if (is_restyled || result.may_repeat || restored.may_repeat || !stand_ins.binaries.empty() ||
+  if (is_restyled || result.may_repeat || !stand_ins.binaries.empty() ||
       !stand_ins.events.empty()) {
     const Column<Binary, BinaryId> moved = unify(profile, stand_ins);
     Column<Binary, BinaryReport> reports(profile.binaries.size());

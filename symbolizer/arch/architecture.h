@@ -49,8 +49,12 @@ struct Call {
   std::optional<uint64_t> target = {};  // Of a direct call, with its mode bit.
 };
 
-struct Jump {
-  std::optional<uint64_t> target;  // Of a direct one.
+// A call or a jump.
+struct Branch {
+  uint64_t start = 0;
+  uint64_t end = 0;  // Only of a call.
+  bool is_call = false;
+  std::optional<uint64_t> target = {};  // Of a direct one.
 };
 
 class Path;
@@ -106,9 +110,10 @@ struct Architecture {
   bool (*follows_call)(const CodeView& code, uint64_t address) = nullptr;
   // Where the call before a return address goes, if it is a direct one.
   std::optional<uint64_t> (*call_target)(const CodeView& code, uint64_t address) = nullptr;
-  // The jump that starts at `address`, if the bytes there could be one. Given only where a
-  // recorded chain skips the caller of a leaf without a frame, and no link register tells of it.
-  std::optional<Jump> (*jump_at)(const CodeView& code, uint64_t address) = nullptr;
+  // Adds all that could be a branch, wherever instructions start. Given only where a recorded chain
+  // skips the caller of a leaf without a frame, and no link register tells of it.
+  void (*find_branches)(const CodeView& code, uint64_t start, uint64_t end,
+                        std::vector<Branch>& branches) = nullptr;
   // Reads a frame's layout from its code.
   std::optional<FrameRule> (*infer_rule)(const UndescribedFrame& frame) = nullptr;
 

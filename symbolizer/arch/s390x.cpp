@@ -40,17 +40,21 @@ std::optional<uint64_t> call_target(const CodeView& code, uint64_t address) {
   return displaced(address - 6, 2 * sign_extend(code.read<uint32_t>(address - 4), 32));
 }
 
-// brcl, brc, or bcr to any register but the link. An empty mask makes each a no-op.
-std::optional<Jump> jump_at(const CodeView& code, uint64_t address) {
-  const auto first = code.read<uint16_t>(address);
-  if (address % 2 != 0 || bits(first, 4, 4) == 0) return std::nullopt;
-  if ((first & 0xff0f) == 0xc004)
-    return Jump{displaced(address, 2 * sign_extend(code.read<uint32_t>(address + 2), 32))};
-  if ((first & 0xff0f) == 0xa704)
-    return Jump{displaced(address, 2 * sign_extend(code.read<uint16_t>(address + 2), 16))};
-  const Register target = register_at(first, 0, 4);
-  return first >> 8 == 0x07 && target != 0 && target != kLink ? std::optional(Jump{})
-                                                              : std::nullopt;
+void find_branches(const CodeView& code, uint64_t start, uint64_t end,
+                   std::vector<Branch>& branches) {
+  for (uint64_t at = start; at < end; at += 2) {
+    const auto first = code.read<uint16_t>(at);
+    const uint64_t far = displaced(at, 2 * sign_extend(code.read<uint32_t>(at + 2), 32));
+    const uint64_t near = displaced(at, 2 * sign_extend(code.read<uint16_t>(at + 2), 16));
+    if (first == 0xc0e5) branches.push_back({at, at + 6, true, far});
+    if (first >> 4 == 0x0de) branches.push_back({at, at + 2, true});
+    // brcl, brc, or bcr to any register but the link. An empty mask makes each a no-op.
+    if (bits(first, 4, 4) == 0) continue;
+    if ((first & 0xff0f) == 0xc004) branches.push_back({.start = at, .target = far});
+    if ((first & 0xff0f) == 0xa704) branches.push_back({.start = at, .target = near});
+    const Register target = register_at(first, 0, 4);
+    if (first >> 8 == 0x07 && target != 0 && target != kLink) branches.push_back({at});
+  }
 }
 
 std::optional<FrameRule> infer_rule(const UndescribedFrame& frame) {
@@ -78,7 +82,7 @@ extern const Architecture kS390x = {
     .signal_rule = signal_rule,
     .follows_call = follows_call,
     .call_target = call_target,
-    .jump_at = jump_at,
+    .find_branches = find_branches,
     .infer_rule = infer_rule,
 };
 

@@ -64,18 +64,29 @@ std::optional<uint64_t> call_target(const CodeView& code, uint64_t address) {
   return displaced(address, sign_extend(code.read<uint32_t>(address - 4), 32));
 }
 
-std::optional<Jump> jump_at(const CodeView& code, uint64_t address) {
-  const auto relative = [&]<class Distance>(uint64_t at, Distance /*type*/) {
-    return Jump{displaced(at + sizeof(Distance),
-                          sign_extend(code.read<Distance>(at), 8 * sizeof(Distance)))};
+void find_branches(const CodeView& code, uint64_t start, uint64_t end,
+                   std::vector<Branch>& branches) {
+  const auto far = [&](uint64_t at) {
+    return displaced(at + 4, sign_extend(code.read<uint32_t>(at), 32));
   };
-  const unsigned first = code.read<uint8_t>(address);
-  const unsigned second = code.read<uint8_t>(address + 1);
-  if (first == 0xe9) return relative(address + 1, uint32_t{});
-  if (first == 0xeb || first >> 4 == 7) return relative(address + 1, uint8_t{});
-  if (first == 0x0f && second >> 4 == 8) return relative(address + 2, uint32_t{});
-  if (first == 0xff && (second >> 3 & 7) == 4) return Jump{};
-  return std::nullopt;
+  uint64_t at = start - 1;
+  for (const unsigned first : code.at(start, end - start)) {
+    ++at;
+    if (first == 0xe8) {
+      branches.push_back({at, at + 5, true, far(at + 1)});
+    } else if (first == 0xe9) {
+      branches.push_back({.start = at, .target = far(at + 1)});
+    } else if (first == 0xeb || first >> 4 == 7) {
+      const int64_t distance = sign_extend(code.read<uint8_t>(at + 1), 8);
+      branches.push_back({.start = at, .target = displaced(at + 2, distance)});
+    } else if (first == 0x0f && code.read<uint8_t>(at + 1) >> 4 == 8) {
+      branches.push_back({.start = at, .target = far(at + 2)});
+    } else if (first == 0xff) {
+      const unsigned operation = bits(code.read<uint8_t>(at + 1), 3, 3);
+      if (operation == 2) branches.push_back({at, at + indirect_call_size(code, at), true});
+      if (operation == 4) branches.push_back({at});
+    }
+  }
 }
 
 // The return address lies `words` - 1 words above where `base` points.
@@ -156,7 +167,7 @@ extern const Architecture kI386 = {
     .plt_alignment = 8,
     .follows_call = follows_call,
     .call_target = call_target,
-    .jump_at = jump_at,
+    .find_branches = find_branches,
     .infer_rule = [](const UndescribedFrame& frame) { return infer_rule(k32Bit, frame); },
 };
 
@@ -175,7 +186,7 @@ extern const Architecture kX86_64 = {
     .plt_alignment = 8,
     .follows_call = follows_call,
     .call_target = call_target,
-    .jump_at = jump_at,
+    .find_branches = find_branches,
     .infer_rule = [](const UndescribedFrame& frame) { return infer_rule(k64Bit, frame); },
 };
 

@@ -29,28 +29,6 @@ std::optional<bool> SkippedCallers::has_frame(LinkAddress address, AddressKind k
   return chains_all && !has_left_stack(address.value);
 }
 
-// Every byte is tried as an instruction. What is none leads nowhere, or makes this give up.
-void SkippedCallers::read_code(Function& function) const {
-  constexpr size_t kMostProbes = 4;
-  const CodeView code = code_.code_around({function.start});
-  size_t probes = 0;
-  for (uint64_t at = function.start; at < function.end; ++at) {
-    if (architecture_.follows_call(code, at + 1) && !function.has_frame && probes++ < kMostProbes)
-      function.has_frame = has_frame({at}, AddressKind::return_address) == true;
-    if (const auto target = architecture_.call_target(code, at + 1))
-      function.calls.emplace(*target, at + 1);
-    const std::optional<Jump> jump = architecture_.jump_at(code, at);
-    if (!jump) continue;
-    if (!jump->target) {
-      function.has_indirect_tail_call = function.has_indirect_tail_call || has_left_stack(at);
-    } else if (const uint64_t target = *jump->target;
-               (target < function.start || target >= function.end) && is_entry(target) &&
-               has_left_stack(at)) {
-      function.tail_calls.insert(target);
-    }
-  }
-}
-
 bool SkippedCallers::is_entry(uint64_t address) const {
   if (code_.code_around({address}).bytes.empty()) return false;
   const auto bounds = code_.function_bounds({address});
@@ -61,38 +39,73 @@ bool SkippedCallers::is_entry(uint64_t address) const {
   return architecture_.plt_slot(code_.code_around({address}), address, 0).has_value();
 }
 
-const SkippedCallers::Function* SkippedCallers::function_from(uint64_t start) {
+// Bytes that only look like a branch lead nowhere, or make this give up.
+bool SkippedCallers::is_tail_call(const Branch& exit) const {
+  return (!exit.target || is_entry(*exit.target)) && has_left_stack(exit.start);
+}
+
+// The first call may come before the frame, as that for the address of 32-bit code does.
+bool SkippedCallers::has_frame(const Function& function) const {
+  constexpr size_t kMostProbes = 4;
+  const auto first = std::span(function.calls).first(std::min(function.calls.size(), kMostProbes));
+  return std::ranges::any_of(first, [this](const Branch& call) {
+    return has_frame({call.end - 1}, AddressKind::return_address) == true;
+  });
+}
+
+SkippedCallers::Function* SkippedCallers::function_from(uint64_t start) {
   const auto [entry, is_new] = functions_.try_emplace(start);
   std::optional<Function>& known = entry->second;
-  if (const auto bounds = is_new ? code_.function_bounds({start}) : std::nullopt;
-      bounds && bounds->first == start && bounds->second - start <= kLargestFunction)
-    read_code(known.emplace(Function{start, bounds->second}));
-  return known ? &*known : nullptr;
+  if (!is_new) return known ? &*known : nullptr;
+  const auto bounds = code_.function_bounds({start});
+  if (!bounds || bounds->first != start || bounds->second - start > kLargestFunction)
+    return nullptr;
+  Function& function = known.emplace(Function{start, bounds->second});
+  branches_.clear();
+  architecture_.find_branches(code_.code_around({start}), start, function.end, branches_);
+  for (const Branch& each : branches_) {
+    if (each.is_call) {
+      function.calls.push_back(each);
+    } else if (!each.target || !function.holds(*each.target)) {
+      function.exits.push_back(each);
+    }
+  }
+  return &function;
 }
 
 const SkippedCallers::Function* SkippedCallers::callee_of(LinkAddress call) {
   const auto target = architecture_.call_target(code_.code_around(call), call.value + 1);
-  const Function* callee = target ? function_from(*target) : nullptr;
+  Function* callee = target ? function_from(*target) : nullptr;
+  if (callee == nullptr) return nullptr;
   // After a tail call, the frame is another function's.
-  const bool stays = callee != nullptr && callee->has_frame && callee->tail_calls.empty() &&
-                     !callee->has_indirect_tail_call;
-  return stays ? callee : nullptr;
+  if (!callee->stays) {
+    callee->stays = has_frame(*callee) &&
+                    std::ranges::none_of(callee->exits,
+                                         [this](const Branch& exit) { return is_tail_call(exit); });
+  }
+  return callee->stays == true ? callee : nullptr;
+}
+
+// Its return address, if there is one call of `callee`, and none of a function that jumps there.
+std::optional<uint64_t> SkippedCallers::only_call(const Function& caller, uint64_t callee) {
+  const auto [entry, is_new] = only_calls_.try_emplace({caller.start, callee});
+  if (!is_new || std::ranges::count(caller.calls, callee, &Branch::target) != 1)
+    return entry->second;
+  const bool has_detour = std::ranges::any_of(caller.calls, [&](const Branch& call) {
+    const Function* other = call.target ? function_from(*call.target) : nullptr;
+    return other != nullptr && std::ranges::count(other->exits, callee, &Branch::target) > 0;
+  });
+  if (!has_detour) entry->second = std::ranges::find(caller.calls, callee, &Branch::target)->end;
+  return entry->second;
 }
 
 std::optional<SkippedCallers::Caller> SkippedCallers::between(LinkAddress call,
                                                               std::optional<LinkAddress> leaf) {
   const Function* caller = callee_of(call);
-  if (caller == nullptr || (leaf && leaf->value - caller->start < caller->end - caller->start))
-    return std::nullopt;
+  if (caller == nullptr || (leaf && caller->holds(leaf->value))) return std::nullopt;
   const auto bounds = leaf ? code_.function_bounds(*leaf) : std::nullopt;
-  const auto goes_on_to_leaf = [&](const std::pair<const uint64_t, uint64_t>& other) {
-    const Function* callee = function_from(other.first);
-    return callee != nullptr && callee->tail_calls.contains(bounds->first);
-  };
-  if (!bounds || caller->calls.count(bounds->first) != 1 ||
-      std::ranges::any_of(caller->calls, goes_on_to_leaf))
-    return Caller{{caller->start}};
-  return Caller{{caller->calls.find(bounds->first)->second - 1}, true};
+  const std::optional<uint64_t> end = bounds ? only_call(*caller, bounds->first) : std::nullopt;
+  return end ? Caller{{*end - 1}, true} : Caller{{caller->start}};
 }
 
 }  // namespace tconv

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "unwind/code.h"
 
@@ -20,7 +19,7 @@ class SkippedCallers {
     bool is_call = false;
   };
 
-  // The code's architecture must be one that has jump_at.
+  // The code's architecture must be one that has find_branches.
   explicit SkippedCallers(const Code& code) : code_(code), architecture_(*code.architecture()) {}
 
   // Whether the call that ends at `call` goes to a function that is still running below it, with
@@ -39,22 +38,27 @@ class SkippedCallers {
   struct Function {
     uint64_t start = 0;
     uint64_t end = 0;
-    bool has_frame = false;
-    bool has_indirect_tail_call = false;
-    std::set<uint64_t> tail_calls;
-    std::multimap<uint64_t, uint64_t> calls;  // Return addresses by target.
+    std::vector<Branch> calls;
+    std::vector<Branch> exits;  // Jumps that may lead out of it.
+    std::optional<bool> stays;  // Whether it has a frame, and makes no tail call.
+
+    bool holds(uint64_t address) const { return address - start < end - start; }
   };
 
   std::optional<bool> has_frame(LinkAddress address, AddressKind kind) const;
   bool has_left_stack(uint64_t address) const;
   bool is_entry(uint64_t address) const;
-  const Function* function_from(uint64_t start);
-  void read_code(Function& function) const;
+  bool is_tail_call(const Branch& exit) const;
+  bool has_frame(const Function& function) const;
+  Function* function_from(uint64_t start);
   const Function* callee_of(LinkAddress call);
+  std::optional<uint64_t> only_call(const Function& caller, uint64_t callee);
 
   const Code& code_;
   const Architecture& architecture_;
   std::map<uint64_t, std::optional<Function>> functions_;
+  std::map<std::pair<uint64_t, uint64_t>, std::optional<uint64_t>> only_calls_;
+  std::vector<Branch> branches_;
 };
 
 }  // namespace tconv
