@@ -27,7 +27,8 @@ def program(has_start_lines: bool) -> bytes:
     module[20:23] = TEXT, TEXT + COUNT * SIZE, TEXT
     module[40 if has_start_lines else 38] = start + len(table)
     size = start + len(table) + len(tree)
-    header = b"\x7fELF\2\1\1".ljust(16, b"\0") + struct.pack("<HHIQQQI6H", 2, 62, 1, TEXT, 64, 0, 0, 64, 56, 1, 64, 0, 0)
+    header = b"\x7fELF\2\1\1".ljust(16, b"\0")
+    header += struct.pack("<HHIQQQI6H", 2, 62, 1, TEXT, 64, 0, 0, 64, 56, 1, 64, 0, 0)
     segment = struct.pack("<II6Q", 1, 6, 0, 0, 0, size, size, 8)
     return header + segment + struct.pack("<50Q", *module) + table + tree
 
