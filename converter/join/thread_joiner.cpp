@@ -21,7 +21,9 @@ ThreadJoiner::ThreadJoiner(CodeTables& code, const BinaryPlacer& binaries,
 
 void ThreadJoiner::begin_thread(uint64_t samples) {
   ++thread_;
-  evidence_.emplace(functions_, std::min<uint64_t>(4 * samples, 2 * uint64_t{functions_.size()}));
+  evidence_.reset();
+  evidence_ = std::make_unique<CallerEvidence>(
+      functions_, std::min<uint64_t>(4 * samples, 2 * uint64_t{functions_.size()}));
   completions_ = {};
 }
 

@@ -57,7 +57,7 @@ class ThreadJoiner {
   boost::unordered_flat_map<Location, LocationId, MemberHash> by_function_start_;
 
   uint32_t thread_ = 0;
-  std::optional<CallerEvidence> evidence_;
+  std::unique_ptr<CallerEvidence> evidence_;
   boost::unordered_flat_map<FrameSite, Completion, MemberHash> completions_;
   std::vector<LocationId> callers_;
   std::vector<StackId> pending_;

@@ -19,18 +19,18 @@ class BinaryCalls {
     const Module& module = placement.located().module();
     if (placement.is_known() && !module.lacks_file() && module.architecture() != nullptr &&
         module.architecture()->find_branches != nullptr)
-      finder_.emplace(module);
+      finder_ = std::make_unique<SkippedCallers>(module);
   }
 
   // Nothing unless finder() can be asked about it.
   std::optional<LinkAddress> address_of(uint64_t offset) const {
     return placement_ && finder_ ? placement_->link_address({offset}) : std::nullopt;
   }
-  SkippedCallers& finder() { return finder_.value(); }
+  SkippedCallers& finder() { return *finder_; }
 
  private:
   std::optional<Placement> placement_;
-  std::optional<SkippedCallers> finder_;
+  std::unique_ptr<SkippedCallers> finder_;
 };
 
 enum class Role : uint8_t { none, kernel, caller };
