@@ -75,6 +75,9 @@ struct Diagnostic {
     input_without_times,
     no_path_labels,
     no_such_label,
+    pattern_matches_nothing,
+    left_out_by_frames,
+    no_cpu_clock,
     events_left_out,
 
     // A binary.
@@ -120,6 +123,8 @@ struct Diagnostic {
     run_without_samples,
     weights_are_periods,
     named_on_one_side,
+    lines_on_one_side,
+    gate_matches_nothing,
 
     // From a profile that a newer release wrote.
     unknown,

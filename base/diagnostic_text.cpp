@@ -160,6 +160,12 @@ constexpr auto kWordings = std::to_array<Wording>({
      "--labels path: no input's path has a folder named KEY=VALUE"},
     {no_such_label, "no_such_label", kWarning,
      "--group-by: no sample has the label {0}; it could be {1}"},
+    {pattern_matches_nothing, "pattern_matches_nothing", kWarning,
+     "--{0} {1}: no sampled function, file or binary matches"},
+    {left_out_by_frames, "left_out_by_frames", kNote,
+     "--focus, --ignore or --hide left out {count}", "sample"},
+    {no_cpu_clock, "no_cpu_clock", kWarning,
+     "wall-clock time lacks the time on a CPU; record with -e cpu-clock too"},
     {events_left_out, "events_left_out", kWarning,
      "shows only the {count} of {0}; choose another with --event, or write pprof, which keeps all",
      "sample"},
@@ -230,11 +236,16 @@ constexpr auto kWordings = std::to_array<Wording>({
     {run_without_samples, "run_without_samples", kWarning,
      "is left out, since it has no samples of {0}"},
     {weights_are_periods, "weights_are_periods", kWarning,
-     "its weights seem to be periods, so its noise is a guess; compare the captures, or fold them "
-     "with --weight samples"},
+     "its weights seem to be periods, so its noise is a guess; compare the captures, or if they "
+     "are counts say so with --weight samples"},
     {named_on_one_side, "named_on_one_side", kWarning,
-     "has names on one side only, so the changes of its functions are not real; give both builds "
-     "with {0}"},
+     "has names on one side only, so it is compared as a whole, and its functions are not; give "
+     "both builds with {0}"},
+    {lines_on_one_side, "lines_on_one_side", kNote,
+     "has debug information on one side only, so it is compared without inline frames and lines; "
+     "give both builds' with {0}"},
+    {gate_matches_nothing, "gate_matches_nothing", kWarning,
+     "--gate {0}: no sampled row has that name, so it cannot fail"},
     {unknown, "unknown", kWarning, "a newer tconv reported {0}"},
 });
 

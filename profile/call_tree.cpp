@@ -19,8 +19,8 @@ CallTree::Kind kind_of(const Profile& profile, const Location& location) {
 }  // namespace
 
 Id<CallTree::Item> CallTree::intern(const Look& look, bool is_own_code) {
-  const Id<Item> id = items.intern(
-      {strings.intern(look.name), strings.intern(look.binary), look.kind, look.is_inlined});
+  const Id<Item> id = items.intern({strings.intern(look.name), strings.intern(look.binary),
+                                    look.kind, look.is_inlined, strings.intern(look.qualifier)});
   if (id.index == sources.size()) sources.add({StringTable::kEmpty});
   Source& source = sources[id];
   if (source.file == StringTable::kEmpty)
@@ -50,7 +50,7 @@ void CallTree::add_items(const Profile& profile, LocationId location, const View
               profile.strings[function.file],
               function.start_line != 0 ? function.start_line : frame.line};
     view.frame(look, place, &frame);
-    chains.push_back(intern(look, &frame == frames.data()));
+    if (!look.is_left_out) chains.push_back(intern(look, &frame == frames.data()));
   }
 }
 
@@ -119,7 +119,8 @@ CallTree CallTree::part(std::span<const std::pair<Id<Node>, SampleTotals>> sampl
                       item.kind,
                       item.is_inlined,
                       strings[source.file],
-                      source.line};
+                      source.line,
+                      strings[item.qualifier]};
       copy = copies[missing.back()] =
           part.nodes.intern({copy, part.intern(look, source.has_own_code)});
     }

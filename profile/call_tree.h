@@ -22,15 +22,19 @@ class CallTree {
     // These do not tell frames apart. The first that is seen stands for all.
     std::string_view file;
     uint32_t line = 0;
+
+    std::string_view qualifier;  // Tells it from others of its name.
+    bool is_left_out = false;
   };
   struct Item {
     StringId name;
     StringId binary;
     Kind kind = Kind::user;
     bool is_inlined = false;
+    StringId qualifier = StringTable::kEmpty;
 
     bool operator==(const Item&) const = default;
-    uint64_t hash() const { return hash_of(name.index, binary.index); }
+    uint64_t hash() const { return hash_of(name.index, binary.index, qualifier.index); }
   };
   struct Source {
     StringId file;

@@ -1,9 +1,8 @@
 #include "profile/grouping.h"
 
 namespace tconv {
-namespace {
 
-std::optional<std::string> value_of(const Profile& profile, const Task& task,
+std::optional<std::string> label_of(const Profile& profile, const Task& task,
                                     std::string_view key) {
   std::optional<std::string> values;
   for (const Label& label : profile.labels_in(task.labels)) {
@@ -22,12 +21,10 @@ std::optional<std::string> value_of(const Profile& profile, const Task& task,
   return std::nullopt;
 }
 
-}  // namespace
-
 std::map<std::optional<std::string>, std::vector<SampleGroupId>> samples_by_label(
     const Profile& profile, std::string_view key) {
   Column<Task, std::optional<std::string>> values;
-  for (const Task& task : profile.tasks) values.add(value_of(profile, task, key));
+  for (const Task& task : profile.tasks) values.add(label_of(profile, task, key));
   std::map<std::optional<std::string>, std::vector<SampleGroupId>> samples;
   for (const SampleGroupId id : profile.groups.ids()) {
     const SampleGroup& group = profile.groups[id];

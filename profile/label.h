@@ -62,6 +62,14 @@ struct BuiltInLabels {
   }
 };
 
+// The label that says what a thread was doing, in off-CPU and wall-clock time.
+namespace thread_state {
+inline constexpr std::string_view kKey = "state";
+inline constexpr std::string_view kRunning = "running";
+inline constexpr std::string_view kSleeping = "sleeping";
+inline constexpr std::string_view kPreempted = "preempted";
+}  // namespace thread_state
+
 // The label of samples whose stack was completed from others.
 inline constexpr std::string_view kJoinedKey = "joined";
 inline constexpr std::string_view kJoinedValue = "true";

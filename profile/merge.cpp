@@ -241,6 +241,32 @@ void set_groups(Profile& profile, Table<SampleGroup> groups,
   if (profile.timeline && next.index < moved.size()) profile.timeline->regroup(moved);
 }
 
+void rewrite_samples(Profile& profile, const Table<SampleGroup>& groups) {
+  const Column<SampleGroup, SampleTotals> totals = std::exchange(profile.totals, {});
+  profile.groups = {};
+  for (const EventId id : profile.events.ids())
+    profile.events[id].samples = profile.events[id].period_sum = 0;
+  Column<SampleGroup, SampleGroupId> moved;
+  for (const SampleGroupId id : groups.ids())
+    moved.add(groups[id].task ? profile.add_totals(groups[id], totals[id]) : SampleGroupId{});
+  if (!profile.timeline) return;
+  const Timeline old = std::exchange(*profile.timeline, Timeline());
+  for (const ThreadId thread : profile.threads.ids()) {
+    std::vector<std::optional<uint64_t>> cpu_times;
+    if (thread.index < profile.details.threads.size())
+      cpu_times.swap(profile.details.threads[thread].cpu_times);
+    size_t position = 0;
+    old.read(thread, [&](std::span<const Timeline::Row> rows) {
+      for (Timeline::Row row : rows) {
+        row.group = moved[row.group];
+        if (row.group) profile.timeline->add(thread, row);
+        if (position++ < cpu_times.size() && row.group)
+          profile.details.threads[thread].cpu_times.push_back(cpu_times[position - 1]);
+      }
+    });
+  }
+}
+
 Column<Binary, BinaryId> unify(Profile& profile, const StandIns& stand_ins) {
   Profile unified;
   Column<Binary, BinaryId> binaries =

@@ -32,6 +32,9 @@ Profile merge(Profile first, Profile second);
 // Only those with a marked stack can be.
 void set_groups(Profile& profile, Table<SampleGroup> groups, const Column<Stack, bool>& may_repeat);
 
+// Likewise, but any may be the same or have another event, and those without a task are dropped.
+void rewrite_samples(Profile& profile, const Table<SampleGroup>& groups);
+
 // What takes the place of some rows of a profile, and stands for itself. Each may be shorter than
 // its table.
 struct StandIns {

@@ -42,6 +42,16 @@ LabelSetId ThreadTables::intern_labels(std::vector<Label> labels) {
   return set;
 }
 
+TaskId ThreadTables::with_label(TaskId task, std::string_view key, std::string_view value) {
+  Task labelled = tasks[task];
+  std::vector<Label> labels = labels_in(labelled.labels);
+  const Label label{strings.intern(key), strings.intern(value)};
+  if (std::ranges::count(labels, label.key, &Label::key) > 0) return task;
+  labels.push_back(label);
+  labelled.labels = intern_labels(std::move(labels));
+  return tasks.intern(labelled);
+}
+
 std::vector<Label> ThreadTables::labels_in(LabelSetId set) const {
   std::vector<Label> labels;
   for (; set; set = label_sets[set].rest) labels.push_back(label_sets[set].label);

@@ -34,6 +34,8 @@ struct ThreadTables {
 
   // None for no labels. Only the order of one key's values matters.
   LabelSetId intern_labels(std::vector<Label> labels);
+  // That task with one more label, unless it has one of that key.
+  TaskId with_label(TaskId task, std::string_view key, std::string_view value);
   // By key.
   std::vector<Label> labels_in(LabelSetId set) const;
   // Its text, or its number in decimal.

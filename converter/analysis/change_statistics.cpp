@@ -4,6 +4,7 @@
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <map>
 
 namespace tconv {
 namespace {
@@ -14,15 +15,15 @@ double square(double value) { return value * value; }
 
 // One function on one side.
 struct SideSummary {
-  explicit SideSummary(std::span<const Measurement> measurements)
-      : runs(static_cast<double>(measurements.size())) {
+  SideSummary(std::span<const Measurement> measurements, const Runs& all)
+      : runs(static_cast<double>(all.count)) {
     for (const Measurement& each : measurements) {
       samples += each.samples;
       mean += each.cost / runs;
-      per_sample += each.usual_period / square(runs);
     }
-    if (samples > 0) per_sample = mean / samples;
+    per_sample = samples > 0 ? mean / samples : all.usual_periods / square(runs);
     if (runs < 2) return;
+    spread = (runs - static_cast<double>(measurements.size())) * square(mean) / (runs - 1);
     for (const Measurement& each : measurements) spread += square(each.cost - mean) / (runs - 1);
     spread -= runs * samples * square(per_sample);
   }
@@ -90,22 +91,43 @@ Change estimate(const Sides& sides, double usual_spread, double risk, double z) 
   return {before.mean, after.mean, change - margin(-1), change + margin(1)};
 }
 
-}  // namespace
-
-std::vector<Change> estimate_changes(std::span<const Measurements> functions) {
-  if (functions.empty()) return {};
+std::vector<Sides> sides_of(std::span<const Measurements> functions, const Runs& before,
+                            const Runs& after) {
   std::vector<Sides> sides;
   sides.reserve(functions.size());
-  for (const Measurements& each : functions) sides.emplace_back(each.before, each.after);
+  for (const Measurements& each : functions)
+    sides.emplace_back(SideSummary(each.before, before), SideSummary(each.after, after));
+  return sides;
+}
 
-  const double usual_spread = usual_relative_spread(sides);
-  const double risk =
-      kRisk / 2 / static_cast<double>(functions.size());  // Bonferroni, for each end.
-  const double z = quantile(complement(boost::math::normal(), risk));
-  std::vector<Change> changes;
-  changes.reserve(sides.size());
-  for (const Sides& each : sides) changes.push_back(estimate(each, usual_spread, risk, z));
-  return changes;
+}  // namespace
+
+Measurements Measurements::sum_of(std::span<const Measurements* const> parts) {
+  Measurements sum;
+  for (const auto side : {&Measurements::before, &Measurements::after}) {
+    std::map<uint32_t, std::pair<double, double>> by_run;  // Costs and their variances.
+    for (const Measurements* part : parts) {
+      for (const auto& [run, samples, cost] : part->*side) {
+        by_run[run].first += cost;
+        by_run[run].second += square(cost) / samples;
+      }
+    }
+    for (const auto& [run, sums] : by_run)
+      (sum.*side).push_back({run, square(sums.first) / sums.second, sums.first});
+  }
+  return sum;
+}
+
+ChangeEstimator::ChangeEstimator(std::span<const Measurements> functions, const Runs& before,
+                                 const Runs& after)
+    : before_(before),
+      after_(after),
+      usual_spread_(usual_relative_spread(sides_of(functions, before, after))),
+      risk_(kRisk / 2 / static_cast<double>(functions.size())),  // Bonferroni, for each end.
+      z_(quantile(complement(boost::math::normal(), risk_))) {}
+
+Change ChangeEstimator::change_in(const Measurements& function) const {
+  return estimate({{function.before, before_}, {function.after, after_}}, usual_spread_, risk_, z_);
 }
 
 }  // namespace tconv

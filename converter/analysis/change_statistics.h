@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -7,14 +8,24 @@ namespace tconv {
 
 // What one run measured of one function.
 struct Measurement {
+  uint32_t run = 0;
   double samples = 0;  // As many of equal weight as would be as certain.
   double cost = 0;
-  double usual_period = 0;  // The cost of one of that run's samples.
 };
 
+// Each by run, and without the runs that have no sample of it.
 struct Measurements {
   std::vector<Measurement> before;
   std::vector<Measurement> after;
+
+  // Of several functions together.
+  static Measurements sum_of(std::span<const Measurements* const> parts);
+};
+
+// All the runs of one side. It needs at least one.
+struct Runs {
+  size_t count = 0;
+  double usual_periods = 0;  // The sum of what one sample costs in each.
 };
 
 // Costs are means over a side's runs.
@@ -24,11 +35,23 @@ struct Change {
   double low = 0;  // The confidence interval of after - before.
   double high = 0;
 
+  double difference() const { return after - before; }
   bool stands_out() const { return low > 0 || high < 0; }
 };
 
-// The intervals hold together at 95%. Each side needs at least one run. docs/diff.md has the
-// method.
-std::vector<Change> estimate_changes(std::span<const Measurements> functions);
+// The intervals of all `functions` hold together at 95%. docs/diff.md has the method.
+class ChangeEstimator {
+ public:
+  ChangeEstimator(std::span<const Measurements> functions, const Runs& before, const Runs& after);
+
+  Change change_in(const Measurements& function) const;
+
+ private:
+  Runs before_;
+  Runs after_;
+  double usual_spread_;
+  double risk_;
+  double z_;
+};
 
 }  // namespace tconv

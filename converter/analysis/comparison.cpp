@@ -3,20 +3,14 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "analysis/moved_cost.h"
 #include "base/error.h"
-#include "profile/call_tree.h"
 
 namespace tconv {
 namespace {
 
-using NodeOf = Column<SampleGroup, Id<CallTree::Node>>;
-
-// Between builds a function moves, is inlined, or ends up in a library of another name.
-void keep_name_alone(CallTree::Look& look, const Location& /*place*/, const Frame* /*frame*/) {
-  look = {look.name};
-}
+using Item = CallTree::Item;
 
 // Other tools' pprof files call every clock "cpu", so "cpu-clock:u" comes without its modifier.
 bool differ_by_modifiers(std::string_view left, std::string_view right) {
@@ -51,74 +45,91 @@ Comparison::Side side_of(const Profile& runs, const Event& wanted) {
                                 others, event_name));
 }
 
-std::vector<std::vector<SampleGroupId>> groups_by_run(const Profile& runs, EventId event) {
-  std::vector<std::vector<SampleGroupId>> groups(runs.captures.size());
-  for (const SampleGroupId id : runs.groups.ids()) {
-    const SampleGroup& group = runs.groups[id];
-    if (group.event == event)
-      groups[runs.threads[runs.tasks[group.task].thread].capture].push_back(id);
+bool is_sampled(const Measurements& each) { return !each.before.empty() || !each.after.empty(); }
+
+// Makes rows and moves of what the runs measured.
+class RowMaker {
+ public:
+  RowMaker(const RunMeasures& measures, const Runs& before, const Runs& after, Comparison& result)
+      : measures_(measures),
+        tree_(measures.tree),
+        compared_(measures.options.by_total ? measures.total : measures.self),
+        estimator_(tested(), before, after),
+        result_(result),
+        row_of_(tree_.items.size()) {}
+
+  void run(const ComparisonOptions& options) {
+    result_.whole = result_.rest = estimator_.change_in(measures_.whole);
+    std::vector<const Measurements*> rest;
+    for (const Id<Item> item : tree_.items.ids()) {
+      const Comparison::Row row = row_for(item);
+      if (!options.is_ignored ||
+          !(options.is_ignored(row.name) || options.is_ignored(row.full_name())))
+        rest.push_back(&measures_.self[item]);
+      if (!is_sampled(compared_[item])) continue;
+      row_of_[item] = result_.rows.size();
+      result_.rows.push_back(row);
+    }
+    if (rest.size() < tree_.items.size())
+      result_.rest = estimator_.change_in(Measurements::sum_of(rest));
+    if (options.grouping == Grouping::thread || options.grouping == Grouping::label) return;
+    add_moves(measures_.self, false);
+    if (measures_.options.by_total) add_moves(measures_.total, true);
   }
 
-  return groups;
-}
-
-// Folded stacks do not say whether they count samples or add periods up. Returns what one sample
-// seems to weigh: a clock's periods are all multiples of it, and no file has so many samples.
-double weight_of_a_sample(const Profile& profile, std::span<const SampleGroupId> groups) {
-  constexpr uint64_t kShortestPeriod = 1000;
-  constexpr double kMostSamples = 5e7;
-  if (!profile.tasks[profile.groups[groups.front()].task].may_be_function) return 1;
-  std::vector<uint64_t> weights;
-  weights.reserve(groups.size());
-  for (const SampleGroupId id : groups) weights.push_back(profile.totals[id].samples);
-  std::ranges::sort(weights);
-  const uint64_t step =
-      std::accumulate(weights.begin(), weights.end(), uint64_t{0}, std::gcd<uint64_t, uint64_t>);
-  if (step >= kShortestPeriod && weights.size() > 1) return static_cast<double>(step);
-  return std::accumulate(weights.begin(), weights.end(), 0.0) > kMostSamples
-             ? static_cast<double>(weights[weights.size() / 2])
-             : 1;
-}
-
-// One for each of the tree's items, and a last for the whole.
-std::vector<Measurement> measure_run(const Profile& profile, std::span<const SampleGroupId> groups,
-                                     const CallTree& tree, const NodeOf& node_of,
-                                     const ComparisonOptions& options) {
-  CallTree::Weights self(tree.nodes.size());
-  SampleTotals all;
-  for (const SampleGroupId id : groups) {
-    self[node_of[id]] += profile.shown_totals(id);
-    all += profile.shown_totals(id);
+ private:
+  std::vector<Measurements> tested() const {
+    std::vector<Measurements> all = {measures_.whole};
+    std::ranges::copy_if(compared_, std::back_inserter(all), is_sampled);
+    return all;
   }
-  // Where periods vary, the long ones set the uncertainty, and a function may have missed its share
-  // of them.
-  const auto telling_period = [&](const SampleTotals& totals) {
-    return options.weight == Weight::samples || totals.period_sum == 0
-               ? 1
-               : static_cast<double>(totals.period_squares) /
-                     static_cast<double>(totals.period_sum);
-  };
-  const double usual = telling_period(all) * weight_of_a_sample(profile, groups);
-  const double scale =
-      options.normalizes
-          ? 1 / static_cast<double>(std::max<uint64_t>(weight_of(all, options.weight), 1))
-          : 1;
-  const auto measurement = [&](const SampleTotals& totals) {
-    const auto cost = static_cast<double>(weight_of(totals, options.weight));
-    return Measurement{cost / std::max(usual, telling_period(totals)), cost * scale, usual * scale};
-  };
-  std::vector<Measurement> measurements;
-  measurements.reserve(tree.items.size() + 1);
-  for (const CallTree::Cost& cost : tree.costs(self))
-    measurements.push_back(measurement(options.by_total ? cost.total : cost.self));
-  measurements.push_back(measurement(all));
-  return measurements;
-}
+
+  Comparison::Row row_for(Id<Item> item) const {
+    const auto text = [this](StringId id) { return std::string(tree_.strings[id]); };
+    return {text(tree_.items[item].name), text(tree_.items[item].qualifier),
+            text(tree_.sources[item].file), estimator_.change_in(compared_[item])};
+  }
+
+  void add_moves(const Column<Item, Measurements>& measurements, bool are_totals) {
+    Column<Item, Change> changes;
+    for (const Measurements& each : measurements) changes.add(estimator_.change_in(each));
+    for (const auto& [items, within] : find_moves(tree_, measures_.below, changes, are_totals)) {
+      Comparison::Move move;
+      std::vector<const Measurements*> parts;
+      bool is_news = false;
+      for (const Id<Item> item : items) {
+        Comparison::Row& row = result_.rows[row_of_[item]];
+        (changes[item].difference() > 0 ? move.to : move.from).push_back(row.full_name());
+        parts.push_back(&measurements[item]);
+        if (row.move) continue;
+        row.move = result_.moves.size();
+        is_news = true;
+      }
+      for (const Id<Item> item : within) {
+        Comparison::Row& row = result_.rows[row_of_[item]];
+        if (row.move || !is_sampled(compared_[item])) continue;
+        row.move = result_.moves.size();
+        is_news = true;
+      }
+      move.change = estimator_.change_in(Measurements::sum_of(parts));
+      if (is_news) result_.moves.push_back(std::move(move));
+    }
+  }
+
+  const RunMeasures& measures_;
+  const CallTree& tree_;
+  const Column<Item, Measurements>& compared_;
+  ChangeEstimator estimator_;
+  Comparison& result_;
+  Column<Item, size_t> row_of_;
+};
 
 }  // namespace
 
-Comparison::Comparison(const Profile& earlier, const Profile& later,
-                       const ComparisonOptions& options) {
+Comparison::Comparison(CommonView& view, const ComparisonOptions& options)
+    : limits(view.diagnostics()) {
+  const Profile& earlier = view.profile(CommonView::before);
+  const Profile& later = view.profile(CommonView::after);
   const EventId main = earlier.main_event();
   const Event event =
       main && earlier.events[main].samples > 0 ? earlier.events[main].as_shown() : Event{};
@@ -126,47 +137,24 @@ Comparison::Comparison(const Profile& earlier, const Profile& later,
   after = side_of(later, event);
 
   CallTree tree;
-  const NodeOf earlier_nodes = tree.add(earlier, {keep_name_alone});
-  const NodeOf later_nodes = tree.add(later, {keep_name_alone});
-  std::vector<Measurements> all(tree.items.size() + 1);
-  const auto measure = [&](const Profile& runs, const NodeOf& node_of, Side& side,
-                           auto Measurements::* list) {
-    const CaptureFacts* capture = runs.captures.data();
-    for (const std::vector<SampleGroupId>& groups : groups_by_run(runs, side.event)) {
-      const std::string& name = capture++->name;
-      if (groups.empty()) {
-        side.diagnostics.push_back({Diagnostic::run_without_samples, name, {event.name}});
-        continue;
-      }
-      if (weight_of_a_sample(runs, groups) > 1) {
-        side.diagnostics.push_back({Diagnostic::weights_are_periods, name});
-      }
-      const std::vector<Measurement> run = measure_run(runs, groups, tree, node_of, options);
-      for (size_t index = 0; index < run.size(); ++index) (all[index].*list).push_back(run[index]);
-      ++side.runs;
-    }
-  };
-  measure(earlier, earlier_nodes, before, &Measurements::before);
-  measure(later, later_nodes, after, &Measurements::after);
+  const auto later_nodes =
+      tree.add(later, view.by(options.grouping, options.label_key, CommonView::after));
+  const auto earlier_nodes =
+      tree.add(earlier, view.by(options.grouping, options.label_key, CommonView::before));
+  RunMeasures measures(tree, options.measure);
+  const Runs earlier_runs = measures.add_side(earlier, earlier_nodes, before.event,
+                                              &Measurements::before, before.diagnostics);
+  const Runs later_runs =
+      measures.add_side(later, later_nodes, after.event, &Measurements::after, after.diagnostics);
+  before.runs = earlier_runs.count;
+  after.runs = later_runs.count;
 
-  std::vector<Measurements> sampled;
-  for (const Id<CallTree::Item> item : tree.items.ids()) {
-    const auto has_samples = [](const Measurement& each) { return each.samples > 0; };
-    Measurements& function = all[item.index];
-    if (std::ranges::none_of(function.before, has_samples) &&
-        std::ranges::none_of(function.after, has_samples))
-      continue;
-    rows.push_back({std::string(tree.strings[tree.items[item].name])});
-    sampled.push_back(std::move(function));
-  }
-  sampled.push_back(all.back());
+  RowMaker(measures, earlier_runs, later_runs, *this).run(options);
   if (rows.empty()) throw Error(earlier.captures.front().name, "has no cost to compare");
-  const std::vector<Change> changes = estimate_changes(sampled);
-  whole = changes.back();
-  for (size_t index = 0; index < rows.size(); ++index) rows[index].change = changes[index];
   std::ranges::sort(rows, {}, [](const Row& row) {
-    return std::tuple(!row.change.stands_out(), -std::abs(row.change.after - row.change.before),
-                      std::string_view(row.name));
+    return std::tuple(!row.change.stands_out(), row.change.stands_out() && row.move,
+                      -std::abs(row.change.difference()), std::string_view(row.name),
+                      std::string_view(row.qualifier));
   });
 }
 

@@ -1,22 +1,36 @@
 #pragma once
 
-#include "analysis/change_statistics.h"
-#include "profile/profile.h"
-#include "profile/write_options.h"
+#include "analysis/common_view.h"
+#include "analysis/run_measures.h"
 
 namespace tconv {
 
 struct ComparisonOptions {
-  bool by_total = false;
-  bool normalizes = false;  // Compares shares, not costs.
-  Weight weight = Weight::period;
+  MeasureOptions measure;
+  Grouping grouping = Grouping::function;
+  std::string label_key;
+  // Whether the own cost of a row is to be left out of `Comparison::rest`.
+  std::function<bool(std::string_view name)> is_ignored;
 };
 
-// What got dearer or cheaper, function by function.
+// What got dearer or cheaper, row by row.
 struct Comparison {
   struct Row {
     std::string name;
+    std::string qualifier;  // If another row has that name.
+    std::string file;
     Change change;
+    std::optional<size_t> move;  // The one that it is a part of.
+
+    std::string full_name() const {
+      return qualifier.empty() ? name : name + " (" + qualifier + ")";
+    }
+  };
+  // Cost that has passed from some rows to others, which may have changed on the way.
+  struct Move {
+    std::vector<std::string> from;
+    std::vector<std::string> to;
+    Change change;  // Of all of them together.
   };
   struct Side {
     EventId event;
@@ -26,8 +40,8 @@ struct Comparison {
   };
 
   // Each capture is a run, so threads must have been kept apart. Throws Error unless both have
-  // samples of the main event of `earlier`.
-  Comparison(const Profile& earlier, const Profile& later, const ComparisonOptions& options);
+  // samples of the main event of the earlier one.
+  Comparison(CommonView& view, const ComparisonOptions& options);
 
   // By how much a cost rose. Slight and new functions are held against a hundredth of the whole.
   double rise_in_percent(const Change& change) const;
@@ -35,7 +49,10 @@ struct Comparison {
   Side before;
   Side after;
   Change whole;
-  std::vector<Row> rows;  // Those that stand out come first. Then the largest changes do.
+  Change rest;            // The whole without what is ignored.
+  std::vector<Row> rows;  // Those that stand out come first, moved ones next, each by size.
+  std::vector<Move> moves;
+  Diagnostics limits;  // On what could be compared.
 };
 
 }  // namespace tconv

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/caller_tree.h"
+#include "analysis/same_function.h"
 #include "base/text.h"
 
 namespace tconv {
@@ -15,33 +16,37 @@ using Row = Hotspots::Row;
 
 constexpr uint64_t kSlightest = 100;  // The least branch that is shown has one part in so many.
 
-CallTree::View view_by(Grouping grouping, const Profile& profile) {
+CallTree::View view_by(Grouping grouping, const Profile& profile,
+                       const std::vector<Rename>& renames) {
   if (grouping == Grouping::thread) {
-    return {.thread = [&profile](const Task& task) {
+    return {.thread = [&](const Task& task) {
       const Thread& thread = profile.threads[task.thread];
-      return fmt::format("{} ({}/{})", profile.strings[thread.name], thread.pid, thread.tid);
+      return fmt::format("{} ({}/{})", renamed(std::string(profile.strings[task.name]), renames),
+                         thread.pid, thread.tid);
     }};
   }
-  return {[grouping, &profile](CallTree::Look& look, const Location& place, const Frame* frame) {
-            look.is_inlined = false;
-            const std::string binary = look.binary.empty() ? "[unknown]" : std::string(look.binary);
-            if (grouping == Grouping::binary) {
-              look = {binary, look.binary, look.kind};
-            } else if (grouping == Grouping::file) {
-              look.name = look.file.empty() ? profile.placeholder_name(place.binary)
-                                            : std::string(look.file);
-              look.line = 0;
-            } else if (frame == nullptr) {
-              const bool is_lump = look.name == profile.placeholder_name(place.binary);
-              if (place.binary && is_lump)
-                look.name = fmt::format("{}+{:#x}", binary, place.offset);
-            } else if (grouping == Grouping::line && frame->line != 0) {
-              look.name = fmt::format("{}:{} {}", base_name(look.file), frame->line, look.name);
-              look.line = frame->line;
-            }
-          },
-          {},
-          grouping == Grouping::function};
+  auto change = [grouping, &profile, names = tell_functions_apart(profile, renames)](
+                    CallTree::Look& look, const Location& place, const Frame* frame) {
+    look.is_inlined = false;
+    const std::string binary = look.binary.empty() ? "[unknown]" : std::string(look.binary);
+    if (grouping == Grouping::binary) {
+      look = {binary, look.binary, look.kind};
+    } else if (grouping == Grouping::file) {
+      look.name =
+          look.file.empty() ? profile.placeholder_name(place.binary) : std::string(look.file);
+      look.line = 0;
+    } else if (frame == nullptr) {
+      const bool is_lump = look.name == profile.placeholder_name(place.binary);
+      if (place.binary && is_lump) look.name = fmt::format("{}+{:#x}", binary, place.offset);
+    } else {
+      look.name = names[frame->function].text;
+      look.qualifier = names[frame->function].qualifier;
+      if (grouping != Grouping::line || frame->line == 0) return;
+      look.name = fmt::format("{}:{} {}", base_name(look.file), frame->line, look.name);
+      look.line = frame->line;
+    }
+  };
+  return {.frame = std::move(change), .tells_unnamed_apart = grouping == Grouping::function};
 }
 
 // Stacks cut down to the part from a function on, and merged.
@@ -86,9 +91,10 @@ struct Branches {
 
 }  // namespace
 
-Hotspots::Hotspots(const Profile& profile, Grouping grouping, Weight weight)
+Hotspots::Hotspots(const Profile& profile, Grouping grouping, Weight weight,
+                   const std::vector<Rename>& renames)
     : weight_(weight),
-      node_of_(tree_.add(profile, view_by(grouping, profile))),
+      node_of_(tree_.add(profile, view_by(grouping, profile, renames))),
       self_(tree_.weights_of(profile, node_of_, profile.main_event())) {
   for (const SampleTotals& each : self_) whole_ += each;
 }
@@ -104,6 +110,13 @@ Hotspots Hotspots::among(const Profile& profile, std::span<const SampleGroupId> 
   }
   part.tree_ = tree_.part(leaves, part.self_);
   return part;
+}
+
+Column<CallTree::Item, CallTree::Cost> Hotspots::costs_of(
+    const Profile& profile, std::span<const SampleGroupId> samples) const {
+  CallTree::Weights self(tree_.nodes.size());
+  for (const SampleGroupId id : samples) self[node_of_[id]] += profile.shown_totals(id);
+  return tree_.costs(self);
 }
 
 std::vector<Row> Hotspots::rows(bool by_total) const {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "analysis/grouping.h"
+#include "analysis/pattern.h"
 #include "profile/call_tree.h"
 #include "profile/write_options.h"
 
 namespace tconv {
-
-enum class Grouping : uint8_t { function, line, file, binary, thread };
 
 // Where the cost of a profile's main event lies.
 class Hotspots {
@@ -17,10 +17,15 @@ class Hotspots {
   };
   enum class Direction : uint8_t { callers, callees };
 
-  Hotspots(const Profile& profile, Grouping grouping, Weight weight);
+  Hotspots(const Profile& profile, Grouping grouping, Weight weight,
+           const std::vector<Rename>& renames = {});
 
   // Of only some samples of the profile that this was made from.
   Hotspots among(const Profile& profile, std::span<const SampleGroupId> samples) const;
+
+  // Of those groups of samples, for each of the tree's items. Not for the result of among().
+  Column<CallTree::Item, CallTree::Cost> costs_of(const Profile& profile,
+                                                  std::span<const SampleGroupId> samples) const;
 
   const CallTree& tree() const { return tree_; }
   const SampleTotals& whole() const { return whole_; }

@@ -17,6 +17,9 @@ struct Choice {
   T value;
 };
 
+// The one word of --format that is not for a profile.
+inline constexpr std::string_view kMarkdown = "markdown";
+
 // Where an option has a default, that comes first.
 inline constexpr auto kNameStyles =
     std::to_array<Choice<NameStyle>>({{"short", NameStyle::brief},

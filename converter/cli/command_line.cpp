@@ -61,8 +61,22 @@ DumpOptions parse_dump_options(const Values& values) {
   return options;
 }
 
+SideFiles parse_side_files(const Values& values, const std::string& side) {
+  SideFiles files{values.list(side + "-sysroot"), values.list(side + "-debug-dir")};
+  for (const std::string& text : values.list(side + "-elf")) files.elfs.push_back(parse_elf(text));
+  return files;
+}
+
+bool wants_markdown(const Values& values) { return lower_case(values.text("format")) == kMarkdown; }
+
+// With --format markdown, a picture is still told by its name.
+bool is_markdown(const Values& values, const std::string& path) {
+  if (values.has("format")) return wants_markdown(values) && format_of_path(path) == nullptr;
+  return lower_case(path).ends_with(".md");
+}
+
 const OutputFormat* choose_format(const Values& values, const std::string& path) {
-  if (values.has("format")) {
+  if (values.has("format") && !wants_markdown(values)) {
     if (const OutputFormat* format = format_named(values.text("format"))) return format;
     refuse_choice("format", values.text("format"), names_in(output_formats()));
   }
@@ -87,11 +101,16 @@ void add_outputs(const Values& values, CommandLine& line) {
   } catch (const Error& error) {
     throw UsageError(error.what());
   }
+  std::erase_if(line.outputs, [&](const OutputSpec& output) {
+    const bool is_table = line.command == Command::diff && is_markdown(values, output.path);
+    if (is_table && output.path != "-") line.markdown_outputs.push_back(output.path);
+    return is_table;
+  });
   for (OutputSpec& output : line.outputs) {
     output.format = choose_format(values, output.path);
     if (line.command == Command::diff && output.format->write_comparison == nullptr) {
-      throw UsageError(
-          fmt::format("{}: a diff is written only as {}", output.path, describe_endings(true)));
+      throw UsageError(fmt::format("{}: a diff is written only as {}, .md for its table",
+                                   output.path, describe_endings(true)));
     }
   }
   const auto is_pprof = [](const OutputSpec& each) { return each.format->shows_every_event; };
@@ -111,6 +130,11 @@ void read_options(const Values& values, CommandLine& line) {
   line.write.weight = choose(values, "weight", kWeights);
   line.load.stays_raw = values.has("no-symbols");
   line.load.reading.filter = parse_filters(values);
+  line.load.frames = parse_frame_filter(values);
+  line.earlier_files = parse_side_files(values, "before");
+  line.later_files = parse_side_files(values, "after");
+  line.bundles_captures = values.has("with-captures");
+  line.markdown = wants_markdown(values);
   line.load.reading.adds_off_cpu = values.has("off-cpu");
   line.load.reading.joins_stacks = values.has("join-stacks");
   line.write.function_starts = values.has("function-starts");
@@ -142,6 +166,17 @@ void read_labels(const Values& values, CommandLine& line) {
   reading.wanted.cgroup = shown.cgroup;
 }
 
+void choose_wall_clock(CommandLine& line) {
+  const ImportOptions& reading = line.load.reading;
+  const bool is_table = line.command == Command::report || line.command == Command::diff;
+  if (reading.filter.asks_for_wall_clock()) {
+    line.load.wall_clock = is_table ? WallClock::as_labels : WallClock::with_leaves;
+  } else if (line.command == Command::report && reading.adds_off_cpu &&
+             reading.filter.events.empty()) {
+    line.load.wall_clock = WallClock::if_possible;
+  }
+}
+
 void check_commands(const Values& values, CommandLine& line) {
   for (const Option& option : all_options()) {
     if (!values.has(option.name) || option.commands.empty() ||
@@ -161,6 +196,12 @@ void read_outputs(const Values& values, CommandLine& line) {
         "--json belongs to `tconv info`, `report` and `diff`; for the Firefox Profiler, give -o "
         "profile.json");
   }
+  if (line.markdown && (line.json || line.command == Command::convert))
+    throw UsageError(
+        "--format markdown is for the table of `tconv report` or `diff`, without --json");
+  if (line.command == Command::report && values.has("format") && !line.markdown)
+    line.warnings.emplace_back(
+        "`tconv report` takes only --format markdown; this does nothing here");
   if (line.command == Command::info || line.command == Command::report) {
     if (!paths.empty())
       throw UsageError("`tconv info` and `tconv report` print to standard output, and take no -o");
@@ -233,6 +274,7 @@ CommandLine parse_command_line(const Strings& arguments) {
   check_commands(values, line);
   line.analysis = parse_analysis(values, line.command);
   read_labels(values, line);
+  choose_wall_clock(line);
   line.inputs = with_lists_read(words);
   line.later_inputs = with_lists_read(values.list("to"));
   if (line.command == Command::diff && (line.inputs.empty() || line.later_inputs.empty())) {

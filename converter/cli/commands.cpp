@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "base/descriptors.h"
 #include "base/diagnostic_text.h"
@@ -21,6 +20,7 @@
 #include "cli/signals.h"
 #include "cli/summary.h"
 #include "cli/timings.h"
+#include "pipeline/bundled_inputs.h"
 
 namespace tconv::cli {
 namespace {
@@ -42,8 +42,7 @@ bool is_standard_output(const OutputSpec& output) {
 }
 
 // Each side is shown as its mean run, or with --normalize at the size of the later one.
-FlameGraph graph_of(const Comparison& comparison, const Profile& before, const Profile& after,
-                    const CommandLine& line) {
+FlameGraph graph_of(const Comparison& comparison, CommonView& view, const CommandLine& line) {
   const auto cost = [&](const Comparison::Side& side) {
     return static_cast<double>(std::max<uint64_t>(weight_of(side.all, line.write.weight), 1));
   };
@@ -51,24 +50,31 @@ FlameGraph graph_of(const Comparison& comparison, const Profile& before, const P
   const double before_scale = line.analysis.normalizes
                                   ? after_scale * cost(comparison.after) / cost(comparison.before)
                                   : 1 / static_cast<double>(comparison.before.runs);
-  return {{before, comparison.before.event, before_scale},
-          {after, comparison.after.event, after_scale},
-          line.write};
+  const auto side = [&](CommonView::Side which, EventId event, double scale) {
+    return FlameGraph::Side{view.profile(which), event, scale, view.for_picture(line.write, which)};
+  };
+  return {side(CommonView::before, comparison.before.event, before_scale),
+          side(CommonView::after, comparison.after.event, after_scale), line.write};
 }
 
-Diagnostics named_on_one_side(const LoadedProfile& side, const LoadedProfile& other) {
-  std::set<std::string> found;
-  for (const BinaryId id : other.binaries.ids()) {
-    if (!other.binaries[id].is_lacking()) found.insert(other.profile.binary_name(id));
-  }
-  Diagnostics diagnostics;
-  for (const BinaryId id : side.binaries.ids()) {
-    const std::string name = side.profile.binary_name(id);
-    if (!side.binaries[id].is_lacking() || !found.contains(name)) continue;
-    diagnostics.push_back(
-        {Diagnostic::named_on_one_side, name, {std::string(side.binaries[id].options)}});
-  }
-  return diagnostics;
+ComparisonOptions comparison_options(const CommandLine& line) {
+  const AnalysisOptions& analysis = line.analysis;
+  ComparisonOptions options{{analysis.by_total, analysis.normalizes, line.write.weight},
+                            analysis.grouping,
+                            analysis.label_key};
+  if (analysis.gate && !analysis.gate->ignored.empty())
+    options.is_ignored = [&names = analysis.gate->ignored](auto name) { return names.has(name); };
+  return options;
+}
+
+LoadOptions with_files(LoadOptions options, const SideFiles& files) {
+  const auto prepend = [](auto& all, const auto& own) {
+    all.insert(all.begin(), own.begin(), own.end());
+  };
+  prepend(options.search.sysroots, files.sysroots);
+  prepend(options.search.debug_dirs, files.debug_dirs);
+  prepend(options.reading.dumps.elfs, files.elfs);
+  return options;
 }
 
 // One run of a command.
@@ -96,7 +102,7 @@ class Run {
 
  private:
   void convert() {
-    const LoadedProfile loaded = load(line_.inputs);
+    const LoadedProfile loaded = load(read_streams(line_.inputs), line_.load);
     warn(outputs_.diagnostics_for(loaded.profile));
     Strings summary;
     ThreadPool::Task summarizing;
@@ -110,47 +116,70 @@ class Run {
   }
 
   void report() {
-    const LoadedProfile loaded = load(line_.inputs);
+    const LoadedProfile loaded = load(read_streams(line_.inputs), line_.load);
     console_.stop_progress();
     warn(report_diagnostics(loaded.profile, line_.analysis));
     if (line_.strict && has_warned_) throw NotStrict();
-    note_other_events(loaded.profile, loaded.profile.main_event());
+    const AnalysisOptions& analysis = line_.analysis;
+    if (!analysis.shows_all_events || !analysis.focus.empty() || !analysis.label_key.empty())
+      note_other_events(loaded.profile, loaded.profile.main_event());
     print([&](Sink& sink) { write_report(loaded.profile, line_, sink); });
-    note_summary(loaded);
+    note_summary(loaded, line_.load);
   }
 
   ExitStatus diff() {
-    const LoadedProfile before = load(line_.inputs);
-    const LoadedProfile after = load(line_.later_inputs);
-    const Comparison comparison(
-        before.profile, after.profile,
-        {line_.analysis.by_total, line_.analysis.normalizes, line_.write.weight});
+    std::deque<OutputFile> tables;
+    for (const std::string& path : line_.markdown_outputs) tables.emplace_back(path);
+    const LoadOptions earlier = with_files(line_.load, line_.earlier_files);
+    const LoadOptions later = with_files(line_.load, line_.later_files);
+    const LoadedProfile before = load(read_streams(line_.inputs), earlier);
+    const LoadedProfile after = load(read_streams(line_.later_inputs), later);
+    CommonView view(before, after, line_.analysis.renames);
+    const Comparison comparison(view, comparison_options(line_));
     console_.stop_progress();
-    warn(comparison.before.diagnostics);
-    warn(comparison.after.diagnostics);
-    warn(named_on_one_side(before, after));
-    warn(named_on_one_side(after, before));
-    if (line_.strict && has_warned_) throw NotStrict();
+    warn_of_comparison(comparison, after.profile);
     note_other_events(before.profile, comparison.before.event);
     note_other_events(after.profile, comparison.after.event);
 
-    if (!line_.outputs.empty())
-      outputs_.write(graph_of(comparison, before.profile, after.profile, line_), pool_);
-    if (std::ranges::none_of(line_.outputs, is_standard_output)) {
-      print([&](Sink& sink) {
-        write_diff(comparison, before.profile.events[comparison.before.event], line_, sink);
-      });
+    const std::optional<Gate>& gate = line_.analysis.gate;
+    DiffResult result{comparison, before.profile.events[comparison.before.event].as_shown()};
+    if (gate) result.failures = gate->failures_in(comparison, line_.analysis.normalizes);
+    for (OutputFile& table : tables) {
+      write_diff_markdown(result, line_, table);
+      table.finish();
     }
-    note_summary(before, "before: ");
-    note_summary(after, "after: ");
-    const std::optional<double> most_rise = line_.analysis.most_rise;
-    const Strings rises = most_rise ? rises_above(*most_rise, comparison) : Strings{};
-    for (const std::string& rise : rises) console_.error(rise);
-    return rises.empty() ? kSuccess : kGotSlower;
+    if (!line_.outputs.empty()) outputs_.write(graph_of(comparison, view, line_), pool_);
+    for (OutputFile& table : tables) table.commit();
+    if (std::ranges::none_of(line_.outputs, is_standard_output)) {
+      const auto write = line_.json       ? write_diff_json
+                         : line_.markdown ? write_diff_markdown
+                                          : write_diff_text;
+      print([&](Sink& sink) { write(result, line_, sink); });
+    }
+    note_summary(before, earlier, "before: ");
+    note_summary(after, later, "after: ");
+    for (const Gate::Failure& failure : result.failures)
+      console_.error(describe(failure, gate.value_or(Gate{})));
+    return result.failures.empty() ? kSuccess : kGotSlower;
+  }
+
+  void warn_of_comparison(const Comparison& comparison, const Profile& later) {
+    warn(comparison.before.diagnostics);
+    warn(comparison.after.diagnostics);
+    warn(comparison.limits);
+    warn(report_diagnostics(later, line_.analysis));
+    if (const std::optional<Gate>& gate = line_.analysis.gate) {
+      for (const std::string& name : gate->chosen.unused_among(comparison.rows))
+        warn({{Diagnostic::gate_matches_nothing, "", {name}}});
+    }
+    if (line_.strict && has_warned_) throw NotStrict();
+    for (const Diagnostic& limit : comparison.limits) {
+      if (!is_warning(limit) && !line_.quiet) console_.note(message_of(limit));
+    }
   }
 
   void info() {
-    const LoadedProfile loaded = load(line_.inputs);
+    const LoadedProfile loaded = load(read_streams(line_.inputs), line_.load);
     console_.stop_progress();
     print([&](Sink& sink) { (line_.json ? write_info_json : write_info_text)(loaded, sink); });
   }
@@ -158,26 +187,33 @@ class Run {
   void bundle() {
     const std::string& directory = line_.bundle_directory;
     BundleFolder::check(directory);
-    const LoadedProfile loaded = load(line_.inputs);
+    LoadOptions options = line_.load;
+    const std::vector<InputSource> inputs = open_bundles(read_streams(line_.inputs), options);
+    const LoadedProfile loaded = load(inputs, options);
     console_.set_progress("writing", std::nullopt);
     loaded.bundle.write(directory);
+    const size_t captures =
+        line_.bundles_captures ? add_inputs_to_bundle(directory, inputs, options.reading.dumps) : 0;
     console_.stop_progress();
-    note_summary(loaded);
+    note_summary(loaded, line_.load);
     if (line_.quiet) return;
-    console_.note(fmt::format("put {} ({:.1f} MB) in {}; convert with --sysroot {}",
-                              count_of(loaded.bundle.file_count(), "file"),
-                              static_cast<double>(loaded.bundle.byte_count()) / 1e6, directory,
-                              directory));
+    const std::string files =
+        fmt::format("{} ({:.1f} MB)", count_of(loaded.bundle.file_count(), "file"),
+                    static_cast<double>(loaded.bundle.byte_count()) / 1e6);
+    console_.note(
+        captures > 0 ? fmt::format("put {} and {} in {}; give it as an input", files,
+                                   count_of(captures, "capture"), directory)
+                     : fmt::format("put {0} in {1}; convert with --sysroot {1}", files, directory));
   }
 
-  LoadedProfile load(const Strings& paths) {
+  static std::vector<InputSource> read_streams(const Strings& paths) {
     std::optional<RecorderInterrupt> interrupt;
     if (std::ranges::any_of(paths, is_stream)) interrupt.emplace();
-    const std::vector<InputSource> inputs = drain_streams(paths);
-    interrupt.reset();
+    return drain_streams(paths);
+  }
 
+  LoadedProfile load(std::span<const InputSource> inputs, LoadOptions options) {
     if (!line_.quiet) console_.start_progress();
-    LoadOptions options = line_.load;
     options.reading.on_progress = [&](double share) { console_.set_progress("reading", share); };
     options.on_naming = [&] { console_.set_progress("naming", std::nullopt); };
     LoadedProfile loaded = load_profile(inputs, options, pool_);
@@ -196,9 +232,10 @@ class Run {
     }
   }
 
-  void note_summary(const LoadedProfile& loaded, const std::string& prefix = "") {
+  void note_summary(const LoadedProfile& loaded, const LoadOptions& options,
+                    const std::string& prefix = "") {
     if (line_.quiet) return;
-    for (const std::string& text : summarize(loaded, line_.load)) console_.note(prefix + text);
+    for (const std::string& text : summarize(loaded, options)) console_.note(prefix + text);
   }
 
   void note_other_events(const Profile& profile, EventId shown) {

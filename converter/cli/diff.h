@@ -1,16 +1,21 @@
 #pragma once
 
-#include "analysis/comparison.h"
 #include "base/sink.h"
 #include "cli/command_line.h"
 
 namespace tconv::cli {
 
-// `tconv diff`. `event` is the one that was compared.
-void write_diff(const Comparison& comparison, const Event& measured, const CommandLine& line,
-                Sink& sink);
+// What `tconv diff` has found.
+struct DiffResult {
+  const Comparison& comparison;
+  Event event;  // The one that was compared, as it is shown.
+  std::vector<Gate::Failure> failures;
+};
 
-// One sentence for each clear rise of more than `percent`.
-std::vector<std::string> rises_above(double percent, const Comparison& comparison);
+void write_diff_text(const DiffResult& result, const CommandLine& line, Sink& sink);
+void write_diff_markdown(const DiffResult& result, const CommandLine& line, Sink& sink);
+void write_diff_json(const DiffResult& result, const CommandLine& line, Sink& sink);
+
+std::string describe(const Gate::Failure& failure, const Gate& gate);
 
 }  // namespace tconv::cli

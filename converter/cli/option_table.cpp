@@ -49,6 +49,12 @@ constexpr Command kConvert = Command::convert;
 constexpr Command kReport = Command::report;
 constexpr Command kDiff = Command::diff;
 
+Words format_names() {
+  Words names = names_in(output_formats());
+  names.push_back(kMarkdown);
+  return names;
+}
+
 OptionGroup output_options() {
   return {
       "Output",
@@ -57,9 +63,12 @@ OptionGroup output_options() {
                                 fmt::format("a profile to write, or - for standard output; "
                                             "repeatable. Its name tells the format: {}",
                                             describe_endings()))),
-          meant_for({kConvert, kDiff},
-                    one("format", "NAME", "the format, whatever the outputs are called",
-                        names_in(output_formats()))),
+          meant_for({kConvert, kReport, kDiff},
+                    one("format", "NAME",
+                        "the format, whatever the outputs are called; markdown is for tables",
+                        format_names())),
+          only_for({Command::bundle},
+                   flag("with-captures", "bundle: take the captures too, so that it is an input")),
           meant_for({kConvert, kReport, kDiff},
                     with_default(one("names", "STYLE", "how C++ and Rust names are shown",
                                      names_in(kNameStyles)))),
@@ -87,7 +96,7 @@ OptionGroup output_options() {
 OptionGroup filter_options() {
   return {"Keep only these samples (lists take commas)",
           {
-              many("event", "LIST", "of these events"),
+              many("event", "LIST", "of these events; wall-clock is time on and off a CPU"),
               many("pid", "LIST", "of these processes"),
               many("tid", "LIST", "of these threads"),
               many("comm", "LIST", "of threads or processes with these names"),
@@ -95,6 +104,9 @@ OptionGroup filter_options() {
               one("time", "FROM,TO", "seconds from the first sample; either may be empty"),
               many("where", "KEY=VALUE",
                    "with this label; repeat it for more keys, or for other values"),
+              many("focus", "REGEX", "with a frame whose function, file or binary matches"),
+              many("ignore", "REGEX", "without such a frame"),
+              many("hide", "REGEX", "all, but with such frames taken out"),
           }};
 }
 
@@ -104,15 +116,26 @@ OptionGroup analysis_options() {
       {
           only_for({kReport, kDiff}, flag("children", "go by total cost, callees included")),
           only_for({kReport, kDiff}, one("top", "N", "show so many rows; 0 for all")),
-          only_for({kReport}, with_default(one("by", "KEY", "what a report's rows are",
-                                               names_in(kGroupings)))),
-          only_for({kReport}, one("group-by", "KEY", "report: one for each value of that label")),
+          only_for({kReport, kDiff},
+                   with_default(one("by", "KEY", "what the rows are", names_in(kGroupings)))),
+          only_for(
+              {kReport, kDiff},
+              one("group-by", "KEY", "a report, or a row of a diff, for each value of that label")),
+          only_for({kReport, kDiff},
+                   many("rename", "REGEX=TEXT", "replace that in names; repeatable")),
+          only_for({kReport}, flag("all-events", "report: a column for each event")),
           only_for({kReport}, one("callers", "NAME", "report: a tree of what calls that function")),
           only_for({kReport}, one("callees", "NAME", "report: a tree of what it calls")),
           only_for({kDiff}, many("to", "FILE...", "diff: the later runs")),
           only_for({kDiff}, flag("normalize", "diff: compare shares, not costs")),
           only_for({kDiff}, one("fail-above", "PERCENT",
                                 "diff: exit with 4 if a cost clearly rose by more")),
+          only_for({kDiff}, flag("gate-whole", "diff: of all costs, only the whole can fail")),
+          only_for({kDiff},
+                   many("gate", "NAME",
+                        "diff: only that row can fail; a name, a regular expression or @FILE")),
+          only_for({kDiff},
+                   many("gate-ignore", "NAME", "diff: that row's cost cannot fail; likewise")),
       }};
 }
 
@@ -126,6 +149,19 @@ OptionGroup target_options() {
               many("vdso", "FILE", "the target's vdso; repeatable"),
               many("debuginfod", "URL", "a server to ask for files that are not found; repeatable"),
           }};
+}
+
+OptionGroup side_options() {
+  OptionGroup group{"The files of one side of a diff"};
+  for (const std::string side : {"before", "after"}) {
+    for (const auto& [name, value] :
+         {std::pair("sysroot", "DIR"), std::pair("debug-dir", "DIR"), std::pair("elf", "FILE")}) {
+      group.options.push_back(
+          only_for({kDiff}, many(fmt::format("{}-{}", side, name).c_str(), value,
+                                 fmt::format("as --{}, for the runs {} the change", name, side))));
+    }
+  }
+  return group;
 }
 
 OptionGroup dump_options() {
@@ -179,7 +215,7 @@ std::vector<std::string> Option::spellings() const {
 
 std::vector<OptionGroup> option_groups() {
   return {output_options(), filter_options(), analysis_options(), target_options(),
-          dump_options(),   cache_options(),  general_options()};
+          side_options(),   dump_options(),   cache_options(),    general_options()};
 }
 
 std::string describe(const std::vector<Command>& commands) {

@@ -2,17 +2,17 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <ranges>
 
+#include "analysis/side_by_side.h"
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "cli/table.h"
+#include "import/event_names.h"
 #include "profile/grouping.h"
 
 namespace tconv::cli {
 namespace {
-
-constexpr auto kGroupingNames =
-    std::to_array<std::string_view>({"function", "line", "file", "binary", "thread"});
 
 // Empty if the report is not about one function.
 std::string focus_of(const Hotspots& hotspots, const std::string& wanted) {
@@ -31,47 +31,68 @@ std::string focus_of(const Hotspots& hotspots, const std::string& wanted) {
 class Report {
  public:
   Report(const Hotspots& hotspots, std::string_view focus, const Profile& profile,
-         const CommandLine& line)
-      : options_(line.analysis),
+         const CommandLine& line, std::vector<SideColumn> columns = {})
+      : is_markdown_(line.markdown),
+        columns_(std::move(columns)),
+        options_(line.analysis),
         weight_(line.write.weight),
         hotspots_(hotspots),
         tree_(hotspots_.tree()),
         event_(profile.main_event() ? profile.events[profile.main_event()].as_shown()
                                     : Event{.name = "no event"}),
         rows_(focus.empty() ? hotspots_.rows(options_.by_total)
-                            : hotspots_.around(focus, options_.direction)) {}
+                            : hotspots_.around(focus, options_.direction)) {
+    // States are parts of the one event, which has ranked the rows.
+    const size_t states =
+        event_.name == wall_clock_event().name ? std::min<size_t>(columns_.size(), 3) : 0;
+    if (columns_.size() > states) add_rows_of(columns_, options_.by_total, rows_);
+  }
 
   void write_text(Sink& sink) const {
     const std::string unit = weight_ == Weight::period ? event_.period_unit() : "samples";
     const auto whole = static_cast<double>(weight_of(hotspots_.whole(), weight_));
-    write_prose(fmt::format("{}: {}{}", event_.name, count_of(hotspots_.whole().samples, "sample"),
-                            weight_ == Weight::period ? ", " + amount(whole, unit) : ""),
-                sink);
+    write_line(fmt::format("{}: {}{}", name_in_text(event_.name),
+                           count_of(hotspots_.whole().samples, "sample"),
+                           weight_ == Weight::period ? ", " + amount(whole, unit) : ""),
+               sink);
+    std::vector<std::string> sums;
+    sums.reserve(columns_.size());
+    for (const SideColumn& column : columns_)
+      sums.push_back(name_in_text(column.name) + " " + figure(column, column.whole));
+    if (!sums.empty()) write_line(fmt::format("In all: {}", fmt::join(sums, ", ")), sink);
     if (rows_.empty()) return;
 
-    std::string heading(kGroupingNames.at(static_cast<size_t>(options_.grouping)));
+    std::string heading(name_of(options_.grouping));
     heading[0] = static_cast<char>(std::toupper(heading[0]));
     if (!options_.focus.empty())
       heading = options_.direction == Hotspots::Direction::callers ? "Called by" : "Calls";
     const bool has_binary =
         options_.grouping != Grouping::thread && options_.grouping != Grouping::binary;
-    const auto cells = [&](std::vector<std::string> all) {
+    const auto cells = [&](std::vector<std::string> all, const auto& beside) {
       if (!has_binary) all.erase(all.begin() + 3);
+      for (const SideColumn& column : std::views::reverse(columns_))
+        all.insert(all.begin() + 3, std::invoke(beside, column));
       return all;
     };
-    TextTable table(cells({"Self", "Total", "Samples", "Binary", heading}), 3);
+    TextTable table(cells({"Self", "Total", "Samples", "Binary", heading}, &SideColumn::name),
+                    3 + columns_.size());
     const size_t shown = options_.rows_shown(rows_.size(), options_.focus.empty() ? kUsualRows : 0);
     for (const Hotspots::Row& row : std::span(rows_).first(shown)) {
       const bool is_by_total = options_.by_total || !options_.focus.empty();
       table.add(cells({fmt::format("{:.2f}%", 100 * share(row.cost.self)),
                        fmt::format("{:.2f}%", 100 * share(row.cost.total)),
                        std::to_string((is_by_total ? row.cost.total : row.cost.self).samples),
-                       std::string(tree_.strings[tree_.items[row.item].binary]), label_of(row)}));
+                       std::string(tree_.strings[tree_.items[row.item].binary]), label_of(row)},
+                      [&](const SideColumn& column) {
+                        const CallTree::Cost& cost = column.costs[row.item];
+                        return figure(column, is_by_total ? cost.total : cost.self);
+                      }));
     }
     sink.write("\n");
-    table.write(sink);
+    is_markdown_ ? table.write_markdown(sink) : table.write(sink);
+    if (is_markdown_) sink.write("\n");
     if (shown < rows_.size())
-      write_prose(fmt::format("and {} more; --top 0 shows all", rows_.size() - shown), sink);
+      write_line(fmt::format("and {} more; --top 0 shows all", rows_.size() - shown), sink);
   }
 
   void write_totals(JsonWriter& json) const {
@@ -79,16 +100,25 @@ class Report {
     json.member("unit", event_.period_unit());
     json.member("samples", hotspots_.whole().samples);
     json.member("period", hotspots_.whole().period_sum);
-    json.member("by", kGroupingNames.at(static_cast<size_t>(options_.grouping)));
+    json.member("by", name_of(options_.grouping));
   }
 
   void write_json(JsonWriter& json) const {
     write_totals(json);
+    if (!columns_.empty()) {
+      json.objects("columns", columns_, [&](const SideColumn& column) {
+        json.member("name", column.name);
+        json.member("unit", column.unit);
+        json.member("samples", column.whole.samples);
+        json.member("period", column.whole.period_sum);
+      });
+    }
     json.objects("rows", std::span(rows_).first(options_.rows_shown(rows_.size(), 0)),
                  [&](const Hotspots::Row& row) {
                    const CallTree::Item& item = tree_.items[row.item];
                    const CallTree::Source& source = tree_.sources[row.item];
                    json.member("name", tree_.strings[item.name]);
+                   json.member("qualifier", or_null(tree_.strings[item.qualifier]));
                    json.member("binary", or_null(tree_.strings[item.binary]));
                    json.member("kernel", item.kind == CallTree::Kind::kernel);
                    json.member("inlined", !source.has_own_code);
@@ -102,11 +132,34 @@ class Report {
                      json.member(fmt::format("{}_samples", prefix), totals.samples);
                      json.member(fmt::format("{}_period", prefix), totals.period_sum);
                    }
+                   if (!columns_.empty()) write_columns(json, row.item);
                  });
   }
 
  private:
   static constexpr size_t kUsualRows = 25;
+
+  void write_line(const std::string& text, Sink& sink) const {
+    is_markdown_ ? sink.write(text + "  \n") : write_prose(text, sink);
+  }
+  std::string name_in_text(const std::string& name) const {
+    return is_markdown_ ? as_code(name) : name;
+  }
+
+  std::string figure(const SideColumn& column, const SampleTotals& totals) const {
+    return amount(static_cast<double>(weight_of(totals, weight_)),
+                  weight_ == Weight::period ? column.unit : "samples");
+  }
+
+  void write_columns(JsonWriter& json, Id<CallTree::Item> item) const {
+    json.objects("columns", columns_, [&](const SideColumn& column) {
+      const auto& [self, total] = column.costs[item];
+      json.member("self_samples", self.samples);
+      json.member("self_period", self.period_sum);
+      json.member("total_samples", total.samples);
+      json.member("total_period", total.period_sum);
+    });
+  }
 
   double share(const SampleTotals& part) const {
     const uint64_t whole = weight_of(hotspots_.whole(), weight_);
@@ -121,12 +174,17 @@ class Report {
     const CallTree::Item& item = tree_.items[row.item];
     const bool is_inlined =
         options_.grouping == Grouping::function && !tree_.sources[row.item].has_own_code;
-    return fmt::format("{}{:{}}{}{}{}", kMarks.at(static_cast<size_t>(item.kind)), "",
-                       std::min(row.depth, kDeepestIndent),
-                       row.depth > kDeepestIndent ? fmt::format("{}: ", row.depth) : "",
-                       tree_.strings[item.name], is_inlined ? " (inlined)" : "");
+    return fmt::format(
+        "{}{:{}}{}{}{}{}", kMarks.at(static_cast<size_t>(item.kind)), "",
+        std::min(row.depth, kDeepestIndent),
+        row.depth > kDeepestIndent ? fmt::format("{}: ", row.depth) : "", tree_.strings[item.name],
+        item.qualifier != StringTable::kEmpty ? fmt::format(" ({})", tree_.strings[item.qualifier])
+                                              : "",
+        is_inlined ? " (inlined)" : "");
   }
 
+  bool is_markdown_;
+  std::vector<SideColumn> columns_;
   const AnalysisOptions& options_;
   Weight weight_;
   const Hotspots& hotspots_;
@@ -175,7 +233,8 @@ void write_parts(const Hotspots& whole, std::string_view focus, const Profile& p
   if (parts.empty()) Report(whole, focus, profile, line).write_text(sink);
   for (const LabelledPart& part : parts) {
     if (&part != parts.data()) sink.write("\n");
-    write_prose(fmt::format("{} ({} of all)", part.value ? key + "=" + *part.value : "no " + key,
+    const std::string title = part.value ? key + "=" + *part.value : "no " + key;
+    write_prose(fmt::format("{} ({} of all)", line.markdown ? as_code(title) : title,
                             percent(part.weight, weight_of(whole.whole(), line.write.weight))),
                 sink);
     Report(whole.among(profile, part.samples), focus, profile, line).write_text(sink);
@@ -197,15 +256,24 @@ Diagnostics report_diagnostics(const Profile& profile, const AnalysisOptions& op
 }
 
 void write_report(const Profile& profile, const CommandLine& line, Sink& sink) {
-  const Hotspots whole(profile, line.analysis.grouping, line.write.weight);
+  const Hotspots whole(profile, line.analysis.grouping, line.write.weight, line.analysis.renames);
   const std::string focus = focus_of(whole, line.analysis.focus);
+  const auto report = [&] {
+    // Without a CPU clock, sleeps cannot be added to the rest, but can stand beside it.
+    const bool has_events =
+        line.analysis.shows_all_events ||
+        (line.load.wall_clock == WallClock::if_possible && !profile.preferred_event);
+    return Report(
+        whole, focus, profile, line,
+        focus.empty() ? side_columns(profile, whole, has_events) : std::vector<SideColumn>());
+  };
   if (!line.analysis.label_key.empty()) {
     write_parts(whole, focus, profile, line, sink);
   } else if (line.json) {
     JsonWriter json(sink);
-    json.object([&] { Report(whole, focus, profile, line).write_json(json); });
+    json.object([&] { report().write_json(json); });
   } else {
-    Report(whole, focus, profile, line).write_text(sink);
+    report().write_text(sink);
   }
   if (line.json) sink.write("\n");
 }

@@ -1,7 +1,9 @@
 #include "cli/selection_options.h"
 
+#include <algorithm>
 #include <cmath>
 
+#include "base/text_file.h"
 #include "base/text_lines.h"
 #include "import/input_labels.h"
 
@@ -64,7 +66,87 @@ LabelText label_in(const char* option, const std::string& text, bool needs_value
   return *label;
 }
 
+Pattern pattern_in(const char* option, const std::string& text) {
+  Pattern pattern(text);
+  if (!pattern.problem().empty())
+    throw UsageError(fmt::format("--{} takes a regular expression: {}", option, pattern.problem()));
+  return pattern;
+}
+
+// "\=" stands for a sign within the expression.
+Rename rename_in(const std::string& text) {
+  size_t sign = 0;
+  while (sign < text.size() && text[sign] != '=') sign += text[sign] == '\\' ? 2 : 1;
+  if (sign == 0 || sign >= text.size())
+    throw UsageError(fmt::format("--rename takes REGEX=TEXT, such as '_v[0-9]+='; not '{}'", text));
+  Rename rename{pattern_in("rename", text.substr(0, sign)), text.substr(sign + 1)};
+  if (const std::string problem = rename.pattern.problem_with(rename.replacement); !problem.empty())
+    throw UsageError(fmt::format("--rename '{}': {}", text, problem));
+  return rename;
+}
+
+NameList names_given(const Values& values, const char* option) {
+  NameList names;
+  for (const std::string& word : values.list(option)) {
+    if (!word.starts_with('@')) {
+      names.add(word);
+      continue;
+    }
+    for_each_line(read_text_file(word.substr(1)), [&](std::string_view name) {
+      if (!name.starts_with('#')) names.add(std::string(name));
+    });
+  }
+  return names;
+}
+
+std::optional<Gate> parse_gate(const Values& values) {
+  if (!values.has("fail-above")) {
+    for (const char* option : {"gate", "gate-whole", "gate-ignore"}) {
+      if (values.has(option)) throw UsageError(fmt::format("--{} needs --fail-above", option));
+    }
+    return std::nullopt;
+  }
+  const std::string text = values.text("fail-above");
+  const auto percent = parse_amount(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
+  if (!percent) throw UsageError(fmt::format("--fail-above takes a percentage; not '{}'", text));
+  if (values.has("gate-whole") && values.has("normalize"))
+    throw UsageError("with --normalize the whole is always 100%, so --gate-whole could never fail");
+  Gate gate{*percent, values.has("gate-whole"), names_given(values, "gate"),
+            names_given(values, "gate-ignore")};
+  if (values.has("gate") && gate.chosen.empty())
+    throw UsageError(fmt::format("--gate {}: it lists no name", values.text("gate")));
+  return gate;
+}
+
+// In a diff, any other word is a label's key.
+void read_grouping(const Values& values, Command command, AnalysisOptions& options) {
+  if (command == Command::diff && values.has("by") && values.has("group-by"))
+    throw UsageError("give `tconv diff` one of --by and --group-by");
+  const std::string word = lower_case(values.text("by"));
+  if (command == Command::diff && !word.empty() &&
+      std::ranges::count(names_in(kGroupings), word) == 0)
+    options.label_key = values.text("by");
+  const bool has_label_rows = command == Command::diff && !options.label_key.empty();
+  options.grouping = has_label_rows ? Grouping::label : choose(values, "by", kGroupings);
+  if (command == Command::report && values.has("lines") && !values.has("by"))
+    options.grouping = Grouping::line;
+}
+
 }  // namespace
+
+FrameFilter parse_frame_filter(const Values& values) {
+  FrameFilter filter;
+  for (const auto& [option, patterns] :
+       {std::pair("focus", &filter.focus), std::pair("ignore", &filter.ignore),
+        std::pair("hide", &filter.hide)}) {
+    for (const std::string& text : values.list(option))
+      patterns->push_back(pattern_in(option, text));
+    if (!patterns->empty() && values.has("no-symbols"))
+      throw UsageError(
+          fmt::format("--{} needs names; give it when the raw profile is named", option));
+  }
+  return filter;
+}
 
 FilterOptions parse_filters(const Values& values) {
   FilterOptions filter{parse_names(values, "event"), parse_names(values, "comm"),
@@ -86,7 +168,6 @@ std::vector<LabelText> parse_labels(const Values& values) {
 }
 
 AnalysisOptions parse_analysis(const Values& values, Command command) {
-  const bool is_report = command == Command::report;
   if (values.has("callers") && values.has("callees"))
     throw UsageError("give one of --callers and --callees");
 
@@ -97,19 +178,15 @@ AnalysisOptions parse_analysis(const Values& values, Command command) {
                           .focus = values.text("callers") + values.text("callees"),
                           .normalizes = values.has("normalize")};
   if (values.has("callees")) options.direction = Hotspots::Direction::callees;
-  options.grouping = choose(values, "by", kGroupings);
-  if (is_report && values.has("lines") && !values.has("by")) options.grouping = Grouping::line;
+  read_grouping(values, command, options);
+  options.shows_all_events = values.has("all-events") || values.words("event").size() > 1;
+  for (const std::string& text : values.list("rename")) options.renames.push_back(rename_in(text));
   if (values.has("top")) {
     options.top = parse_number(values.text("top"), 10);
     if (!options.top)
       throw UsageError(fmt::format("--top takes a number; not '{}'", values.text("top")));
   }
-  if (values.has("fail-above")) {
-    const std::string text = values.text("fail-above");
-    options.most_rise = parse_amount(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
-    if (!options.most_rise)
-      throw UsageError(fmt::format("--fail-above takes a percentage; not '{}'", text));
-  }
+  options.gate = parse_gate(values);
   return options;
 }
 

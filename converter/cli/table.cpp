@@ -61,6 +61,38 @@ void TextTable::write(Sink& sink) const {
   }
 }
 
+void TextTable::write_markdown(Sink& sink) const {
+  for (const std::vector<std::string>& row : rows_) {
+    const bool is_heading = &row == rows_.data();
+    std::string line = "|";
+    std::string rule = "|";
+    for (size_t column = 0; column < row.size(); ++column) {
+      const bool is_plain = is_heading ? row[column].find_first_of("|<[*_`@\\") == std::string::npos
+                                       : column < figures_;
+      line += fmt::format(" {} |", is_plain ? row[column] : as_code(row[column]));
+      rule += column < figures_ ? "---:|" : "---|";
+    }
+    sink.write(line + "\n" + (is_heading ? rule + "\n" : ""));
+  }
+}
+
+std::string as_code(std::string_view text) {
+  if (text.empty()) return "";
+  std::string inside;
+  size_t run = 0;
+  size_t longest_run = 0;
+  for (const char each : printable(text)) {
+    // A table takes the backslash before a bar off, unless another has taken that one.
+    if (each == '|' && inside.ends_with('\\')) inside += ' ';
+    inside += each == '|' ? "\\|" : std::string(1, each);
+    run = each == '`' ? run + 1 : 0;
+    longest_run = std::max(longest_run, run);
+  }
+  const std::string fence(longest_run + 1, '`');
+  const std::string_view gap = longest_run > 0 ? " " : "";
+  return fmt::format("{0}{1}{2}{1}{0}", fence, gap, inside);
+}
+
 void write_prose(std::string_view text, Sink& sink) {
   const size_t screen = screen_width();
   const std::string safe = printable(text);

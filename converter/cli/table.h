@@ -17,6 +17,8 @@ class TextTable {
 
   void add(std::vector<std::string> cells);
   void write(Sink& sink) const;
+  // Those that are no figures are set as code, so that no name can be taken for markup.
+  void write_markdown(Sink& sink) const;
 
  private:
   size_t figures_;
@@ -25,6 +27,9 @@ class TextTable {
 
 // Writes a sentence, over several lines if it must.
 void write_prose(std::string_view text, Sink& sink);
+
+// As Markdown shows it letter for letter, in a table too.
+std::string as_code(std::string_view text);
 
 // "1.20 s" or "350 MB". Any other unit is left out: "120k".
 std::string amount(double value, std::string_view unit);

@@ -25,6 +25,14 @@ Event off_cpu_event() {
   return {.name = "off-cpu", .is_clock = true, .is_wall_clock = true, .unit = "nanoseconds"};
 }
 
+Event wall_clock_event() {
+  return {.name = "wall-clock",
+          .is_clock = true,
+          .is_wall_clock = true,
+          .measures_time = true,
+          .unit = "nanoseconds"};
+}
+
 std::string_view core_in(std::string_view text) {
   static constexpr auto kPrefixes = std::to_array<std::string_view>(
       {"cpu/", "cpu_core/", "cpu_atom/", "cpu_lowpower/", "armv7_", "armv8_", "armv9_", "apple_"});

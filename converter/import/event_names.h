@@ -10,6 +10,8 @@
 namespace tconv {
 
 Event off_cpu_event();
+// That and the time on a CPU, as one.
+Event wall_clock_event();
 
 // For an event as perf spells it, such as "cpu_core/cycles/ppp" or "cpu-clock:u". The result is the
 // one that its perf.data would give.

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "import/input_formats.h"
 #include "import/input_labels.h"
+#include "perf/perf_file.h"
 #include "process/finish_binaries.h"
 #include "process/unwinding_files.h"
 
@@ -15,7 +16,9 @@ namespace {
 
 void add_facts(std::span<const Input> capture, CaptureFacts facts, Profile& profile) {
   std::string name = capture.front().name;
-  if (capture.size() > 1) name += " and " + count_of(capture.size() - 1, "more ring");
+  const bool has_parts = perf::PerfFile::recognises(capture.front().file.bytes());
+  if (capture.size() > 1)
+    name += " and " + count_of(capture.size() - 1, has_parts ? "more part" : "more ring");
   facts.packing_is_damaged = std::ranges::any_of(capture, &Input::packing_is_damaged);
   facts.finish(std::move(name));
   profile.architecture = facts.architecture;
@@ -68,7 +71,9 @@ std::optional<ImportedCapture> import_once(
       importer({profile, images, binaries, tasks, result.filter, options, pool, on_progress});
   for (const Input& input : capture) input.file.release(0, input.file.bytes().size());
   const StageScope finishing(Stage::building_tables);
-  if (review_files(profile, capture.front(), images, binaries, hindsight)) return std::nullopt;
+  const Input& latest = *std::ranges::max_element(
+      capture, {}, [](const Input& each) { return each.times ? each.times->modified : 0; });
+  if (review_files(profile, latest, images, binaries, hindsight)) return std::nullopt;
   finish_binaries(profile, images, binaries, options.is_for_bundle, pool);
 
   if (result.filter.has_refused_timeless()) facts.report(Diagnostic::input_without_times);

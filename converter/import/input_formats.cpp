@@ -98,8 +98,9 @@ bool is_ring_dump(const Input& input) {
 }
 
 CaptureFacts run_importer(std::span<const Input> capture, const ImportContext& context) {
-  return is_perf_ring(capture.front()) ? import_perf_rings(capture, context)
-                                       : import_one(capture.front(), context);
+  if (is_perf_ring(capture.front())) return import_perf_rings(capture, context);
+  return capture.size() > 1 ? import_perf_parts(capture, context)
+                            : import_one(capture.front(), context);
 }
 
 }  // namespace tconv

@@ -26,7 +26,13 @@ bool is_called(std::string_view name, std::string_view wanted) {
 }
 
 bool is_event(const Event& event, std::string_view wanted) {
-  return (event.is_any_cpu_clock && wanted == "cpu-clock") || is_called(event.name, wanted);
+  const std::string_view name = event.name;
+  if (wanted == "wall-clock" && (event.is_cpu_clock() || name == "off-cpu")) return true;
+  // A tracepoint may go without its subsystem.
+  const size_t colon = name.find(':');
+  if (colon != std::string_view::npos && wanted.size() > 1 && name.substr(colon + 1) == wanted)
+    return true;
+  return (event.is_any_cpu_clock && wanted == "cpu-clock") || is_called(name, wanted);
 }
 
 std::string plain_spelling(const std::string& name) {
@@ -58,7 +64,18 @@ std::string sentence(std::string_view option, const Values& values) {
 }  // namespace
 
 bool FilterOptions::asks_for_off_cpu() const {
-  return std::ranges::count(events, off_cpu_event().name) > 0;
+  return std::ranges::count(events, off_cpu_event().name) > 0 || asks_for_wall_clock();
+}
+
+bool FilterOptions::asks_for_wall_clock() const {
+  return std::ranges::count(events, wall_clock_event().name) > 0;
+}
+
+std::pair<int64_t, uint64_t> FilterOptions::clipped(int64_t start, uint64_t length) const {
+  const __int128_t end = std::min<__int128_t>(__int128_t{start} + length, to.value_or(INT64_MAX));
+  const int64_t first = std::max(start, from.value_or(start));
+  return first < end ? std::pair(first, static_cast<uint64_t>(end - first))
+                     : std::pair(start, length);
 }
 
 SampleFilter::SampleFilter(FilterOptions options, std::vector<LabelText> input_labels)

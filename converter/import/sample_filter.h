@@ -23,6 +23,11 @@ struct FilterOptions {
   std::map<std::string, std::set<std::string, std::less<>>, std::less<>> where;
 
   bool asks_for_off_cpu() const;
+  bool asks_for_wall_clock() const;
+
+  // The start and length of the part of a sleep that lies within `from` and `to`. A sleep that lies
+  // outside stays as it is.
+  std::pair<int64_t, uint64_t> clipped(int64_t start, uint64_t length) const;
 };
 
 // Whose a sample is, and where it ran.

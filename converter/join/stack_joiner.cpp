@@ -23,12 +23,7 @@ void StackJoiner::add_placed(const SampleGroup& group, const Sample& sample,
 
 TaskId StackJoiner::with_label(TaskId task) {
   TaskId& known = labelled_[task];
-  if (known) return known;
-  Task labelled = profile_.tasks[task];
-  std::vector<Label> labels = profile_.labels_in(labelled.labels);
-  labels.push_back({profile_.strings.intern(kJoinedKey), profile_.strings.intern(kJoinedValue)});
-  labelled.labels = profile_.intern_labels(std::move(labels));
-  return known = profile_.tasks.intern(labelled);
+  return known ? known : known = profile_.with_label(task, kJoinedKey, kJoinedValue);
 }
 
 void StackJoiner::join_thread(ThreadId thread, ThreadJoiner& joiner) {

@@ -25,9 +25,14 @@ bool is_about(const Error& error, const std::string& path) {
   return error.file() == path || (path == "-" && error.file() == kStandardInputName);
 }
 
-// What became of one input. A ring waits for the others of its capture.
+struct PerfPart {
+  Input input;
+  std::string recording;
+};
+
+// What became of one input. A ring or a part waits for the others of its capture.
 struct Outcome {  // NOLINT(bugprone-exception-escape): a moved deque allocates.
-  std::variant<std::monostate, ImportedCapture, Input, RingDump, Error> result;
+  std::variant<std::monostate, ImportedCapture, Input, RingDump, PerfPart, Error> result;
   bool has_path_labels = false;
 };
 
@@ -46,6 +51,7 @@ class InputsImporter {
     }
     import_firmware_dumps();
     for (const auto& [labels, rings] : rings_) take({try_import(rings, nullptr)});
+    for (const auto& [recording, parts] : perf_parts_) take({try_import(parts, nullptr)});
     if (!has_usable_) refuse_all();
     ImportedInputs imported{std::move(merger_).finish()};
     imported.profile.check_sums();
@@ -76,6 +82,8 @@ class InputsImporter {
     try {
       input = path != nullptr ? open_input(*path) : std::get<Input>(source);
       if (!is_alone && is_ring_dump(input)) return {read_ring_dump(input), has_path_labels(input)};
+      if (const auto recording = is_alone ? std::nullopt : recording_of_part(input))
+        return {PerfPart{input, *recording}, has_path_labels(input)};
     } catch (const Error& error) {
       if (!is_about(error, path != nullptr ? *path : input.name) && !is_about(error, input.name))
         throw;
@@ -139,6 +147,8 @@ class InputsImporter {
     } else if (auto* dump = std::get_if<RingDump>(&outcome.result)) {
       std::vector<RingDump>& others = firmware_dumps_[labels_of(dump->input, options_)];
       others.push_back(std::move(*dump));
+    } else if (const auto* part = std::get_if<PerfPart>(&outcome.result)) {
+      perf_parts_[{labels_of(part->input, options_), part->recording}].push_back(part->input);
     } else {
       skip(std::get<Error>(outcome.result));
     }
@@ -180,6 +190,7 @@ class InputsImporter {
                                         : Diagnostic{code});
     };
     if (options_.wants_off_cpu() &&
+        std::ranges::count(profile.events, wall_clock_event().name, &Event::name) == 0 &&
         std::ranges::count(profile.events, off_cpu_event().name, &Event::name) == 0)
       report_lack(Diagnostic::no_sleeps, "the sleeps that --off-cpu needs");
     if (options_.labels_from_path && !has_path_labels_)
@@ -208,6 +219,7 @@ class InputsImporter {
   // Rings with other labels are of another machine or run.
   std::map<std::vector<LabelText>, std::vector<Input>> rings_;
   std::map<std::vector<LabelText>, std::vector<RingDump>> firmware_dumps_;
+  std::map<std::pair<std::vector<LabelText>, std::string>, std::vector<Input>> perf_parts_;
   Diagnostics skipped_;
   bool has_usable_ = false;
   bool has_path_labels_ = false;

@@ -4,6 +4,7 @@
 
 #include "base/diagnostic_text.h"
 #include "base/stage_times.h"
+#include "pipeline/bundled_inputs.h"
 
 namespace tconv {
 namespace {
@@ -41,8 +42,10 @@ Diagnostics missing_files(const NamedProfile& named) {
   return missing;
 }
 
-LoadedProfile load_profile(std::span<const InputSource> inputs, const LoadOptions& options,
+LoadedProfile load_profile(std::span<const InputSource> given, const LoadOptions& given_options,
                            ThreadPool& pool) {
+  LoadOptions options = given_options;
+  const std::vector<InputSource> inputs = open_bundles(given, options);
   SearchOptions search = options.search;
   search.wants_dwarf = options.naming.inline_frames && !options.stays_raw;
   for (const DumpOptions::Elf& elf : options.reading.dumps.elfs) search.elfs.push_back(elf.path);
@@ -66,6 +69,12 @@ LoadedProfile load_profile(std::span<const InputSource> inputs, const LoadOption
   NamedProfile named = options.stays_raw ? leave_unnamed(std::move(raw))
                                          : name_profile(std::move(raw), store, options.naming, pool,
                                                         options.keeps_files ? &bundle : nullptr);
+  if (!options.stays_raw) {
+    std::ranges::copy(filter_frames(named.profile, options.frames),
+                      std::back_inserter(about_options));
+    std::ranges::copy(make_wall_clock(named.profile, options.wall_clock),
+                      std::back_inserter(about_options));
+  }
   LoadedProfile loaded{std::move(named), std::move(bundle)};
   loaded.diagnostics = gather_diagnostics(loaded, about_options);
   return loaded;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "pipeline/frame_filter.h"
 #include "pipeline/import_inputs.h"
 #include "pipeline/naming.h"
+#include "pipeline/wall_clock.h"
 
 namespace tconv {
 
@@ -9,6 +11,8 @@ struct LoadOptions {
   SearchOptions search;
   ImportOptions reading;
   NamingOptions naming;
+  FrameFilter frames;  // It needs names, like the next.
+  WallClock wall_clock = WallClock::unwanted;
   bool stays_raw = false;
   bool keeps_files = false;  // Fills the result's bundle.
   std::function<void()> on_naming;
@@ -21,8 +25,8 @@ struct LoadedProfile : NamedProfile {
   std::vector<std::string> warnings() const;
 };
 
-// Runs the first three stages. Throws what they throw.
-LoadedProfile load_profile(std::span<const InputSource> inputs, const LoadOptions& options,
+// Runs the first three stages. Throws what they throw. An input may be a bundle with captures.
+LoadedProfile load_profile(std::span<const InputSource> given, const LoadOptions& given_options,
                            ThreadPool& pool);
 
 // One for each sampled binary that was not found. The summary tells of those, so the result of

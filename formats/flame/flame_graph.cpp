@@ -7,38 +7,29 @@
 namespace tconv {
 namespace {
 
-CallTree::View view_of(const Profile& profile, const WriteOptions& options, bool by_name_alone) {
-  return {
-      [&options, by_name_alone](CallTree::Look& look, const Location& /*place*/,
-                                const Frame* frame) {
-        if (options.lines && frame != nullptr && frame->line != 0) {
-          look.line = frame->line;
-          look.name += fmt::format(" ({}:{})", base_name(look.file), frame->line);
-        }
-        if (!by_name_alone) return;
-        look.binary = "";
-        look.is_inlined = false;
-      },
-      [&profile, &options](const Task& task) { return profile.root_name(task, options.labels); },
-      // Two builds have their functions in different places.
-      !by_name_alone};
+CallTree::View view_of(const Profile& profile, const WriteOptions& options) {
+  return {.frame =
+              [&options](CallTree::Look& look, const Location& /*place*/, const Frame* frame) {
+                if (!options.lines || frame == nullptr || frame->line == 0) return;
+                look.line = frame->line;
+                look.name += fmt::format(" ({}:{})", base_name(look.file), frame->line);
+              },
+          .thread = [&](const Task& task) { return profile.root_name(task, options.labels); },
+          .tells_unnamed_apart = true};
 }
 
 }  // namespace
 
 FlameGraph::FlameGraph(const Profile& profile, const WriteOptions& options) {
   const Side side{profile, profile.main_event()};
-  lay_out({}, 1, tree.add_event(profile, view_of(profile, options, false), side.event), 1,
-          options.weight);
+  lay_out({}, 1, tree.add_event(profile, view_of(profile, options), side.event), 1, options.weight);
   describe(side, options.weight);
 }
 
 FlameGraph::FlameGraph(const Side& before, const Side& after, const WriteOptions& options)
     : is_comparison(true) {
-  const CallTree::Weights later =
-      tree.add_event(after.profile, view_of(after.profile, options, true), after.event);
-  const CallTree::Weights earlier =
-      tree.add_event(before.profile, view_of(before.profile, options, true), before.event);
+  const CallTree::Weights later = tree.add_event(after.profile, after.view, after.event);
+  const CallTree::Weights earlier = tree.add_event(before.profile, before.view, before.event);
   lay_out(earlier, before.scale, later, after.scale, options.weight);
   describe(after, options.weight);
 }

@@ -21,10 +21,11 @@ struct FlameGraph {
     const Profile& profile;
     EventId event;
     double scale = 1;
+    CallTree::View view;
   };
 
   FlameGraph(const Profile& profile, const WriteOptions& options);
-  // Frames are matched by name alone.
+  // Their views say which frames are the same.
   FlameGraph(const Side& before, const Side& after, const WriteOptions& options);
 
   // In degrees. Each kind of code has a range of its own, and a name keeps its colour.

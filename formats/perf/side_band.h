@@ -46,6 +46,7 @@ struct Fork {
 // A thread leaves a processor, or comes back.
 struct Switch {
   static bool is_out(const Record& record) { return record.misc_bit(13); }
+  static bool is_preemption(const Record& record) { return record.misc_bit(14); }
 };
 
 // The user part of the chains of samples that were taken in the kernel.

@@ -32,6 +32,7 @@ class PprofWriter {
     pprof::write_samples(profile_, layout_, text_, sink_, pool_);
     write_mappings();
     number_functions();
+    find_shared_names();
     write_locations();
     write_functions();
     write_strings();
@@ -93,6 +94,19 @@ class PprofWriter {
     }
   }
 
+  void find_shared_names() {
+    Column<std::string, FunctionId> first_rows(profile_.strings.size());
+    is_in_several_files_.resize(profile_.functions.size());
+    for (const FunctionId id : functions_) {
+      FunctionId& first = first_rows[profile_.functions[id].name];
+      if (!first) first = id;
+      if (profile_.functions[first].file != profile_.functions[id].file)
+        is_in_several_files_[first] = true;
+    }
+    for (const FunctionId id : functions_)
+      is_in_several_files_[id] = is_in_several_files_[first_rows[profile_.functions[id].name]];
+  }
+
   void encode(const PseudoFrame& pseudo, pprof::stored::PseudoFrame& message) const {
     if (pseudo.category != PseudoFrame::kNoCategory) message.set_category(pseudo.category);
     message.set_subcategory(pseudo.subcategory);
@@ -113,9 +127,11 @@ class PprofWriter {
       line.set_discriminator(frames[depth].discriminator);
     }
     if (pseudo) encode(profile_.pseudo_frames[pseudo], *message.mutable_pseudo_frame());
-    // Where there is a name, only the Firefox Profiler shows these, and that needs threads.
+    // The Firefox Profiler shows these, but needs threads. Reports need them only where a name does
+    // not tell which function it is.
     const std::optional<CodeRange> range = profile_.locations.range_of(id);
-    if (!range || !(layout_.has_threads || (frames.empty() && range->function_size != 0))) return;
+    const bool is_unclear = frames.empty() || is_in_several_files_[frames.front().function];
+    if (!range || (!layout_.has_threads && (!is_unclear || range->function_size == 0))) return;
     for (const uint32_t number : {range->address, range->function_address, range->function_size})
       message.add_range(number);
   }
@@ -169,6 +185,7 @@ class PprofWriter {
   pprof::StringNumbers text_;
   std::vector<FunctionId> functions_;
   Column<Function, uint32_t> function_numbers_;
+  Column<Function, bool> is_in_several_files_;
   pprof::SampleLayout layout_;
 };
 

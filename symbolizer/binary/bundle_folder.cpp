@@ -2,6 +2,7 @@
 
 #include <sys/file.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/error.h"
@@ -52,7 +53,7 @@ BundleFolder::BundleFolder(std::string directory) : directory_(std::move(directo
 BundleFolder::Occupant BundleFolder::occupant_of(const std::string& path, uint32_t variant,
                                                  const BundledFile& file) const {
   const std::string target = resolve_in_root(directory_, BundleIndex::place_of(path, variant));
-  for (const std::string_view own : {kBundleIndexPath, kBundleVariantsPath}) {
+  for (const std::string_view own : {kBundleIndexPath, kBundleVariantsPath, kBundleCapturesPath}) {
     if (variant == 0 && target.starts_with(resolve_in_root(directory_, own)))
       return Occupant::obstacle;
   }
@@ -86,6 +87,14 @@ void BundleFolder::add(const std::string& path, const BundledFile& file) {
     return;
   }
   throw Error(directory_, "has no room for " + path);
+}
+
+void BundleFolder::add_input_file(const std::string& path, std::string_view content) {
+  write_file(resolve_in_root(directory_, path), content);
+}
+
+void BundleFolder::add(const BundledInput& input) {
+  if (std::ranges::count(index_.inputs, input) == 0) index_.inputs.push_back(input);
 }
 
 void BundleFolder::write_index() const {

@@ -25,6 +25,9 @@ class BundleFolder {
   // Puts it at the target's `path`, or in a variant of that if something else is there.
   void add(const std::string& path, const BundledFile& file);
   void add(uint64_t key, const Rewrites& rewrites) { index_.rewrites_by_key[key] = rewrites; }
+  // `path` must lie under kBundleCapturesPath, where the name of a file tells its content.
+  void add_input_file(const std::string& path, std::string_view content);
+  void add(const BundledInput& input);
   void write_index() const;
 
  private:

@@ -1,5 +1,7 @@
 #include "dwarf/function_names.h"
 
+#include <algorithm>
+
 namespace tconv::dwarf {
 namespace {
 
@@ -25,6 +27,7 @@ const UnitScopes& FunctionNames::enter(llvm::DWARFUnit& unit) {
   was_split_ = unit.isDWOUnit();
   entered_ = &unit;
   functions_.clear();
+  lambda_numbers_.clear();
   const auto language =
       static_cast<SourceLanguage>(toUnsigned(unit.getUnitDIE().find(DW_AT_language), 0));
   names_need_scopes_ = isCPlusPlus(language) || language == DW_LANG_Rust;
@@ -130,6 +133,30 @@ SourceFunction FunctionNames::describe(Place place, int depth) {
   return function;
 }
 
+// A scope's lambdas count in the order of the source, which is not that of their entries.
+std::string FunctionNames::lambda_name(llvm::DWARFUnit& unit, uint32_t closure) {
+  const UnitScopes& scopes = scopes_of(unit);
+  if (!lambda_numbers_.contains({&unit, closure})) {
+    const uint32_t outer = scopes.parent(closure);
+    std::vector<std::tuple<uint64_t, uint64_t, uint32_t>> closures;
+    for (uint32_t index = outer + 1; index < scopes.size() && scopes.parent(index) + 1 >= outer + 1;
+         ++index) {
+      const llvm::DWARFDie type = scopes.die(index);
+      const bool has_method = index + 1 < scopes.size() && scopes.parent(index + 1) == index;
+      if (scopes.parent(index) != outer || !has_method || type.isSubroutineDIE() ||
+          type.getTag() == DW_TAG_namespace || type.find(DW_AT_name))
+        continue;
+      closures.emplace_back(toUnsigned(type.find(DW_AT_decl_line), 0),
+                            toUnsigned(type.find(DW_AT_decl_column), 0), index);
+    }
+    std::ranges::sort(closures);
+    uint32_t number = 0;
+    for (const auto& [line, column, index] : closures) lambda_numbers_[{&unit, index}] = ++number;
+  }
+  const uint32_t number = lambda_numbers_[{&unit, closure}];
+  return number > 1 ? "{lambda#" + std::to_string(number) + "}" : "{lambda}";
+}
+
 // GCC gives no linkage name to what other files cannot call, such as lambdas.
 // NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestNesting.
 void FunctionNames::add_scopes(Place declaration, SourceFunction& function, int depth) {
@@ -149,8 +176,12 @@ void FunctionNames::add_scopes(Place declaration, SourceFunction& function, int 
     }
     std::string_view name = text(scope.find(DW_AT_name));
     if (name.empty() && scope.getTag() == DW_TAG_namespace) name = "(anonymous namespace)";
-    if (name.empty()) name = in_lambda ? "{lambda}" : "{unnamed type}";
-    function.scopes.insert(0, "::").insert(0, name);
+    const bool is_closure = name.empty() && in_lambda;
+    if (is_closure && function.start_line == 0)
+      function.start_line = static_cast<uint32_t>(toUnsigned(scope.find(DW_AT_decl_line), 0));
+    if (name.empty()) name = "{unnamed type}";
+    function.scopes.insert(0, "::").insert(
+        0, is_closure ? lambda_name(*declaration.unit, index) : std::string(name));
   }
 }
 

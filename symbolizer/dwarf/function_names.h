@@ -40,6 +40,7 @@ class FunctionNames {
   void note_dangling_reference();
   SourceFunction describe(Place place, int depth);
   void add_scopes(Place declaration, SourceFunction& function, int depth);
+  std::string lambda_name(llvm::DWARFUnit& unit, uint32_t closure);
   const UnitScopes& scopes_of(llvm::DWARFUnit& unit);
 
   Context& context_;
@@ -50,6 +51,7 @@ class FunctionNames {
   const llvm::DWARFUnit* entered_ = nullptr;
   boost::unordered_flat_map<Place, const SourceFunction*, MemberHash> functions_;
   boost::unordered_flat_map<const llvm::DWARFUnit*, std::unique_ptr<UnitScopes>> scopes_;
+  boost::unordered_flat_map<Place, uint32_t, MemberHash> lambda_numbers_;
   size_t kept_scopes_ = 0;
 };
 

@@ -18,6 +18,7 @@ constexpr std::string_view kTitle = "tconv bundle, version ";
 constexpr uint64_t kIndexVersion = 2;
 constexpr std::string_view kEntryWord = "served";
 constexpr std::string_view kRewriteWord = "rewritten";
+constexpr std::string_view kInputWord = "input";
 
 uint64_t key_of_text(std::string_view text) { return llvm::xxh3_64bits(llvm::StringRef(text)); }
 
@@ -54,6 +55,12 @@ BundleIndex BundleIndex::read(const std::string& root) {
   if (!std::filesystem::is_regular_file(file, error)) return index;
   std::istringstream lines(read_text_file(file));
   for (std::string word; lines >> word;) {
+    if (word == kInputWord) {
+      BundledInput& input = index.inputs.emplace_back();
+      lines >> input.kind >> std::quoted(input.path) >> std::quoted(input.detail);
+      if (!lines) throw Error(file, "is cut or damaged; copy the bundle again");
+      continue;
+    }
     if (word != kEntryWord && word != kRewriteWord) {
       std::string rest;
       std::getline(lines, rest);
@@ -96,6 +103,9 @@ std::string BundleIndex::text() const {
     for (const auto& [path, time] : rewrites)
       lines << fmt::format("{} {:016x} {} ", kRewriteWord, key, time) << std::quoted(path) << '\n';
   }
+  for (const auto& [kind, path, detail] : inputs)
+    lines << kInputWord << ' ' << kind << ' ' << std::quoted(path) << ' ' << std::quoted(detail)
+          << '\n';
   return lines.str();
 }
 

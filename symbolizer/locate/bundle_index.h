@@ -10,6 +10,7 @@ namespace tconv {
 
 inline constexpr std::string_view kBundleIndexPath = "/tconv-bundle.txt";
 inline constexpr std::string_view kBundleVariantsPath = "/tconv-variants";
+inline constexpr std::string_view kBundleCapturesPath = "/tconv-captures";
 
 // What a file is listed under.
 uint64_t bundle_key_of(Bytes capture);
@@ -30,6 +31,15 @@ struct BundleEntry {
 // By path: the time in a capture from which its mappings are of new content in the same inode.
 using Rewrites = std::map<std::string, uint64_t, std::less<>>;
 
+// A capture that a bundle holds, or a file or a word that reading those takes.
+struct BundledInput {
+  std::string kind;    // "capture", or an option: "elf", "maps", "attr" or "arch".
+  std::string path;    // Within the bundle.
+  std::string detail;  // What else the option said.
+
+  bool operator==(const BundledInput&) const = default;
+};
+
 class BundleIndex {
  public:
   // Empty unless `root` is a bundle of version 2. Throws Error if it is damaged or newer.
@@ -43,6 +53,8 @@ class BundleIndex {
   std::vector<BundleEntry> entries_of(std::string_view path) const;
   // It takes the place of one with the same key.
   void add(std::string_view path, const BundleEntry& entry);
+
+  std::vector<BundledInput> inputs;
 
   // Only the recording machine can tell these, and only until the file changes again.
   std::map<uint64_t, Rewrites> rewrites_by_key;

@@ -32,7 +32,9 @@ std::string vdso_home(unsigned word_size) {
 }
 
 FileFinder::FileFinder(SearchOptions options)
-    : options_(std::move(options)), target_(options_.sysroots), store_(options_, target_) {
+    : options_(std::move(options)),
+      target_(options_.sysroots, options_.has_this_machine),
+      store_(options_, target_) {
   for (const std::string& directory : options_.debug_dirs) {
     std::error_code error;
     if (!fs::is_directory(directory, error))

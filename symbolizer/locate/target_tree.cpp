@@ -8,7 +8,8 @@
 
 namespace tconv {
 
-TargetTree::TargetTree(const std::vector<std::string>& sysroots) {
+TargetTree::TargetTree(const std::vector<std::string>& sysroots, bool has_this_machine)
+    : has_this_machine_(has_this_machine || sysroots.empty()) {
   for (const std::string& root : sysroots) {
     std::error_code error;
     if (!std::filesystem::is_directory(root, error))
@@ -31,8 +32,8 @@ Rewrites TargetTree::rewrites_in(uint64_t key) const {
 
 std::vector<FilePlace> TargetTree::places_of(std::string_view path, uint64_t key) const {
   using Kind = FilePlace::Kind;
-  if (roots_.empty()) return {{std::string(path), Kind::this_machine}};
   std::vector<FilePlace> places;
+  if (has_this_machine_) places.push_back({std::string(path), Kind::this_machine});
   for (const auto& [root, index] : roots_) {
     std::map<uint32_t, std::vector<BundleEntry>> variants;
     for (const BundleEntry& entry : index.entries_of(path))

@@ -19,7 +19,7 @@ struct FilePlace {
 class TargetTree {
  public:
   // Throws Error if one is not a directory, or is a damaged bundle.
-  explicit TargetTree(const std::vector<std::string>& sysroots);
+  explicit TargetTree(const std::vector<std::string>& sysroots, bool has_this_machine = false);
 
   bool has_sysroots() const { return !roots_.empty(); }
   // Whether the key that is asked with can matter.
@@ -33,6 +33,7 @@ class TargetTree {
 
  private:
   std::vector<std::pair<std::string, BundleIndex>> roots_;
+  bool has_this_machine_;
 };
 
 }  // namespace tconv

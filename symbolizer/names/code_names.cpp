@@ -57,7 +57,11 @@ void CodeNames::add(const SymbolTable::Symbol* symbol, std::span<const SourceFra
                 source.discriminator};
     if (frames_.size() == first && symbol != nullptr &&
         symbol_is_better(*symbol, source.function)) {
-      name_from_symbol(symbol->name, frame);
+      // Symbols count lambdas by their parameters, which this style does not show.
+      const bool is_lambda = style_ == NameStyle::brief && source.function != nullptr &&
+                             source.function->scopes.find("{lambda") != std::string::npos;
+      is_lambda ? name_from_dwarf(*source.function, frame) : name_from_symbol(symbol->name, frame);
+      frame.system_name = symbol->name;
     } else if (source.function != nullptr) {
       name_from_dwarf(*source.function, frame);
     }

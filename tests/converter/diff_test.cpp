@@ -25,10 +25,16 @@ class Simulation {
   std::vector<Change> compare(const Setting& setting) {
     std::vector<Measurements> functions(kFunctions);
     for (size_t run = 0; run < setting.runs; ++run) {
+      run_ = static_cast<uint32_t>(run);
       add_run(setting, 0, &Measurements::before, functions);
       add_run(setting, setting.slowdown, &Measurements::after, functions);
     }
-    return estimate_changes(functions);
+    const Runs runs{setting.runs, 250'000.0 * static_cast<double>(setting.runs)};
+    const ChangeEstimator estimator(functions, runs, runs);
+    std::vector<Change> changes;
+    changes.reserve(functions.size());
+    for (const Measurements& each : functions) changes.push_back(estimator.change_in(each));
+    return changes;
   }
 
   int false_alarms_in_200(const Setting& setting) {
@@ -52,10 +58,11 @@ class Simulation {
                                              : 0.95 / kHarmonicSum / static_cast<double>(index + 1);
       const double mean = 50'000 * share * pace * (1 + setting.own_noise * normal(random_));
       const double samples = std::poisson_distribution<int>(mean)(random_);
-      (functions[index].*side).push_back({samples, samples * 250'000, 250'000});
+      (functions[index].*side).push_back({run_, samples, samples * 250'000});
     }
   }
 
+  uint32_t run_ = 0;
   std::mt19937_64 random_{1};
 };
 
@@ -80,10 +87,11 @@ TEST(Diff, FindsAPlantedSlowdownAmongRunsThatVary) {
 }
 
 Comparison compare_texts(const std::string& before, const std::string& after,
-                         const ComparisonOptions& options = {}) {
+                         const MeasureOptions& options = {}) {
   const LoadedProfile earlier = load_bytes(before);
   const LoadedProfile later = load_bytes(after);
-  return {earlier.profile, later.profile, options};
+  CommonView view(earlier, later, {});
+  return {view, {options}};
 }
 
 TEST(Diff, RanksAPlantedSlowdownFirst) {

@@ -155,6 +155,32 @@ TEST(OffCpu, IsAnEventWithTheStackOfTheSwitch) {
   EXPECT_EQ(load_bytes(sleeping_app().file()).profile.events.size(), 2U);
 }
 
+TEST(OffCpu, IsCutToAWindowOfTime) {
+  const auto sleeps = [](int64_t from, int64_t to) {
+    const FilterOptions filter{.events = {"off-cpu"}, .from = from, .to = to};
+    return folded(load_bytes(sleeping_app().file(), {.reading = {.filter = filter}}).profile);
+  };
+  EXPECT_EQ(sleeps(0, 1000), "app;[a] 970\n");
+  EXPECT_EQ(sleeps(1000, 2500), "app;[a] 1500\n");
+  EXPECT_EQ(sleeps(4000, 4300), "app 100\napp;[a] 30\n");
+}
+
+TEST(WallClock, TellsRunningSleepingAndBeingPreemptedApart) {
+  constexpr uint16_t kPreempted = 1 << 14;
+  PerfBuilder capture = running_app({{.flags = {kRecordsSwitches}}, {.config = 3}});
+  capture.sample({.time = 1000, .ip = 0x1010, .period = 100});
+  capture.sample({.time = 1030, .ip = 0x1020, .event = 1});
+  capture.side_band(14, kMiscVariant, "", 1030, 1).side_band(14, 0, "", 3030, 1);
+  capture.sample({.time = 3040, .ip = 0x1020, .event = 1});
+  capture.side_band(14, kMiscVariant | kPreempted, "", 3040, 1).side_band(14, 0, "", 3070, 1);
+  LoadOptions options{.reading = {.filter = {.events = {"wall-clock"}}},
+                      .wall_clock = WallClock::with_leaves};
+  EXPECT_EQ(folded(load_bytes(capture.file(), options).profile),
+            "app;[a] 100\napp;[a];[preempted] 30\napp;[a];[sleeping] 2000\n");
+  options.reading.filter.where["state"] = {"preempted"};
+  EXPECT_EQ(folded(load_bytes(capture.file(), options).profile), "app;[a];[preempted] 30\n");
+}
+
 TEST(OffCpu, ShowsInAThreadsCpuUse) {
   const Profile profile =
       load_bytes(sleeping_app().file(), {.reading = {.keeps_timeline = true}}).profile;

@@ -3,6 +3,7 @@ import json
 import os
 import re
 
+from captures import USER, Capture
 from harness import DEMO, DEMO_SAMPLES, SAMPLES, Case, run, stacks, tconv
 
 STACKS = b"main;walk;walk;leaf_[i] 60\nmain;walk 10\nmain;read_[k] 25\nstart;rest;leaf_[i] 5\n"
@@ -117,6 +118,22 @@ class ManyInputs(Case):
             self.assertEqual(sum(parts), stacks(capture).total(), capture)
             self.assertGreater(min(parts), 0, capture)
             self.assertEqual(stacks(capture, "--comm", "nobody").total(), 0)
+
+    def test_no_sample_without_a_time_lies_in_a_window(self):
+        capture = Capture("x86_64")
+        capture.sample(USER, 0x1000)
+        result = tconv("-", "--time", "0,1", "-o", "-", input=capture.bytes)
+        self.assertEqual(result.stdout, b"")
+        self.assertIn("has samples without times", result.stderr)
+
+    def test_a_tracepoint_needs_no_subsystem_and_events_stand_side_by_side(self):
+        text = (b"old 1/1 1.0: 7 cpu-clock: 10 f (/a)\nnew 1/1 2.0: 3 cpu-clock: 10 f (/a)\n"
+                b"new 1/1 3.0: 1 sched:sched_switch: 20 g (/a)\n")
+        self.assertEqual(stacks("-", "--event", "sched_switch", input=text), {("g",): 1})
+        for options in ["--all-events"], ["--event", "cpu-clock,sched_switch"]:
+            self.assertEqual([(row["name"], [column["self_period"] for column in row["columns"]])
+                              for row in rows("-", *options, input=text)], [("f", [10, 0]), ("g", [0, 1])])
+        self.assertEqual([row["name"] for row in rows("-", "--by", "thread", input=text)], ["old (1/1)", "new (1/1)"])
 
     def test_wrong_filters_are_wrong_usage(self):
         for option in ["--time", "3"], ["--time", "3,1"], ["--pid", "x"], ["--cpu", "3-1"], ["--by", "line"]:

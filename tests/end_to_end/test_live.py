@@ -1,12 +1,13 @@
 """Real recordings, where this machine lets perf make them."""
 import json
 import os
+import re
 import shutil
 import subprocess
 import unittest
 from pathlib import Path
 
-from harness import PROGRAMS, ROOT, Case, info, run, stacks, tconv
+from harness import PROGRAMS, ROOT, TCONV, Case, info, run, stacks, tconv
 
 NEW_PYTHON = ROOT / "build/tools/newer/bin/python3"
 
@@ -70,6 +71,52 @@ class Live(Case):
                     self.assertEqual(stack[0], "_start")
                     self.assertEqual([name.split(":")[2] for name in stack if name.startswith("py::")][:3],
                                      ["<module>", "outer", "inner"])
+
+    def test_wall_clock_time_leads_to_ones_own_waiting_line(self):
+        run("gcc", "-O1", "-g", PROGRAMS / "waits.c", "-o", self.folder / "waits")
+        capture = self.record("--call-graph", "dwarf", "-F", 500, "--switch-events", "-e", "context-switches/period=1/",
+                              "./waits")
+        report = json.loads(tconv("report", capture, "--off-cpu", "--by", "line", "--json",
+                                  "--hide", r"^\[kernel|libc\.so").stdout)
+        self.assertEqual([column["name"] for column in report["columns"]], ["running", "sleeping", "preempted"])
+        row, = [row for row in report["rows"] if row["name"] == "waits.c:12 rest"]
+        running, sleeping, preempted = (column["self_period"] for column in row["columns"])
+        self.assertGreater(sleeping, 0.19e9)
+        self.assertEqual(running + sleeping + preempted, row["self_period"])
+        self.assertGreater(report["columns"][0]["period"], 0.05e9)
+
+    def test_the_parts_of_a_recording_share_their_mappings(self):
+        run("gcc", "-O1", PROGRAMS / "waits.c", "-o", self.folder / "waits")
+        # perf describes only its own child again in each part.
+        self.record("--switch-output=signal", "--", "sh", "-c", "./waits & sleep 0.04; kill -USR2 $PPID; wait")
+        parts = sorted(self.folder.glob("perf.data.*"))
+        self.assertEqual(len(parts), 2)
+        together = stacks(*parts)
+        self.assertEqual(together.total(), sum(stacks(part).total() for part in parts))
+        self.assertGreater(share_in(together, "work"), 0.7)
+        self.assertEqual(stacks(*reversed(parts)), together)
+        self.assertEqual(len(info(*parts)["captures"]), 1)
+
+    def test_the_recipe_for_ci(self):
+        record, compare = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.S)[:2]
+
+        def shell(script):
+            return subprocess.run(["bash", "-ec", script], cwd=self.folder, capture_output=True,
+                                  env={**os.environ, "PATH": f"{TCONV.parent}:{os.environ['PATH']}"}).returncode
+
+        def build_and_record(steps):
+            run("gcc", "-O2", "-g", f"-DCHECKSUM_STEPS={steps}", "-DROUNDS=1500", ROOT / "tests/workloads/driver.c",
+                "-o", self.folder / "bench")
+            self.assertEqual(shell(record + "rm bench *.data"), 0)
+
+        build_and_record(5000)
+        shutil.copytree(self.folder / "current", self.folder / "baseline")
+        self.assertEqual(shell(compare), 0)
+        self.assertTrue((self.folder / "table.md").read_text().startswith("**Passed.**"))
+        build_and_record(400000)
+        self.assertEqual(shell(compare), 4)
+        self.assertRegex((self.folder / "table.md").read_text(), r"(?s)^\*\*Failed.*- `checksum` costs more")
+        self.assertIn("checksum", (self.folder / "flames.html").read_text())
 
     def test_perf_script_text_holds_the_same_samples(self):
         capture = self.record("--", "/usr/bin/python3", "-c", "sum(range(5_000_000))")

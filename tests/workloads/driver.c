@@ -4,8 +4,13 @@
 #define CHECKSUM_STEPS 3000
 #define PARSING always_inline
 #else
-#define CHECKSUM_STEPS 5000
 #define PARSING noinline
+#endif
+#ifndef CHECKSUM_STEPS
+#define CHECKSUM_STEPS 5000
+#endif
+#ifndef ROUNDS
+#define ROUNDS 10000
 #endif
 
 #define STAGE(name, steps, inlining)                                      \
@@ -21,7 +26,7 @@ STAGE(checksum, CHECKSUM_STEPS, noinline)
 
 int main(void) {
   unsigned state = 1;
-  for (int round = 0; round < 10000; ++round)
+  for (int round = 0; round < ROUNDS; ++round)
     state = checksum(poll_queue(parse_header(copy_frames(state))));
   return state == 0;
 }

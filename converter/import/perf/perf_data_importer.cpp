@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <deque>
 
 #include "import/perf/exec_count.h"
 #include "import/perf/perf_importer.h"
@@ -54,32 +57,94 @@ void add_facts(const perf::RecordReader& reader, CaptureFacts& facts) {
   }
 }
 
+// One file, for as long as its records may be in use.
+struct Part {
+  Part(const perf::PerfFile& opened, PerfRecords& records, ThreadPool& pool) : file(opened) {
+    if (file.metadata.describes_processes_last()) end_state.emplace(file, records);
+    reader = std::make_unique<perf::OrderedRecords>(file, records.attrs(), &pool);
+  }
+
+  void add_records(PerfRecords& records, const std::function<void(double)>& on_progress) {
+    constexpr uint64_t kProgressStep = 4096;
+    records.jit().files().set_time_conversion(&reader->readers().front().time_conversion());
+    uint64_t count = 0;
+    while (const perf::Record* record = reader->next()) {
+      if (!end_state || end_state->passes(*record)) records.add(*record, reader->owner());
+      if (++count % kProgressStep == 0 && on_progress) on_progress(reader->fraction_read());
+    }
+  }
+
+  void add_losses(CaptureFacts& facts) const {
+    facts.unfinished = facts.unfinished || file.unfinished;
+    facts.missing_bytes += file.missing_bytes;
+    facts.damaged_features += file.damaged_features;
+    if (file.lacks_parts) facts.report(Diagnostic::missing_parts);
+    for (const perf::RecordReader& each : reader->readers()) add_facts(each, facts);
+  }
+
+  const perf::PerfFile& file;
+  std::optional<EndState> end_state;
+  std::unique_ptr<perf::OrderedRecords> reader;
+};
+
+// `metadata` stands for that of all the files.
+CaptureFacts import_files(std::span<const perf::PerfFile> files, const perf::Metadata& metadata,
+                          const ImportContext& context) {
+  std::deque<Part> parts;
+  PerfRecords records(metadata, files.front().input.folder, context);
+  for (const perf::PerfFile& file : files)
+    parts.emplace_back(file, records, context.pool).add_records(records, context.on_progress);
+  CaptureFacts facts = records.finish();
+  if (std::ranges::any_of(metadata.attrs, &perf::Attr::has_lbr_call_stacks))
+    facts.recorder = Recorder::perf_lbr;
+  if (metadata.android.is_present) facts.recorder = Recorder::simpleperf;
+  for (const Part& part : parts) part.add_losses(facts);
+  return facts;
+}
+
+uint64_t first_time_in(const perf::PerfFile& file) {
+  const perf::AttrTable attrs(file.metadata.attrs);
+  perf::OrderedRecords reader(file, attrs);
+  while (const perf::Record* record = reader.next()) {
+    if (const uint64_t time = attrs.time_of(*record, 0)) return time;
+  }
+  return UINT64_MAX;
+}
+
 }  // namespace
 
 CaptureFacts import_perf_data(const Input& input, const ImportContext& context) {
-  constexpr uint64_t kProgressStep = 4096;
   const perf::PerfFile file(input);
-  PerfRecords records(file.metadata, input.folder, context);
-  std::optional<EndState> end_state;
-  if (file.metadata.describes_processes_last()) end_state.emplace(file, records);
-  perf::OrderedRecords reader(file, records.attrs(), &context.pool);
-  records.jit().files().set_time_conversion(&reader.readers().front().time_conversion());
-  uint64_t count = 0;
-  while (const perf::Record* record = reader.next()) {
-    if (!end_state || end_state->passes(*record)) records.add(*record, reader.owner());
-    if (++count % kProgressStep == 0 && context.on_progress)
-      context.on_progress(reader.fraction_read());
+  return import_files({&file, 1}, file.metadata, context);
+}
+
+// The kernel gives the events of each recording numbers of their own.
+std::optional<std::string> recording_of_part(const Input& input) {
+  if (!perf::PerfFile::recognises(input.file.bytes())) return std::nullopt;
+  const perf::Metadata metadata = perf::PerfFile(input).metadata;
+  const auto switches = [](std::string_view word) { return word.starts_with("--switch-output"); };
+  // A part of an overwritten ring stands alone, and has its mappings at its end.
+  if (std::ranges::none_of(metadata.command_line, switches) || metadata.describes_processes_last())
+    return std::nullopt;
+  std::string key = fmt::format("{} {}", metadata.hostname, fmt::join(metadata.command_line, " "));
+  for (const perf::Attr& attr : metadata.attrs) key += fmt::format(" {}", fmt::join(attr.ids, ","));
+  return key;
+}
+
+CaptureFacts import_perf_parts(std::span<const Input> parts, const ImportContext& context) {
+  std::multimap<uint64_t, perf::PerfFile> by_time;
+  for (const Input& input : parts) {
+    perf::PerfFile file(input);
+    const uint64_t time = first_time_in(file);
+    by_time.emplace(time, std::move(file));
   }
-  CaptureFacts facts = records.finish();
-  if (std::ranges::any_of(file.metadata.attrs, &perf::Attr::has_lbr_call_stacks))
-    facts.recorder = Recorder::perf_lbr;
-  if (file.metadata.android.is_present) facts.recorder = Recorder::simpleperf;
-  facts.unfinished = file.unfinished;
-  facts.missing_bytes = file.missing_bytes;
-  facts.damaged_features = file.damaged_features;
-  if (file.lacks_parts) facts.report(Diagnostic::missing_parts);
-  for (const perf::RecordReader& part : reader.readers()) add_facts(part, facts);
-  return facts;
+  std::vector<perf::PerfFile> files;
+  perf::Metadata metadata = by_time.begin()->second.metadata;
+  for (auto& [time, file] : by_time) {
+    metadata.build_ids.insert(file.metadata.build_ids.begin(), file.metadata.build_ids.end());
+    files.push_back(std::move(file));
+  }
+  return import_files(files, metadata, context);
 }
 
 }  // namespace tconv

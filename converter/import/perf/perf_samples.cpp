@@ -89,8 +89,12 @@ void PerfSamples::place(const perf::SampleHead& head, const perf::Attr& attr, Ev
   if (reads_cgroups_) note_cgroup(head, record, attr);
   bool is_kept = true;
   if (context_.filter.is_active()) {
-    if (!keeps_owner(head.pid, head.tid, head.cpu)) return;
-    is_kept = context_.filter.keeps_sample(event_rows_[event], head.cpu, time);
+    // A sleep has a label that its cause lacks.
+    is_kept = keeps_owner(head.pid, head.tid, head.cpu);
+    if (!is_kept && !context_.options.filter.where.contains(thread_state::kKey)) return;
+    is_kept = is_kept &&
+              context_.filter.keeps_sample(event_rows_[event], head.cpu,
+                                           attr.has(perf::field::kTime) ? time : Profile::kNoTime);
     if (!is_kept && !is_cause) return;
   }
 
@@ -117,9 +121,10 @@ void PerfSamples::note_cgroup(const perf::SampleHead& head, const perf::Record& 
   processes_.set_cgroup(head.pid, head.tid, path);
 }
 
-bool PerfSamples::keeps_owner(int32_t pid, int32_t tid, uint32_t cpu) {
+bool PerfSamples::keeps_owner(int32_t pid, int32_t tid, uint32_t cpu,
+                              std::span<const LabelText> labels) {
   const auto [name, process_name, cgroup] = processes_.names_of(pid, tid);
-  return context_.filter.keeps_owner({pid, tid, name, process_name, cgroup, cpu});
+  return context_.filter.keeps_owner({pid, tid, name, process_name, cgroup, cpu, labels});
 }
 
 bool PerfSamples::add_deferred_chain(const perf::Record& record, const perf::BytesOwner& owner) {
@@ -135,7 +140,7 @@ bool PerfSamples::add_switch(const perf::Record& record) {
   if (tid <= 0 || time == 0) return true;  // An idle CPU is no sleeping thread.
   if (perf::Switch::is_out(record)) {
     if (sleep_event_) since_start(time);
-    sleeps_.begin(pid, tid, time);
+    sleeps_.begin(pid, tid, time, perf::Switch::is_preemption(record));
   } else if (std::optional<Sleeps::Sleep> sleep = sleeps_.end(tid)) {
     wake(tid, std::move(*sleep), time);
   }
@@ -147,7 +152,11 @@ void PerfSamples::wake(int32_t tid, Sleeps::Sleep sleep, uint64_t time) {
   if (time <= sleep.start || time >= kFirstMadeUpTime ||
       (!sleep_event_ && !processes_.was_sampled(tid)))
     return;
-  if (!keeps_owner(sleep.pid, tid, SampleGroup::kNoCpu)) return;
+  const std::string_view state =
+      sleep.is_preemption ? thread_state::kPreempted : thread_state::kSleeping;
+  if (!keeps_owner(sleep.pid, tid, SampleGroup::kNoCpu,
+                   std::array{LabelText{std::string(thread_state::kKey), std::string(state)}}))
+    return;
   const auto [task, thread, process] = processes_.sample(sleep.pid, tid);
   const int64_t start = since_start(sleep.start);
   const int64_t end = since_start(time);
@@ -155,15 +164,18 @@ void PerfSamples::wake(int32_t tid, Sleeps::Sleep sleep, uint64_t time) {
     if (thread.index >= sleep_times_.size()) sleep_times_.resize(thread.index + 1);
     sleep_times_[thread].emplace_back(start, end);
   }
+  const auto [first, length] = context_.options.filter.clipped(start, time - sleep.start);
   // A sleeping thread is on no CPU.
   if (!sleep_event_ ||
-      !context_.filter.keeps_sample(event_rows_[sleep_event_], SampleGroup::kNoCpu, start))
+      !context_.filter.keeps_sample(event_rows_[sleep_event_], SampleGroup::kNoCpu, first))
     return;
 
   // Without a sample of the switch, nothing is known of its stack.
   HeldSample held = std::move(sleep.cause).value_or(HeldSample{});
-  held.sample.group = {{}, task, sleep_event_, held.sample.group.cpu};
-  held.sample.own = {thread, time - sleep.start, start, held.sample.own.cpu};
+  TaskId& in_state = tasks_by_state_[{task.index, sleep.is_preemption}];
+  if (!in_state) in_state = context_.tasks.tables().with_label(task, thread_state::kKey, state);
+  held.sample.group = {{}, in_state, sleep_event_, held.sample.group.cpu};
+  held.sample.own = {thread, length, first, held.sample.own.cpu};
   deferred_.add(held.sample, tid, held.owner, held.code);
 }
 

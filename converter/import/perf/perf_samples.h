@@ -42,7 +42,7 @@ class PerfSamples {
              const perf::Record& record, const perf::BytesOwner& owner);
   void note_cgroup(const perf::SampleHead& head, const perf::Record& record,
                    const perf::Attr& attr);
-  bool keeps_owner(int32_t pid, int32_t tid, uint32_t cpu);
+  bool keeps_owner(int32_t pid, int32_t tid, uint32_t cpu, std::span<const LabelText> labels = {});
   void wake(int32_t tid, Sleeps::Sleep sleep, uint64_t time);
   int64_t since_start(uint64_t time);
 
@@ -62,6 +62,7 @@ class PerfSamples {
   uint64_t last_time_ = 0;
   CounterReads reads_;
   Sleeps sleeps_;
+  boost::unordered_flat_map<std::pair<uint32_t, bool>, TaskId> tasks_by_state_;
   Column<Thread, std::vector<std::pair<int64_t, int64_t>>> sleep_times_;
   SampleMarkers markers_;
   alignas(64) StackJoiner joiner_;  // The thread that counts samples has it.

@@ -13,15 +13,15 @@ class Sleeps {
   struct Sleep {
     int32_t pid = 0;
     uint64_t start = 0;
+    bool is_preemption = false;
     std::optional<HeldSample> cause;  // What was sampled as it left the CPU.
   };
 
   void note_cause(int32_t tid, HeldSample sample) { threads_[tid].cause = std::move(sample); }
 
-  void begin(int32_t pid, int32_t tid, uint64_t time) {
+  void begin(int32_t pid, int32_t tid, uint64_t time, bool is_preemption) {
     State& thread = threads_[tid];
-
-    thread.sleep = {pid, time, std::move(thread.cause)};
+    thread.sleep = {pid, time, is_preemption, std::move(thread.cause)};
     thread.cause.reset();
   }
 

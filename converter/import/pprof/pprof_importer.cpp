@@ -77,12 +77,18 @@ class PprofImporter {
   }
 
   void add_row(const pprof::Reader::Row& row) {
-    const auto [sampled, cpu, shows_cpu, time] = threads_.owner_of(row);
+    const auto [sampled, cpu, shows_cpu, start] = threads_.owner_of(row);
     if (!sampled.task) return;
     SampleGroup group{.task = sampled.task, .end = row.end};
     if (shows_cpu || context_.options.keeps_cpu) group.cpu = cpu;
     for (const EventColumns& columns : events_) {
-      const SampleTotals totals = columns.totals_in(row);
+      SampleTotals totals = columns.totals_in(row);
+      std::optional<int64_t> time = start;
+      if (start && totals.samples == 1 && profile_.events[columns.event].name == "off-cpu") {
+        const auto [first, length] = context_.options.filter.clipped(*start, totals.period_sum);
+        time = first;
+        totals = SampleTotals::of_one(length);
+      }
       if (totals.samples == 0 ||
           !context_.filter.keeps_sample(columns.offered, cpu, time.value_or(Profile::kNoTime)))
         continue;

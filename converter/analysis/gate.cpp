@@ -1,0 +1,56 @@
+#include "analysis/gate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tconv {
+namespace {
+
+bool stands_for(const Pattern& entry, std::string_view name) {
+  return entry.text() == name || entry.is_all_of(name);
+}
+
+}  // namespace
+
+bool NameList::has(std::string_view name) const {
+  return std::ranges::any_of(entries_, [name](const auto& each) { return stands_for(each, name); });
+}
+
+std::vector<std::string> NameList::unused_among(std::span<const Comparison::Row> rows) const {
+  std::vector<std::string> unused;
+  for (const Pattern& entry : entries_) {
+    if (std::ranges::none_of(rows, [&entry](const Comparison::Row& row) {
+          return stands_for(entry, row.name) || stands_for(entry, row.full_name());
+        }))
+      unused.push_back(entry.text());
+  }
+  return unused;
+}
+
+std::vector<Gate::Failure> Gate::failures_in(const Comparison& comparison,
+                                             bool is_normalized) const {
+  std::vector<Failure> failures;
+  const auto judge = [&](const std::string& name, const Change& change) {
+    if (change.low > 0 && comparison.rise_in_percent(change) > most_rise)
+      failures.push_back({name, change});
+  };
+  const bool has_all = !has_whole && chosen.empty();
+  if ((has_all || has_whole) && !is_normalized) judge(std::string(kWhole), comparison.rest);
+  std::vector<bool> is_judged(comparison.moves.size());
+  for (const Comparison::Row& row : comparison.rows) {
+    if (!(has_all || chosen.has(row)) || ignored.has(row)) continue;
+    if (!row.move) {
+      judge(row.full_name(), row.change);
+    } else if (!is_judged[*row.move] && (!has_all || row.change.difference() > 0)) {
+      is_judged[*row.move] = true;
+      const Comparison::Move& move = comparison.moves[*row.move];
+      judge(fmt::format("what moved from {} to {}", fmt::join(move.from, ", "),
+                        fmt::join(move.to, ", ")),
+            move.change);
+    }
+  }
+  return failures;
+}
+
+}  // namespace tconv

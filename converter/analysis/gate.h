@@ -1,0 +1,41 @@
+#pragma once
+
+#include "analysis/comparison.h"
+
+namespace tconv {
+
+// Names, each as it is written or as a regular expression for the whole of one.
+class NameList {
+ public:
+  void add(const std::string& entry) { entries_.emplace_back(entry); }
+
+  bool empty() const { return entries_.empty(); }
+  bool has(std::string_view name) const;
+  bool has(const Comparison::Row& row) const { return has(row.name) || has(row.full_name()); }
+  // The entries that stand for none of those.
+  std::vector<std::string> unused_among(std::span<const Comparison::Row> rows) const;
+
+ private:
+  std::vector<Pattern> entries_;
+};
+
+// Which rises fail a build.
+struct Gate {
+  static constexpr std::string_view kWhole = "the whole";
+
+  struct Failure {
+    std::string name;
+    Change change;
+  };
+
+  // The whole comes first.
+  std::vector<Failure> failures_in(const Comparison& comparison, bool is_normalized) const;
+
+  double most_rise = 0;  // In percent.
+  // With neither of these two, it is the whole and every row.
+  bool has_whole = false;
+  NameList chosen;
+  NameList ignored;
+};
+
+}  // namespace tconv

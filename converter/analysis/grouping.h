@@ -1,0 +1,18 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace tconv {
+
+// What a row of a report or a comparison is. Only a comparison has rows of labels.
+enum class Grouping : uint8_t { function, line, file, binary, thread, label };
+
+inline std::string_view name_of(Grouping grouping) {
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"function", "line", "file", "binary", "thread", "label"});
+  return kNames.at(static_cast<size_t>(grouping));
+}
+
+}  // namespace tconv

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "profile/table.h"
+
+namespace tconv {
+
+// A function or a file, as one run names it.
+struct Whereabouts {
+  std::string stem;      // What stays the same from build to build.
+  std::string path;      // These two may change. Without either, it is any of its stem.
+  std::string position;  // A line, say.
+  std::string shown;
+
+  auto operator<=>(const Whereabouts&) const = default;
+};
+
+// Tells which things of one stem are the same. Those that occur in one run never are. Each of the
+// others is taken for the likeliest that its run lacks, which has moved: the one with the most
+// similar path, then the same position, then the nearest share of the cost.
+class Namesakes {
+ public:
+  struct Thing {
+    Id<Whereabouts> latest;
+    double share = 0;
+  };
+
+  Id<Whereabouts> intern(const Whereabouts& whereabouts);
+  // Whether there is another of its stem. Runs need list only those.
+  bool is_contested(Id<Whereabouts> id) const { return stems_[id]->members.size() > 1; }
+
+  // Call it for each run in turn, after all have been interned.
+  void add_run(const std::map<Id<Whereabouts>, double>& shares);
+
+  struct Name {
+    std::string text;
+    std::string qualifier;  // Empty unless another thing has that text. Then it tells them apart.
+  };
+  // For each that has been interned.
+  Column<Whereabouts, Name> names();
+
+ private:
+  struct Stem {
+    std::vector<Id<Whereabouts>> members;
+    std::vector<Id<Thing>> things;
+  };
+
+  Id<Thing> likeliest(Id<Whereabouts> id, double share) const;
+  void assign(Id<Whereabouts> id, Id<Thing> thing);
+  void name_alike(std::span<const Id<Thing>> alike, Column<Thing, Name>& names) const;
+
+  std::map<Whereabouts, Id<Whereabouts>> ids_;
+  std::map<std::string, Stem> by_stem_;
+  Column<Whereabouts, const Whereabouts*> rows_;
+  Column<Whereabouts, Stem*> stems_;
+  Column<Whereabouts, Id<Thing>> thing_of_;
+  Table<Thing> things_;
+  Column<Thing, uint32_t> last_runs_;
+  uint32_t run_ = 0;
+};
+
+}  // namespace tconv

@@ -1,0 +1,44 @@
+#include "analysis/pattern.h"
+
+#include <re2/re2.h>
+
+namespace tconv {
+
+Pattern::Pattern(const std::string& text)
+    : expression_(std::make_shared<const RE2>(text, RE2::Quiet)) {}
+
+const std::string& Pattern::text() const { return expression_->pattern(); }
+
+std::string Pattern::problem() const { return expression_->error(); }
+
+std::string Pattern::problem_with(const std::string& replacement) const {
+  std::string error;
+  expression_->CheckRewriteString(replacement, &error);
+  return error;
+}
+
+bool Pattern::is_in(std::string_view name) const { return RE2::PartialMatch(name, *expression_); }
+
+bool Pattern::is_all_of(std::string_view name) const { return RE2::FullMatch(name, *expression_); }
+
+std::vector<std::string_view> Pattern::parts_of(std::string_view name) const {
+  if (!is_all_of(name)) return {};
+  const int count = expression_->NumberOfCapturingGroups() + 1;
+  std::vector<re2::StringPiece> pieces(static_cast<size_t>(count));
+  expression_->Match(name, 0, name.size(), RE2::ANCHOR_BOTH, pieces.data(), count);
+  std::vector<std::string_view> parts;
+  parts.reserve(pieces.size());
+  for (const re2::StringPiece piece : pieces) parts.emplace_back(piece.data(), piece.size());
+  return parts;
+}
+
+void Pattern::replace(std::string& name, const std::string& replacement) const {
+  RE2::GlobalReplace(&name, *expression_, replacement);
+}
+
+std::string renamed(std::string name, const std::vector<Rename>& renames) {
+  for (const auto& [pattern, replacement] : renames) pattern.replace(name, replacement);
+  return name;
+}
+
+}  // namespace tconv

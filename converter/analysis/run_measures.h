@@ -1,0 +1,35 @@
+#pragma once
+
+#include "analysis/change_statistics.h"
+#include "profile/call_tree.h"
+
+namespace tconv {
+
+struct MeasureOptions {
+  bool by_total = false;
+  bool normalizes = false;  // Takes shares, not costs.
+  Weight weight = Weight::period;
+};
+
+// What each run of two sides measured of each item of their common tree. It takes time and memory
+// in proportion to their samples, however few items they share.
+struct RunMeasures {
+  using Side = std::vector<Measurement> Measurements::*;
+  using NodeOf = Column<SampleGroup, Id<CallTree::Node>>;
+
+  RunMeasures(const CallTree& common, const MeasureOptions& chosen);
+
+  // Each capture is a run. Those without samples of that event are left out, with a diagnostic.
+  Runs add_side(const Profile& profile, const NodeOf& node_of, EventId event, Side side,
+                Diagnostics& diagnostics);
+
+  const CallTree& tree;
+  MeasureOptions options;
+  Column<CallTree::Item, Measurements> self;
+  Column<CallTree::Item, Measurements> total;  // Empty unless that is asked for.
+  Measurements whole;
+  // The cost that has passed through each node in a mean run of one side, and of the other.
+  Column<CallTree::Node, Change> below;
+};
+
+}  // namespace tconv

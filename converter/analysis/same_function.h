@@ -1,0 +1,23 @@
+// The one notion of "the same function", which reports, comparisons and their pictures share.
+#pragma once
+
+#include "analysis/namesakes.h"
+#include "analysis/pattern.h"
+#include "profile/profile.h"
+
+namespace tconv {
+
+// Two functions are the same if they get the same name and qualifier.
+using FunctionNames = Column<Function, Namesakes::Name>;
+
+// Within one profile. Names stay as they are, but those of a binary's namesakes get qualifiers.
+FunctionNames tell_functions_apart(const Profile& profile, const std::vector<Rename>& renames);
+
+enum class Matched : uint8_t { functions, files };
+
+// Across runs and builds. With Matched::files, each function gets the name of its file.
+std::pair<FunctionNames, FunctionNames> match_across(const Profile& before, const Profile& after,
+                                                     const std::vector<Rename>& renames,
+                                                     Matched matched);
+
+}  // namespace tconv

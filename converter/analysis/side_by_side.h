@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analysis/hotspots.h"
+
+namespace tconv {
+
+// Costs that a report shows beside its own: the states within wall-clock time, or several events.
+struct SideColumn {
+  std::string name;
+  std::string unit;
+  SampleTotals whole;
+  Column<CallTree::Item, CallTree::Cost> costs;
+};
+
+// Empty if there is only one thing to show. Other events are shown only `with_events`.
+std::vector<SideColumn> side_columns(const Profile& profile, const Hotspots& hotspots,
+                                     bool with_events);
+
+// Adds the rows that have a cost only in those, and orders all anew.
+void add_rows_of(std::span<const SideColumn> columns, bool by_total,
+                 std::vector<Hotspots::Row>& rows);
+
+}  // namespace tconv

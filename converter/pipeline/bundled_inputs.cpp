@@ -1,0 +1,145 @@
+#include "pipeline/bundled_inputs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/text_lines.h"
+#include "import/dump_maps.h"
+#include "locate/sysroot.h"
+
+namespace tconv {
+namespace {
+
+namespace fs = std::filesystem;
+
+class InputCopier {
+ public:
+  explicit InputCopier(const std::string& directory) : folder_(directory) {}
+
+  // Returns whether it could be read. If not, loading has said so.
+  bool add_capture(const InputSource& source) {
+    if (const auto* stream = std::get_if<Input>(&source)) {
+      const std::string path = home_of(stream->file.bytes(), "") + "capture";
+      folder_.add_input_file(path, as_text(stream->file.bytes()));
+      folder_.add({"capture", path});
+      return true;
+    }
+    const auto* path = std::get_if<std::string>(&source);
+    std::error_code error;
+    if (path == nullptr || !fs::exists(*path, error)) return false;
+    if (fs::is_directory(*path, error)) return add_directory(*path);
+    const std::string copy = add_file(*path);
+    for (const std::string_view ending : {".maps", ".attr"}) {
+      const fs::path companion = companion_of(*path, ending);
+      if (!companion.empty())
+        copy_file(companion, fs::path(copy).replace_filename(companion.filename()));
+    }
+    folder_.add({"capture", copy});
+    return true;
+  }
+
+  void add_options(const DumpOptions& dumps) {
+    for (const auto& [path, place] : dumps.elfs) {
+      folder_.add({"elf", add_file(path),
+                   place.address ? fmt::format("{} {}", *place.address, place.section) : ""});
+    }
+    for (const auto& [pid, path] : dumps.maps)
+      folder_.add({"maps", add_file(path), pid ? std::to_string(*pid) : ""});
+    if (!dumps.attr.empty()) folder_.add({"attr", add_file(dumps.attr)});
+    if (dumps.architecture != nullptr)
+      folder_.add({"arch", "", std::string(dumps.architecture->name)});
+    folder_.write_index();
+  }
+
+ private:
+  // The folders that --labels path reads go along.
+  static std::string home_of(Bytes content, const fs::path& path) {
+    std::string home = fmt::format("{}/{:016x}/", kBundleCapturesPath, bundle_key_of(content));
+    for (const fs::path& part : path.parent_path()) {
+      if (part.string().find('=') != std::string::npos) home += part.string() + "/";
+    }
+    return home;
+  }
+
+  void copy_file(const fs::path& from, const fs::path& to) {
+    folder_.add_input_file(to, as_text(MappedFile(from).bytes()));
+  }
+
+  std::string add_file(const fs::path& path) {
+    std::string copy = home_of(MappedFile(path).bytes(), path) + path.filename().string();
+    copy_file(path, copy);
+    return copy;
+  }
+
+  // Of perf record --threads or --kcore.
+  bool add_directory(const fs::path& path) {
+    std::error_code error;
+    if (!fs::is_regular_file(data_file_in(path), error)) return false;
+    const fs::path copy = home_of(MappedFile(data_file_in(path)).bytes(), path) + "perf.data";
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+      if (entry.is_regular_file() && entry.path().filename() != "kcore")
+        copy_file(entry.path(), copy / entry.path().lexically_relative(path));
+    }
+    folder_.add({"capture", copy});
+    return true;
+  }
+
+  BundleFolder folder_;
+};
+
+// What the user gives comes first.
+void add_option(const BundledInput& input, const std::string& path, DumpOptions& dumps) {
+  std::string_view detail = input.detail;
+  const std::optional<uint64_t> number = parse_number(take_word(detail), 10);
+  if (input.kind == "elf") {
+    dumps.elfs.push_back({path, {number, std::string(trimmed(detail))}});
+  } else if (input.kind == "maps") {
+    dumps.maps.push_back(
+        {number ? std::optional(static_cast<int32_t>(*number)) : std::nullopt, path});
+  } else if (input.kind == "attr" && dumps.attr.empty()) {
+    dumps.attr = path;
+  } else if (input.kind == "arch" && dumps.architecture == nullptr) {
+    dumps.architecture = find_architecture(input.detail);
+  }
+}
+
+}  // namespace
+
+size_t add_inputs_to_bundle(const std::string& directory, std::span<const InputSource> inputs,
+                            const DumpOptions& dumps) {
+  InputCopier copier(directory);
+  size_t count = 0;
+  for (const InputSource& input : inputs) count += copier.add_capture(input) ? 1 : 0;
+  copier.add_options(dumps);
+  return count;
+}
+
+std::vector<InputSource> open_bundles(std::span<const InputSource> inputs, LoadOptions& options) {
+  const bool had_sysroots = !options.search.sysroots.empty();
+  std::vector<InputSource> opened;
+  for (const InputSource& source : inputs) {
+    const auto* root = std::get_if<std::string>(&source);
+    std::error_code error;
+    if (root == nullptr || !fs::exists(*root + std::string(kBundleIndexPath), error)) {
+      opened.push_back(source);
+      if (!had_sysroots) options.search.has_this_machine = true;
+      continue;
+    }
+    const size_t known = opened.size();
+    for (const BundledInput& input : BundleIndex::read(*root).inputs) {
+      const std::string path = resolve_in_root(*root, input.path);
+      if (input.kind == "capture") opened.emplace_back(path);
+      add_option(input, path, options.reading.dumps);
+    }
+    options.search.sysroots.push_back(*root);
+    if (opened.size() > known) continue;
+    opened.emplace_back(Error(*root,
+                              "is a bundle without captures; make it with --with-captures, or give "
+                              "it with --sysroot beside a capture"));
+  }
+  return opened;
+}
+
+}  // namespace tconv

@@ -1,0 +1,16 @@
+// A bundle can hold its captures, and is then an input by itself.
+#pragma once
+
+#include "pipeline/load.h"
+
+namespace tconv {
+
+// Copies the usable inputs into the bundle at `directory`, with the files that reading them takes.
+// Returns how many captures that is.
+size_t add_inputs_to_bundle(const std::string& directory, std::span<const InputSource> inputs,
+                            const DumpOptions& dumps);
+
+// Puts its captures in the place of each bundle, and adds to `options` what they need.
+std::vector<InputSource> open_bundles(std::span<const InputSource> inputs, LoadOptions& options);
+
+}  // namespace tconv

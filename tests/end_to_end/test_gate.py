@@ -1,0 +1,123 @@
+"""What makes `tconv diff --fail-above` fail, and how it is steered."""
+import json
+import re
+
+from diffs import DiffCase
+from harness import DEMO, SAMPLES, stacks, tconv
+from pprof_files import PprofFile, field
+
+BEFORE = "app;main;parse 5001\napp;main;write 3000\napp;main;log 1000\n"
+
+
+class Gate(DiffCase):
+    def failures(self, after, *options, before=BEFORE):
+        result = tconv("diff", *self.write(before, after), "--json", "--fail-above", 10, *options)
+        failures = json.loads(result.stdout)["failures"]
+        self.assertEqual(result.returncode, 4 if failures else 0)
+        return failures
+
+    def test_on_the_whole_or_on_chosen_functions(self):
+        slower = BEFORE.replace("log 1000", "log 3000")
+        self.assertEqual(self.failures(slower), ["the whole", "log"])
+        self.assertEqual(self.failures(slower, "--gate-whole"), ["the whole"])
+        self.assertEqual(self.failures(slower, "--gate", "parse"), [])
+        self.assertEqual(self.failures(slower, "--gate", "l.g|parse"), ["log"])
+        self.assertEqual(self.failures(slower, "--gate", "parse", "--gate-whole"), ["the whole"])
+        self.assertEqual(self.failures(BEFORE.replace("log 1000", "log 1500"), "--gate-whole"), [])
+
+    def test_what_is_ignored_does_not_raise_the_whole(self):
+        listing = self.folder / "ignored"
+        listing.write_bytes("\ufeff# Noisy\r\n\r\noperator()\r\n log \r\n".encode())
+        slower = BEFORE.replace("log 1000", "log 3000") + "app;main;operator() 2000\n"
+        self.assertEqual(self.failures(slower, "--gate-ignore", f"@{listing}"), [])
+        self.assertEqual(self.failures(slower, "--gate-ignore", "log"), ["the whole", "operator()"])
+
+    def test_a_gate_that_could_never_fail_is_said_to_be_so(self):
+        sides = self.write(BEFORE, BEFORE)
+        self.assertIn("--gate prase: no sampled row", tconv("diff", *sides, "--fail-above", 1, "--gate", "prase").stderr)
+        for options in ["--gate", "parse"], ["--fail-above", 1, "--gate-whole", "--normalize"]:
+            self.assertEqual(tconv("diff", *sides, *options).returncode, 2)
+
+    def test_cost_that_only_moved_does_not_fail(self):
+        for lines in (["read 5001"], ["parse 2001", "parse;lex 3000"], ["lex 2500", "build 2501"],
+                      ["parse 2001", "lex 3000"], ["v2::outer;v2::parse 5001"]):
+            after = BEFORE.replace("app;main;parse 5001\n", "".join(f"app;main;{line}\n" for line in lines))
+            for options in [], ["--children"]:
+                with self.subTest(lines=lines, options=options):
+                    self.assertEqual(self.failures(after, *options), [])
+                    self.assertEqual(self.failures(BEFORE, *options, before=after), [])
+        text = tconv("diff", *self.write(BEFORE, BEFORE.replace("parse", "read"))).stdout.decode()
+        self.assertRegex(text, r"(?s)parse \(moved\).*read \(moved\).*Moved from parse to read: together \+0.0%")
+
+    def test_what_moved_and_rose_fails(self):
+        self.assertEqual(self.failures(BEFORE.replace("log 1000", "trace 1400")), ["what moved from log to trace"])
+        self.assertEqual(self.failures(BEFORE.replace("log 1000", "trace 1800")), ["trace"])
+        # One has got slower as another got faster, and one is new where nothing has gone.
+        self.assertEqual(self.failures(BEFORE.replace("5001", "4001").replace("1000", "2000")), ["log"])
+        self.assertEqual(self.failures(BEFORE.replace("log 1000", "write;sync 1000"),
+                                       before=BEFORE.replace("main;log", "main;parse;log")), ["sync"])
+
+    def test_weights_that_are_said_to_be_counts_are_not_guessed_at(self):
+        sides = self.write("a;f 5000\na;g 3000\n", "a;f 6000\na;g 3000\n")
+        self.assertIn("seem to be periods", tconv("diff", *sides).stderr)
+        result = tconv("diff", *sides, "--weight", "samples", "--fail-above", 10)
+        self.assertEqual((result.returncode, "seem to be" in result.stderr), (4, False))
+
+    def test_the_counts_of_a_heap_profile_are_not_its_samples(self):
+        """Go takes one for every 512 KiB, and scales its counts up."""
+        def profile(name, samples):
+            file = PprofFile("alloc_objects/count", "alloc_space/bytes").sample("main;f", samples << 14, samples << 19)
+            file.rows += [file.message(11, field(1, file.text("space")), field(2, file.text("bytes"))),
+                          field(12, 1 << 19)]
+            (self.folder / name).write_bytes(bytes(file))
+            return self.folder / name
+
+        for options in [], ["--event", "alloc_objects"]:
+            self.assertEqual([tconv("diff", profile("a", before), "--to", profile("b", after), "--fail-above", 10,
+                                    *options).returncode for before, after in ((34, 44), (3400, 4400))], [0, 4])
+
+    def test_rows_can_be_labels(self):
+        for side, runs in ("old", {"a": 1001, "b": 2001}), ("new", {"a": 1001, "b": 3001}):
+            for host, samples in runs.items():
+                (self.folder / side / f"host={host}").mkdir(parents=True)
+                (self.folder / side / f"host={host}/run").write_text(f"app;f {samples}\n")
+            tconv(*(self.folder / side).glob("*/run"), "--labels", "path", "-o", self.folder / f"{side}.pb")
+        for option in "--by", "--group-by":
+            self.assertEqual(self.costs(self.folder / "old.pb", "--to", self.folder / "new.pb", option, "host"),
+                             [("host=a", 1001, 1001), ("host=b", 2001, 3001)])
+
+    def test_markdown_keeps_names_as_text(self):
+        name = "operator|<b>`x`@all"
+        sides = *self.write(f"a;{name} 1001\n", f"a;{name} 2001\n"), "--fail-above", 10
+        result = tconv("diff", *sides, "--format", "markdown", "-o", self.folder / "a.svg")
+        tconv("diff", *sides, "-o", self.folder / "a.md")
+        text = result.stdout.decode()
+        self.assertEqual((self.folder / "a.md").read_text(), text)
+        self.assertTrue((self.folder / "a.svg").read_text().startswith("<"))
+        self.assertTrue(text.startswith("**Failed.**"))
+        table = [re.split(r"(?<!\\)\|", line)[1:-1] for line in text.splitlines() if line.startswith("|")]
+        self.assertEqual([len(row) for row in table], [6, 6, 6])
+        self.assertEqual(table[2][5], " `` operator\\|<b>`x`@all `` ")
+
+
+class BundlesWithCaptures(DiffCase):
+    def test_are_inputs_by_themselves(self):
+        firmware = SAMPLES / "firmware/version1"
+        for number, arguments in enumerate([DEMO, [firmware / "ram.bin.xz", "--elf", firmware / "firmware.elf"]]):
+            made, moved = self.folder / f"made{number}", self.folder / f"moved{number}"
+            for _ in range(2):
+                self.assertEqual(tconv("bundle", *arguments, "--with-captures", "-o", made).returncode, 0)
+            made.rename(moved)
+            self.assertEqual(stacks(moved), stacks(*arguments))
+            self.assertEqual(tconv("diff", moved, "--to", moved, "--fail-above", 0).returncode, 0)
+
+    def test_hold_a_stream(self):
+        bundle = self.folder / "bundle"
+        tconv("bundle", "-", *DEMO[1:], "--with-captures", "-o", bundle, input=DEMO[0].read_bytes())
+        self.assertEqual(stacks(bundle), stacks(*DEMO))
+
+    def test_one_without_says_how_to_make_it(self):
+        tconv("bundle", *DEMO, "-o", self.folder / "bundle")
+        result = tconv("report", self.folder / "bundle")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("--with-captures", result.stderr)
