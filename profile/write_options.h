@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include <cstdint>
 
 #include "profile/rows.h"
@@ -19,6 +21,8 @@ struct WriteOptions {
   bool lines = false;            // Tell source lines apart.
   bool annotate = false;         // Mark kernel, JIT and inlined frames.
   bool function_starts = false;  // Tell functions without names apart.
+  // The text of source files to embed, by the paths that the profile's functions have.
+  std::map<std::string, std::string, std::less<>> sources;
 };
 
 }  // namespace tconv
