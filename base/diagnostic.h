@@ -118,6 +118,15 @@ struct Diagnostic {
     other_kernel,
     zero_addresses,
 
+    // Source and code, for annotating.
+    source_missing,
+    source_mismatched,
+    source_ambiguous,
+    source_newer,
+    sources_embedded,
+    no_source_lines,
+    no_code,
+
     // A comparison.
     other_event,
     run_without_samples,

@@ -232,6 +232,18 @@ constexpr auto kWordings = std::to_array<Wording>({
     {other_boot, "other_boot", kNote, "is from another boot"},
     {other_kernel, "other_kernel", kNote, "is not the recorded kernel's"},
     {zero_addresses, "zero_addresses", kNote, "shows every address as zero"},
+    {source_missing, "source_missing", kNote, "was not found; give its folder with --source-dir"},
+    {source_mismatched, "source_mismatched", kWarning,
+     "is not the {0} that was compiled ({1}), so it is not shown; give that version with "
+     "--source-dir"},
+    {source_ambiguous, "source_ambiguous", kWarning,
+     "could be {0} or {1}, so it is not shown; give a --source-dir that has only one"},
+    {source_newer, "source_newer", kWarning, "is newer than {0}, so its lines may have moved"},
+    {sources_embedded, "sources_embedded", kNote, "embedded {count} of the {0} that were sampled",
+     "source file"},
+    {no_source_lines, "no_source_lines", kNote,
+     "has no lines; build it with -g, or give its debug file with --debug-dir"},
+    {no_code, "no_code", kNote, "cannot be disassembled: {0}"},
     {other_event, "other_event", kWarning, "measured {0}, which is compared with {1}"},
     {run_without_samples, "run_without_samples", kWarning,
      "is left out, since it has no samples of {0}"},
@@ -245,7 +257,7 @@ constexpr auto kWordings = std::to_array<Wording>({
      "has debug information on one side only, so it is compared without inline frames and lines; "
      "give both builds' with {0}"},
     {gate_matches_nothing, "gate_matches_nothing", kWarning,
-     "--gate {0}: no sampled row has that name, so it cannot fail"},
+     "is given with --gate, but no later run has a sample of it, so it cannot fail"},
     {unknown, "unknown", kWarning, "a newer tconv reported {0}"},
 });
 

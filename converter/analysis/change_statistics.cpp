@@ -11,6 +11,9 @@ namespace {
 
 constexpr double kRisk = 0.05;
 
+// Boost would otherwise work in long doubles, which takes several times as long.
+using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+
 double square(double value) { return value * value; }
 
 // One function on one side.
@@ -81,7 +84,9 @@ Change estimate(const Sides& sides, double usual_spread, double risk, double z) 
   double widening = 1;
   if (doubt > 0) {
     const double freedom = std::clamp(square(sampling + between_runs) / doubt, 1.0, 1e6);
-    widening = quantile(complement(boost::math::students_t(freedom), risk)) / z;
+    widening = quantile(complement(boost::math::students_t_distribution<double, InDoubles>(freedom),
+                                   risk)) /
+               z;
   }
   const auto margin = [&](double sign) {
     return widening * std::sqrt(square(after.reach(sign * z)) + square(before.reach(-sign * z)) +

@@ -25,8 +25,12 @@ struct Build {
 Column<Binary, Build> builds_in(const NamedProfile& named) {
   const Profile& profile = named.profile;
   Column<Binary, Build> builds;
-  for (const BinaryId id : profile.binaries.ids())
-    builds.add({.has_lines = profile.binaries[id].has_source_lines, .report = &named.binaries[id]});
+  for (const BinaryId id : profile.binaries.ids()) {
+    // A JIT has no inline frames, and gives lines for only some of its code.
+    const Binary& binary = profile.binaries[id];
+    builds.add({.has_lines = binary.has_source_lines && binary.kind() != BinaryKind::anonymous,
+                .report = &named.binaries[id]});
+  }
   for (const LocationId id : profile.locations.ids()) {
     if (const BinaryId binary = profile.locations[id].binary)
       ++(profile.frames_of(id).empty() ? builds[binary].unnamed : builds[binary].named);

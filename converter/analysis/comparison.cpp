@@ -56,25 +56,25 @@ class RowMaker {
         compared_(measures.options.by_total ? measures.total : measures.self),
         estimator_(tested(), before, after),
         result_(result),
-        row_of_(tree_.items.size()) {}
+        row_of_(tree_.items.size()),
+        is_ignored_(measures.is_ignored) {}
 
-  void run(const ComparisonOptions& options) {
-    result_.whole = result_.rest = estimator_.change_in(measures_.whole);
-    std::vector<const Measurements*> rest;
+  // Returns the items that are ignored, with those to which their cost has moved.
+  Column<Item, bool> run(const ComparisonOptions& options) {
+    result_.whole = estimator_.change_in(measures_.whole);
+    result_.rest = estimator_.change_in(measures_.rest);
+    result_.rows.clear();
+    result_.moves.clear();
     for (const Id<Item> item : tree_.items.ids()) {
-      const Comparison::Row row = row_for(item);
-      if (!options.is_ignored ||
-          !(options.is_ignored(row.name) || options.is_ignored(row.full_name())))
-        rest.push_back(&measures_.self[item]);
       if (!is_sampled(compared_[item])) continue;
       row_of_[item] = result_.rows.size();
-      result_.rows.push_back(row);
+      result_.rows.push_back(row_for(item));
     }
-    if (rest.size() < tree_.items.size())
-      result_.rest = estimator_.change_in(Measurements::sum_of(rest));
-    if (options.grouping == Grouping::thread || options.grouping == Grouping::label) return;
-    add_moves(measures_.self, false);
-    if (measures_.options.by_total) add_moves(measures_.total, true);
+    if (options.grouping != Grouping::thread && options.grouping != Grouping::label) {
+      add_moves(measures_.self, false);
+      if (measures_.options.by_total) add_moves(measures_.total, true);
+    }
+    return is_ignored_;
   }
 
  private:
@@ -86,14 +86,23 @@ class RowMaker {
 
   Comparison::Row row_for(Id<Item> item) const {
     const auto text = [this](StringId id) { return std::string(tree_.strings[id]); };
-    return {text(tree_.items[item].name), text(tree_.items[item].qualifier),
-            text(tree_.sources[item].file), estimator_.change_in(compared_[item])};
+    return {text(tree_.items[item].name),
+            text(tree_.items[item].qualifier),
+            text(tree_.sources[item].file),
+            estimator_.change_in(compared_[item]),
+            std::nullopt,
+            measures_.is_ignored[item]};
   }
 
   void add_moves(const Column<Item, Measurements>& measurements, bool are_totals) {
     Column<Item, Change> changes;
     for (const Measurements& each : measurements) changes.add(estimator_.change_in(each));
-    for (const auto& [items, within] : find_moves(tree_, measures_.below, changes, are_totals)) {
+    for (const auto& [items, within] :
+         find_moves(tree_, measures_.below, changes, measures_.is_ignored, are_totals)) {
+      if (std::ranges::any_of(items,
+                              [this](Id<Item> item) { return measures_.is_ignored[item]; })) {
+        for (const Id<Item> item : items) is_ignored_[item] = true;
+      }
       Comparison::Move move;
       std::vector<const Measurements*> parts;
       bool is_news = false;
@@ -122,7 +131,19 @@ class RowMaker {
   ChangeEstimator estimator_;
   Comparison& result_;
   Column<Item, size_t> row_of_;
+  Column<Item, bool> is_ignored_;
 };
+
+Column<Item, bool> ignored_items(const CallTree& tree, const ComparisonOptions& options) {
+  Column<Item, bool> ignored;
+  for (const Item& item : tree.items) {
+    const Comparison::Row row{std::string(tree.strings[item.name]),
+                              std::string(tree.strings[item.qualifier])};
+    ignored.add(options.is_ignored &&
+                (options.is_ignored(row.name) || options.is_ignored(row.full_name())));
+  }
+  return ignored;
+}
 
 }  // namespace
 
@@ -141,15 +162,20 @@ Comparison::Comparison(CommonView& view, const ComparisonOptions& options)
       tree.add(later, view.by(options.grouping, options.label_key, CommonView::after));
   const auto earlier_nodes =
       tree.add(earlier, view.by(options.grouping, options.label_key, CommonView::before));
-  RunMeasures measures(tree, options.measure);
-  const Runs earlier_runs = measures.add_side(earlier, earlier_nodes, before.event,
-                                              &Measurements::before, before.diagnostics);
-  const Runs later_runs =
-      measures.add_side(later, later_nodes, after.event, &Measurements::after, after.diagnostics);
-  before.runs = earlier_runs.count;
-  after.runs = later_runs.count;
-
-  RowMaker(measures, earlier_runs, later_runs, *this).run(options);
+  const auto compare = [&](const Column<Item, bool>& ignored, Diagnostics& of_earlier,
+                           Diagnostics& of_later) {
+    RunMeasures measures(tree, options.measure, ignored);
+    const Runs earlier_runs =
+        measures.add_side(earlier, earlier_nodes, before.event, &Measurements::before, of_earlier);
+    const Runs later_runs =
+        measures.add_side(later, later_nodes, after.event, &Measurements::after, of_later);
+    before.runs = earlier_runs.count;
+    after.runs = later_runs.count;
+    return RowMaker(measures, earlier_runs, later_runs, *this).run(options);
+  };
+  const Column<Item, bool> listed = ignored_items(tree, options);
+  const Column<Item, bool> with_heirs = compare(listed, before.diagnostics, after.diagnostics);
+  if (Diagnostics said; !std::ranges::equal(listed, with_heirs)) compare(with_heirs, said, said);
   if (rows.empty()) throw Error(earlier.captures.front().name, "has no cost to compare");
   std::ranges::sort(rows, {}, [](const Row& row) {
     return std::tuple(!row.change.stands_out(), row.change.stands_out() && row.move,

@@ -9,7 +9,7 @@ struct ComparisonOptions {
   MeasureOptions measure;
   Grouping grouping = Grouping::function;
   std::string label_key;
-  // Whether the own cost of a row is to be left out of `Comparison::rest`.
+  // Whether the own cost of a row is to be left out of `Comparison::rest`, totals and shares.
   std::function<bool(std::string_view name)> is_ignored;
 };
 
@@ -21,6 +21,7 @@ struct Comparison {
     std::string file;
     Change change;
     std::optional<size_t> move;  // The one that it is a part of.
+    bool is_ignored = false;     // So is a new name of what is.
 
     std::string full_name() const {
       return qualifier.empty() ? name : name + " (" + qualifier + ")";

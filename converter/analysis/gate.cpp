@@ -21,7 +21,8 @@ std::vector<std::string> NameList::unused_among(std::span<const Comparison::Row>
   std::vector<std::string> unused;
   for (const Pattern& entry : entries_) {
     if (std::ranges::none_of(rows, [&entry](const Comparison::Row& row) {
-          return stands_for(entry, row.name) || stands_for(entry, row.full_name());
+          return (row.change.after > 0 || row.move) &&
+                 (stands_for(entry, row.name) || stands_for(entry, row.full_name()));
         }))
       unused.push_back(entry.text());
   }
@@ -36,10 +37,11 @@ std::vector<Gate::Failure> Gate::failures_in(const Comparison& comparison,
       failures.push_back({name, change});
   };
   const bool has_all = !has_whole && chosen.empty();
-  if ((has_all || has_whole) && !is_normalized) judge(std::string(kWhole), comparison.rest);
+  if ((has_all || has_whole) && !is_normalized)
+    judge(std::string(ignored.empty() ? kWhole : kRest), comparison.rest);
   std::vector<bool> is_judged(comparison.moves.size());
   for (const Comparison::Row& row : comparison.rows) {
-    if (!(has_all || chosen.has(row)) || ignored.has(row)) continue;
+    if ((!has_all && !chosen.has(row)) || row.is_ignored) continue;
     if (!row.move) {
       judge(row.full_name(), row.change);
     } else if (!is_judged[*row.move] && (!has_all || row.change.difference() > 0)) {

@@ -12,7 +12,7 @@ class NameList {
   bool empty() const { return entries_.empty(); }
   bool has(std::string_view name) const;
   bool has(const Comparison::Row& row) const { return has(row.name) || has(row.full_name()); }
-  // The entries that stand for none of those.
+  // The entries that stand for none of those, or only for some that have gone.
   std::vector<std::string> unused_among(std::span<const Comparison::Row> rows) const;
 
  private:
@@ -22,6 +22,7 @@ class NameList {
 // Which rises fail a build.
 struct Gate {
   static constexpr std::string_view kWhole = "the whole";
+  static constexpr std::string_view kRest = "all that is not ignored";
 
   struct Failure {
     std::string name;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <set>
 
 namespace tconv {
@@ -13,7 +14,6 @@ using Items = std::vector<Id<Item>>;
 
 constexpr double kLeastCover = 0.7;   // Of a rise, by falls.
 constexpr double kUsualCaller = 0.2;  // It has at least this share of a callee's cost.
-constexpr double kLeastPart = 0.03;   // Beside the largest, less is there by chance.
 
 // What lies under one caller, or under several that call the same new or gone item.
 struct Neighbourhood {
@@ -24,7 +24,8 @@ struct Neighbourhood {
 class MoveFinder {
  public:
   MoveFinder(const CallTree& tree, const Column<CallTree::Node, Change>& below,
-             const Column<Item, Change>& changes, bool are_totals)
+             const Column<Item, Change>& changes, const Column<Item, bool>& is_ignored,
+             bool are_totals)
       : tree_(tree),
         below_(below),
         changes_(changes),
@@ -35,21 +36,14 @@ class MoveFinder {
       sides_[tree.nodes[node].item].before += below[node].before;
       sides_[tree.nodes[node].item].after += below[node].after;
     }
+    for (const Id<Item> item : changes.ids())
+      is_taken_[item] = is_ignored[item] && !is_one_sided(item);
   }
 
   std::vector<MovedItems> run() {
     std::vector<MovedItems> moves;
-    for (const auto& [caller, around] : neighbourhoods(callers_of_items())) {
-      Items move = move_in(around);
-      if (std::ranges::none_of(move, [this](Id<Item> item) { return changes_[item].stands_out(); }))
-        continue;
-      Items within;
-      for (const Id<Item> item : move) {
-        is_taken_[item] = true;
-        std::ranges::copy(nested_[item], std::back_inserter(within));
-      }
-      moves.push_back({std::move(move), std::move(within)});
-    }
+    for (const auto& [caller, around] : neighbourhoods(callers_of_items()))
+      add_moves(around, moves);
     return moves;
   }
 
@@ -112,32 +106,78 @@ class MoveFinder {
     return all;
   }
 
-  // Adds those whose change has that sign, and returns its size.
-  double take(const std::set<Id<Item>>& from, double sign, double least, Items& move) const {
-    double sum = 0;
-    for (const Id<Item> item : from) {
+  // Those of some items that have risen, or those that have fallen, by how much.
+  using Pool = std::multimap<double, Id<Item>>;
+
+  Pool pool_of(const std::set<Id<Item>>& items, double sign) const {
+    Pool pool;
+    for (const Id<Item> item : items) {
       const double size = sign * changes_[item].difference();
-      if (size <= least || is_taken_[item]) continue;
-      move.push_back(item);
-      sum += size;
+      if (size > 0 && !is_taken_[item]) pool.emplace(size, item);
     }
-    return sum;
+    return pool;
   }
 
-  Items move_in(const Neighbourhood& around) const {
-    double least = 0;
-    for (const Id<Item> item : around.one_sided)
-      least = std::max(least, kLeastPart * std::abs(changes_[item].difference()));
+  // The one that fills most of `gap`. Nothing if any would leave a larger one, unless
+  // `may_overfill`.
+  static std::optional<Id<Item>> take_nearest(Pool& pool, double gap, bool may_overfill) {
+    if (pool.empty()) return std::nullopt;
+    auto nearest = pool.lower_bound(gap);
+    if (nearest == pool.end() ||
+        (nearest != pool.begin() && gap - std::prev(nearest)->first < nearest->first - gap))
+      --nearest;
+    if (nearest->first > 2 * gap && !may_overfill) return std::nullopt;
+    return pool.extract(nearest).mapped();
+  }
+
+  struct Pools {
+    Pool added;
+    Pool gone;
+    Pool risen;
+    Pool fallen;
+  };
+
+  // Takes no more than it must to make up for `first`, so that no other rise hides in the sum.
+  Items move_from(Id<Item> first, Pools& pools) const {
     Items move;
-    double rise = take(around.one_sided, 1, least, move);
-    double fall = take(around.one_sided, -1, least, move);
-    if (rise > 0) {
-      if (fall < kLeastCover * rise) fall += take(around.lasting, -1, least, move);
-    } else if (fall > 0) {
-      rise = take(around.lasting, 1, least, move);
-      if (rise < kLeastCover * fall) return {};
+    double rise = 0;
+    double fall = 0;
+    double noise = 0;
+    bool has_new = false;
+    for (std::optional<Id<Item>> next = first; next;) {
+      const Change& change = changes_[*next];
+      move.push_back(*next);
+      (change.difference() > 0 ? rise : fall) += std::abs(change.difference());
+      noise = std::hypot(noise, (change.high - change.low) / 4);
+      has_new = has_new || (change.difference() > 0 && is_one_sided(*next));
+      const double gap = std::abs(rise - fall);
+      if (rise > 0 && fall > 0 && gap <= noise) return move;
+      const bool is_uncovered = fall < kLeastCover * rise;
+      next = take_nearest(rise > fall ? pools.gone : pools.added, gap, is_uncovered);
+      if (!next && is_uncovered && has_new) next = take_nearest(pools.fallen, gap, true);
+      if (!next && !has_new && rise < kLeastCover * fall)
+        next = take_nearest(pools.risen, gap, false);
     }
-    return rise > 0 && fall >= kLeastCover * rise ? move : Items{};
+    const bool is_balanced = fall >= kLeastCover * rise && (has_new || rise >= kLeastCover * fall);
+    return is_balanced ? move : Items{};
+  }
+
+  void add_moves(const Neighbourhood& around, std::vector<MovedItems>& moves) {
+    Pools pools{pool_of(around.one_sided, 1), pool_of(around.one_sided, -1),
+                pool_of(around.lasting, 1), pool_of(around.lasting, -1)};
+    const auto largest = [](const Pool& pool) { return pool.empty() ? 0 : pool.rbegin()->first; };
+    while (!pools.added.empty() || !pools.gone.empty()) {
+      Pool& pool = largest(pools.added) > largest(pools.gone) ? pools.added : pools.gone;
+      Items move = move_from(pool.extract(std::prev(pool.end())).mapped(), pools);
+      if (std::ranges::none_of(move, [this](Id<Item> item) { return changes_[item].stands_out(); }))
+        continue;
+      Items within;
+      for (const Id<Item> item : move) {
+        is_taken_[item] = true;
+        std::ranges::copy(nested_[item], std::back_inserter(within));
+      }
+      moves.push_back({std::move(move), std::move(within)});
+    }
   }
 
   const CallTree& tree_;
@@ -153,8 +193,9 @@ class MoveFinder {
 
 std::vector<MovedItems> find_moves(const CallTree& tree,
                                    const Column<CallTree::Node, Change>& below,
-                                   const Column<Item, Change>& changes, bool are_totals) {
-  return MoveFinder(tree, below, changes, are_totals).run();
+                                   const Column<Item, Change>& changes,
+                                   const Column<Item, bool>& is_ignored, bool are_totals) {
+  return MoveFinder(tree, below, changes, is_ignored, are_totals).run();
 }
 
 }  // namespace tconv

@@ -15,9 +15,10 @@ struct MovedItems {
 // functions that were there all along never count, since one can get slower as the other gets
 // faster.
 //
-// `below` is the cost under each node.
+// `below` is the cost under each node. An ignored item has a part only if it is new or gone.
 std::vector<MovedItems> find_moves(const CallTree& tree,
                                    const Column<CallTree::Node, Change>& below,
-                                   const Column<CallTree::Item, Change>& changes, bool are_totals);
+                                   const Column<CallTree::Item, Change>& changes,
+                                   const Column<CallTree::Item, bool>& is_ignored, bool are_totals);
 
 }  // namespace tconv

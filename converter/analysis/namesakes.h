@@ -15,13 +15,14 @@ struct Whereabouts {
   std::string path;      // These two may change. Without either, it is any of its stem.
   std::string position;  // A line, say.
   std::string shown;
+  uint8_t side = 0;  // A position means the same only within one.
 
   auto operator<=>(const Whereabouts&) const = default;
 };
 
-// Tells which things of one stem are the same. Those that occur in one run never are. Each of the
-// others is taken for the likeliest that its run lacks, which has moved: the one with the most
-// similar path, then the same position, then the nearest share of the cost.
+// Tells which things of one stem are the same. Those that occur in one run never are. The others
+// are taken for those that their run lacks, which have moved: a file is matched with the most
+// similar path, and its things in their order, by their positions and their shares of the cost.
 class Namesakes {
  public:
   struct Thing {
@@ -49,6 +50,11 @@ class Namesakes {
     std::vector<Id<Thing>> things;
   };
 
+  using Newcomers = std::vector<Thing>;  // Of one stem and path.
+
+  std::vector<Id<Thing>> free_things(const Stem& stem) const;
+  void match_in_order(Newcomers newcomers);
+  void take(const Thing& newcomer, Id<Thing> thing);
   Id<Thing> likeliest(Id<Whereabouts> id, double share) const;
   void assign(Id<Whereabouts> id, Id<Thing> thing);
   void name_alike(std::span<const Id<Thing>> alike, Column<Thing, Name>& names) const;

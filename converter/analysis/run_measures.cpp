@@ -5,6 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "import/event_names.h"
+#include "profile/grouping.h"
+
 namespace tconv {
 namespace {
 
@@ -46,6 +49,19 @@ Sum sum_of(const Profile& profile, SampleGroupId id, Weight weight) {
   return {cost, weight == Weight::samples ? cost : static_cast<double>(shown.period_squares)};
 }
 
+// Sleeps are timed, not sampled. Where there are several runs, those show how much they vary.
+Column<Task, bool> tasks_with_exact_sleeps(const Profile& profile, const Event& event) {
+  const bool has_states = event.name == wall_clock_event().name;
+  const bool applies =
+      profile.captures.size() > 1 && (has_states || event.name == off_cpu_event().name);
+  Column<Task, bool> result;
+  for (const Task& task : profile.tasks) {
+    result.add(applies && (!has_states ||
+                           label_of(profile, task, thread_state::kKey) != thread_state::kRunning));
+  }
+  return result;
+}
+
 std::vector<std::vector<SampleGroupId>> groups_by_run(const Profile& runs, EventId event) {
   std::vector<std::vector<SampleGroupId>> groups(runs.captures.size());
   for (const SampleGroupId id : runs.groups.ids()) {
@@ -79,9 +95,14 @@ class RunSums {
  public:
   RunSums(const CallTree& tree, bool wants_totals) : tree_(tree), wants_totals_(wants_totals) {}
 
-  void add(Id<CallTree::Node> leaf, const Sum& sum) {
+  void add(Id<CallTree::Node> leaf, const Sum& sum, bool is_ignored) {
     all += sum;
     self[tree_.nodes[leaf].item] += sum;
+    if (is_ignored) {
+      if (wants_totals_) total[tree_.nodes[leaf].item] += sum;
+      return;
+    }
+    rest += sum;
     ++stacks_;
     for (Id<CallTree::Node> node = leaf; wants_totals_ && node; node = tree_.nodes[node].parent) {
       const Id<Item> item = tree_.nodes[node].item;
@@ -92,6 +113,7 @@ class RunSums {
 
   using Sums = boost::unordered_flat_map<Id<Item>, Sum, MemberHash>;
   Sum all;
+  Sum rest;
   Sums self;
   Sums total;
 
@@ -104,16 +126,19 @@ class RunSums {
 
 }  // namespace
 
-RunMeasures::RunMeasures(const CallTree& common, const MeasureOptions& chosen)
+RunMeasures::RunMeasures(const CallTree& common, const MeasureOptions& chosen,
+                         Column<Item, bool> ignored)
     : tree(common),
       options(chosen),
       self(common.items.size()),
       total(chosen.by_total ? common.items.size() : 0),
+      is_ignored(std::move(ignored)),
       below(common.nodes.size()) {}
 
 Runs RunMeasures::add_side(const Profile& profile, const NodeOf& node_of, EventId event, Side side,
                            Diagnostics& diagnostics) {
   Runs runs;
+  const Column<Task, bool> is_exact = tasks_with_exact_sleeps(profile, profile.events[event]);
   Column<CallTree::Node, double> passed(tree.nodes.size());
   const CaptureFacts* capture = profile.captures.data();
   for (const std::vector<SampleGroupId>& groups : groups_by_run(profile, event)) {
@@ -128,14 +153,17 @@ Runs RunMeasures::add_side(const Profile& profile, const NodeOf& node_of, EventI
     if (guess > 1) diagnostics.push_back({Diagnostic::weights_are_periods, name});
     RunSums sums(tree, options.by_total);
     for (const SampleGroupId id : groups) {
-      const Sum sum = sum_of(profile, id, options.weight);
-      sums.add(node_of[id], sum);
+      constexpr double kSleepsPrecision = 250'000;  // In nanoseconds.
+      Sum sum = sum_of(profile, id, options.weight);
+      if (is_exact[profile.groups[id].task])
+        sum.squares = std::min(sum.squares, sum.cost * kSleepsPrecision);
+      sums.add(node_of[id], sum, is_ignored[tree.nodes[node_of[id]].item]);
       passed[node_of[id]] += sum.cost;
     }
 
     // A function may have missed its share of the long periods.
     const double usual = sums.all.telling_period() * guess;
-    const double scale = options.normalizes ? 1 / std::max(sums.all.cost, 1.0) : 1;
+    const double scale = options.normalizes ? 1 / std::max(sums.rest.cost, 1.0) : 1;
     const auto note = [&](const Sum& sum, Measurements& measurements) {
       if (sum.cost <= 0) return;
       (measurements.*side)
@@ -145,6 +173,7 @@ Runs RunMeasures::add_side(const Profile& profile, const NodeOf& node_of, EventI
     for (const auto& [item, sum] : sums.self) note(sum, self[item]);
     for (const auto& [item, sum] : sums.total) note(sum, total[item]);
     note(sums.all, whole);
+    note(sums.rest, rest);
     ++runs.count;
     runs.usual_periods += usual * scale;
   }

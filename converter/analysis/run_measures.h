@@ -17,7 +17,9 @@ struct RunMeasures {
   using Side = std::vector<Measurement> Measurements::*;
   using NodeOf = Column<SampleGroup, Id<CallTree::Node>>;
 
-  RunMeasures(const CallTree& common, const MeasureOptions& chosen);
+  // The own cost of ignored items counts for no other item's total, and in no share.
+  RunMeasures(const CallTree& common, const MeasureOptions& chosen,
+              Column<CallTree::Item, bool> ignored);
 
   // Each capture is a run. Those without samples of that event are left out, with a diagnostic.
   Runs add_side(const Profile& profile, const NodeOf& node_of, EventId event, Side side,
@@ -27,7 +29,9 @@ struct RunMeasures {
   MeasureOptions options;
   Column<CallTree::Item, Measurements> self;
   Column<CallTree::Item, Measurements> total;  // Empty unless that is asked for.
+  Column<CallTree::Item, bool> is_ignored;
   Measurements whole;
+  Measurements rest;  // Without what is ignored.
   // The cost that has passed through each node in a mean run of one side, and of the other.
   Column<CallTree::Node, Change> below;
 };

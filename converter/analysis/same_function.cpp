@@ -148,16 +148,21 @@ std::pair<FunctionNames, FunctionNames> match_across(const Profile& before, cons
                                                      const std::vector<Rename>& renames,
                                                      Matched matched) {
   Namesakes namesakes;
+  const auto describe = [&](const Profile& profile, const Function& function) {
+    const std::string name = renamed(std::string(profile.strings[function.name]), renames);
+    const std::optional<Whereabouts> spelled = whereabouts_in_name(name);
+    if (matched == Matched::functions)
+      return spelled ? *spelled : whereabouts_of(profile, function, name);
+    const std::string path = spelled && !spelled->path.empty()
+                                 ? spelled->path
+                                 : renamed(normal_path(profile.strings[function.file]), renames);
+    return Whereabouts{std::string(base_name(path)), path, "", path};
+  };
   const auto places_in = [&](const Profile& profile) {
     return intern_all(profile, matched, namesakes, [&](const Function& function) {
-      const std::string name = renamed(std::string(profile.strings[function.name]), renames);
-      const std::optional<Whereabouts> spelled = whereabouts_in_name(name);
-      if (matched == Matched::functions)
-        return spelled ? *spelled : whereabouts_of(profile, function, name);
-      const std::string path = spelled && !spelled->path.empty()
-                                   ? spelled->path
-                                   : renamed(normal_path(profile.strings[function.file]), renames);
-      return Whereabouts{std::string(base_name(path)), path, "", path};
+      Whereabouts found = describe(profile, function);
+      found.side = &profile == &before ? 0 : 1;
+      return found;
     });
   };
   const Places earlier = places_in(before);

@@ -166,6 +166,24 @@ void read_labels(const Values& values, CommandLine& line) {
   reading.wanted.cgroup = shown.cgroup;
 }
 
+void read_source_options(const Values& values, CommandLine& line) {
+  line.functions = values.list("function");
+  line.source_folders = values.list("source-dir");
+  line.folds = !values.has("unfold");
+  line.embeds_source = values.has("embed-source");
+  line.load.keeps_store = line.embeds_source || line.command == Command::annotate;
+  if (!line.load.keeps_store && values.has("source-dir"))
+    line.warnings.emplace_back("--source-dir does nothing here without --embed-source");
+  if (!line.embeds_source) return;
+  if (line.source_folders.empty())
+    throw UsageError("--embed-source takes only the files under a --source-dir; give one");
+  if (line.load.stays_raw || std::ranges::none_of(line.outputs, [](const OutputSpec& each) {
+        return each.format->shows_source;
+      }))
+    throw UsageError(
+        "--embed-source needs an output that shows source: .json or .html, with names");
+}
+
 void choose_wall_clock(CommandLine& line) {
   const ImportOptions& reading = line.load.reading;
   const bool is_table = line.command == Command::report || line.command == Command::diff;
@@ -174,6 +192,9 @@ void choose_wall_clock(CommandLine& line) {
   } else if (line.command == Command::report && reading.adds_off_cpu &&
              reading.filter.events.empty()) {
     line.load.wall_clock = WallClock::if_possible;
+  } else if (line.command == Command::diff && reading.adds_off_cpu &&
+             reading.filter.events.empty()) {
+    line.warnings.emplace_back("to compare sleeps, give --event wall-clock or --event off-cpu");
   }
 }
 
@@ -193,7 +214,8 @@ void read_outputs(const Values& values, CommandLine& line) {
   const Strings paths = values.list("output");
   if (line.json && (line.command == Command::convert || line.command == Command::bundle)) {
     throw UsageError(
-        "--json belongs to `tconv info`, `report` and `diff`; for the Firefox Profiler, give -o "
+        "--json belongs to `tconv info`, `report`, `annotate` and `diff`; for the Firefox "
+        "Profiler, give -o "
         "profile.json");
   }
   if (line.markdown && (line.json || line.command == Command::convert))
@@ -202,13 +224,17 @@ void read_outputs(const Values& values, CommandLine& line) {
   if (line.command == Command::report && values.has("format") && !line.markdown)
     line.warnings.emplace_back(
         "`tconv report` takes only --format markdown; this does nothing here");
-  if (line.command == Command::info || line.command == Command::report) {
+  if (line.command == Command::info || line.command == Command::report ||
+      line.command == Command::annotate) {
     if (!paths.empty())
-      throw UsageError("`tconv info` and `tconv report` print to standard output, and take no -o");
+      throw UsageError(
+          "`tconv info`, `report` and `annotate` print to standard output, and take no -o");
   } else if (line.command == Command::bundle) {
     if (paths.size() != 1 || paths[0] == "-" || paths[0].empty()) {
       throw UsageError("give one directory to fill; try: tconv bundle perf.data -o bundle");
     }
+    if (line.bundles_captures && SampleFilter(line.load.reading.filter).is_active())
+      throw UsageError("--with-captures takes whole captures; filter them when the bundle is read");
     line.bundle_directory = paths[0];
     line.load.keeps_files = true;
   } else {
@@ -284,6 +310,7 @@ CommandLine parse_command_line(const Strings& arguments) {
     throw UsageError(fmt::format("no capture given; try: {} (or tconv --help)", kExample));
   }
   read_outputs(values, line);
+  read_source_options(values, line);
   return line;
 }
 

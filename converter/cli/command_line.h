@@ -41,6 +41,10 @@ struct CommandLine {
   std::vector<std::string> inputs;
   std::vector<std::string> later_inputs;  // Of a diff.
   std::vector<OutputSpec> outputs;
+  Strings functions;  // To annotate.
+  Strings source_folders;
+  bool folds = true;
+  bool embeds_source = false;
   Strings markdown_outputs;
   SideFiles earlier_files;
   SideFiles later_files;

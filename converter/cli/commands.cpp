@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/descriptors.h"
 #include "base/diagnostic_text.h"
 #include "base/error.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "cli/annotate.h"
 #include "cli/command_line.h"
 #include "cli/console.h"
 #include "cli/diff.h"
@@ -67,6 +69,21 @@ ComparisonOptions comparison_options(const CommandLine& line) {
   return options;
 }
 
+void add_limits_of_gate(const CommandLine& line, Comparison& comparison) {
+  const std::optional<Gate>& gate = line.analysis.gate;
+  if (!gate) return;
+  const auto unnamed =
+      std::ranges::find(comparison.limits, Diagnostic::named_on_one_side, &Diagnostic::code);
+  if (unnamed != comparison.limits.end() && !line.load.frames.empty()) {
+    throw Error(unnamed->subject,
+                "has names on one side only, so --focus, --ignore and --hide would not treat both "
+                "alike; give both builds with " +
+                    unnamed->details.front());
+  }
+  for (const std::string& name : gate->chosen.unused_among(comparison.rows))
+    comparison.limits.push_back({Diagnostic::gate_matches_nothing, name});
+}
+
 LoadOptions with_files(LoadOptions options, const SideFiles& files) {
   const auto prepend = [](auto& all, const auto& own) {
     all.insert(all.begin(), own.begin(), own.end());
@@ -92,6 +109,7 @@ class Run {
     switch (line_.command) {
       case Command::convert: convert(); break;
       case Command::report: report(); break;
+      case Command::annotate: annotate(); break;
       case Command::diff: return diff();
       case Command::info: info(); break;
       case Command::bundle: bundle(); break;
@@ -104,12 +122,13 @@ class Run {
   void convert() {
     const LoadedProfile loaded = load(read_streams(line_.inputs), line_.load);
     warn(outputs_.diagnostics_for(loaded.profile));
+    const WriteOptions options = write_options(loaded);
     Strings summary;
     ThreadPool::Task summarizing;
     if (!line_.quiet) summarizing = pool_.submit([&] { summary = summarize(loaded, line_.load); });
     console_.set_progress("writing", std::nullopt);
     if (outputs_.includes_terminal()) console_.stop_progress();
-    outputs_.write(loaded.profile, line_.write, pool_);
+    outputs_.write(loaded.profile, options, pool_);
     summarizing.wait();
     console_.stop_progress();
     for (const std::string& text : summary) console_.note(text);
@@ -127,6 +146,37 @@ class Run {
     note_summary(loaded, line_.load);
   }
 
+  void annotate() {
+    const LoadedProfile loaded = load(read_streams(line_.inputs), line_.load);
+    console_.stop_progress();
+    const std::vector<Annotation> annotations = annotate_chosen(loaded, line_, pool_);
+    std::set<Diagnostic> all;
+    for (const Annotation& each : annotations)
+      all.insert(each.diagnostics.begin(), each.diagnostics.end());
+    warn({all.begin(), all.end()});
+    if (line_.strict && has_warned_) throw NotStrict();
+    note_other_events(loaded.profile, loaded.profile.main_event());
+    print([&](Sink& sink) {
+      line_.json ? write_annotations_json(annotations, loaded.profile, sink)
+                 : write_annotations_text(annotations, loaded.profile, line_, sink);
+    });
+    note_summary(loaded, line_.load);
+  }
+
+  WriteOptions write_options(const LoadedProfile& loaded) {
+    WriteOptions options = line_.write;
+    if (!line_.embeds_source) return options;
+    Diagnostics diagnostics;
+    const bool had_warned = std::exchange(has_warned_, false);
+    options.sources = SourceFiles(loaded, line_.source_folders, SourceFiles::Reach::given_folders)
+                          .all_texts(diagnostics);
+    warn(diagnostics);
+    if (line_.strict && has_warned_) throw NotStrict();
+    has_warned_ = has_warned_ || had_warned;
+    if (!line_.quiet) console_.note(message_of(diagnostics.back()));
+    return options;
+  }
+
   ExitStatus diff() {
     std::deque<OutputFile> tables;
     for (const std::string& path : line_.markdown_outputs) tables.emplace_back(path);
@@ -135,7 +185,8 @@ class Run {
     const LoadedProfile before = load(read_streams(line_.inputs), earlier);
     const LoadedProfile after = load(read_streams(line_.later_inputs), later);
     CommonView view(before, after, line_.analysis.renames);
-    const Comparison comparison(view, comparison_options(line_));
+    Comparison comparison(view, comparison_options(line_));
+    add_limits_of_gate(line_, comparison);
     console_.stop_progress();
     warn_of_comparison(comparison, after.profile);
     note_other_events(before.profile, comparison.before.event);
@@ -168,10 +219,6 @@ class Run {
     warn(comparison.after.diagnostics);
     warn(comparison.limits);
     warn(report_diagnostics(later, line_.analysis));
-    if (const std::optional<Gate>& gate = line_.analysis.gate) {
-      for (const std::string& name : gate->chosen.unused_among(comparison.rows))
-        warn({{Diagnostic::gate_matches_nothing, "", {name}}});
-    }
     if (line_.strict && has_warned_) throw NotStrict();
     for (const Diagnostic& limit : comparison.limits) {
       if (!is_warning(limit) && !line_.quiet) console_.note(message_of(limit));
@@ -192,8 +239,9 @@ class Run {
     const LoadedProfile loaded = load(inputs, options);
     console_.set_progress("writing", std::nullopt);
     loaded.bundle.write(directory);
-    const size_t captures =
-        line_.bundles_captures ? add_inputs_to_bundle(directory, inputs, options.reading.dumps) : 0;
+    const size_t captures = line_.bundles_captures ? add_inputs_to_bundle(directory, inputs, loaded,
+                                                                          options.reading.dumps)
+                                                   : 0;
     console_.stop_progress();
     note_summary(loaded, line_.load);
     if (line_.quiet) return;
@@ -201,8 +249,8 @@ class Run {
         fmt::format("{} ({:.1f} MB)", count_of(loaded.bundle.file_count(), "file"),
                     static_cast<double>(loaded.bundle.byte_count()) / 1e6);
     console_.note(
-        captures > 0 ? fmt::format("put {} and {} in {}; give it as an input", files,
-                                   count_of(captures, "capture"), directory)
+        captures > 0 ? fmt::format("put {} in {}, which now holds {}; give it as an input", files,
+                                   directory, count_of(captures, "capture"))
                      : fmt::format("put {0} in {1}; convert with --sysroot {1}", files, directory));
   }
 

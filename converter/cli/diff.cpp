@@ -56,10 +56,8 @@ class DiffText {
     if (shown > 0) write_table(shown);
     write_verdict(clear, shown);
     if (!is_markdown_) return;
-    for (Diagnostic limit : comparison_.limits) {
-      const std::string subject = std::exchange(limit.subject, {});
-      say(fmt::format("{} {}.", as_code(subject), text_of(limit)));
-    }
+    for (const Diagnostic& limit : comparison_.limits)
+      say(fmt::format("{} {}.", as_code(limit.subject), text_of(limit)));
   }
 
  private:
@@ -97,9 +95,9 @@ class DiffText {
     if (result_.failures.empty()) return say("**Passed.**");
     say("**Failed.**");
     for (const auto& [name, change] : result_.failures) {
-      const bool is_whole = name == Gate::kWhole;
+      const bool is_name = name != Gate::kWhole && name != Gate::kRest;
       sink_.write(fmt::format(
-          "- {}\n", failure_text(is_whole ? "The whole" : as_code(name), change, *options_.gate)));
+          "- {}\n", failure_text(is_name ? as_code(name) : name, change, *options_.gate)));
     }
     sink_.write("\n");
   }

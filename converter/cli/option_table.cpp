@@ -47,6 +47,7 @@ Option only_for(std::vector<Command> commands, Option option) {
 
 constexpr Command kConvert = Command::convert;
 constexpr Command kReport = Command::report;
+constexpr Command kAnnotate = Command::annotate;
 constexpr Command kDiff = Command::diff;
 
 Words format_names() {
@@ -69,7 +70,7 @@ OptionGroup output_options() {
                         format_names())),
           only_for({Command::bundle},
                    flag("with-captures", "bundle: take the captures too, so that it is an input")),
-          meant_for({kConvert, kReport, kDiff},
+          meant_for({kConvert, kReport, kAnnotate, kDiff},
                     with_default(one("names", "STYLE", "how C++ and Rust names are shown",
                                      names_in(kNameStyles)))),
           flag("no-inline", "use symbol tables only: no inline frames, files or lines"),
@@ -80,7 +81,7 @@ OptionGroup output_options() {
           flag("join-stacks", "complete cut stacks from other samples of the same thread"),
           many("labels", "LIST", "tell samples apart by any of", names_in(kLabels)),
           many("label", "KEY=VALUE", "give every sample this label; repeatable"),
-          meant_for({kConvert, kReport, kDiff},
+          meant_for({kConvert, kReport, kAnnotate, kDiff},
                     with_default(one("weight", "WHAT", "what is added up", names_in(kWeights)))),
           meant_for({kConvert, kReport, kDiff},
                     flag("lines", "folded stacks and flame graphs tell source lines apart")),
@@ -115,7 +116,8 @@ OptionGroup analysis_options() {
       "report and diff",
       {
           only_for({kReport, kDiff}, flag("children", "go by total cost, callees included")),
-          only_for({kReport, kDiff}, one("top", "N", "show so many rows; 0 for all")),
+          only_for({kReport, kAnnotate, kDiff},
+                   one("top", "N", "show so many rows or functions; 0 for all")),
           only_for({kReport, kDiff},
                    with_default(one("by", "KEY", "what the rows are", names_in(kGroupings)))),
           only_for(
@@ -136,6 +138,21 @@ OptionGroup analysis_options() {
                         "diff: only that row can fail; a name, a regular expression or @FILE")),
           only_for({kDiff},
                    many("gate-ignore", "NAME", "diff: that row's cost cannot fail; likewise")),
+      }};
+}
+
+OptionGroup source_options() {
+  return {
+      "Source and code",
+      {
+          only_for({kAnnotate}, many("function", "NAME",
+                                     "annotate: that function, not the hottest; repeatable")),
+          only_for({kAnnotate}, flag("unfold", "annotate: show the parts without cost too")),
+          only_for({kConvert, kAnnotate},
+                   many("source-dir", "DIR", "where source files are, in any layout; repeatable")),
+          only_for({kConvert},
+                   flag("embed-source",
+                        "put the sampled files of --source-dir into .json and .html outputs")),
       }};
 }
 
@@ -196,7 +213,7 @@ OptionGroup general_options() {
           with_letter('j', one("jobs", "N", "threads to use (default: one for each processor)")),
           flag("strict",
                "write nothing and exit with 3 if anything is damaged, missing or mismatched"),
-          flag("json", "report, diff and info print JSON"),
+          flag("json", "report, annotate, diff and info print JSON"),
           with_letter('q', flag("quiet", "no summary and no progress bar; warnings stay")),
           flag("timings", "tell how much processor time each stage took"),
           one("generate", "WHAT", "print the manual page or a shell's completions",
@@ -214,8 +231,9 @@ std::vector<std::string> Option::spellings() const {
 }
 
 std::vector<OptionGroup> option_groups() {
-  return {output_options(), filter_options(), analysis_options(), target_options(),
-          side_options(),   dump_options(),   cache_options(),    general_options()};
+  return {output_options(), filter_options(), analysis_options(),
+          source_options(), target_options(), side_options(),
+          dump_options(),   cache_options(),  general_options()};
 }
 
 std::string describe(const std::vector<Command>& commands) {

@@ -8,7 +8,7 @@
 
 namespace tconv::cli {
 
-enum class Command : uint8_t { convert, report, diff, info, bundle, print };
+enum class Command : uint8_t { convert, report, annotate, diff, info, bundle, print };
 
 struct CommandWord {
   std::string_view name;
@@ -19,6 +19,8 @@ struct CommandWord {
 
 inline constexpr auto kCommandWords = std::to_array<CommandWord>({
     {"report", Command::report, "INPUT...", "where the cost lies"},
+    {"annotate", Command::annotate, "INPUT... [--function NAME]",
+     "a function's cost by line and by instruction"},
     {"diff", Command::diff, "BEFORE... --to AFTER... [-o OUTPUT]",
      "what changed, and whether that is noise"},
     {"info", Command::info, "INPUT...", "what a capture holds, needs and lacks"},

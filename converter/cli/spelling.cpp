@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include <map>
+
 namespace tconv::cli {
 
 std::string_view closest_word(std::string_view typed, const std::vector<std::string_view>& known) {
@@ -17,6 +19,23 @@ std::string_view closest_word(std::string_view typed, const std::vector<std::str
     closest = word;
   }
   return closest;
+}
+
+std::vector<std::string_view> nearest_names(std::string_view typed,
+                                            const std::vector<std::string_view>& known,
+                                            size_t count) {
+  std::multimap<unsigned, std::string_view> by_distance;
+  for (const llvm::StringRef name : known) {
+    const llvm::StringRef last = name.substr(name.find_last_of(":.") + 1);
+    by_distance.emplace(
+        std::min(name.edit_distance_insensitive(typed), last.edit_distance_insensitive(typed)),
+        name);
+  }
+  std::vector<std::string_view> names;
+  for (const auto& [distance, name] : by_distance) {
+    if (names.size() < count) names.push_back(name);
+  }
+  return names;
 }
 
 }  // namespace tconv::cli

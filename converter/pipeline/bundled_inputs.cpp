@@ -18,26 +18,22 @@ class InputCopier {
  public:
   explicit InputCopier(const std::string& directory) : folder_(directory) {}
 
-  // Returns whether it could be read. If not, loading has said so.
-  bool add_capture(const InputSource& source) {
-    if (const auto* stream = std::get_if<Input>(&source)) {
-      const std::string path = home_of(stream->file.bytes(), "") + "capture";
-      folder_.add_input_file(path, as_text(stream->file.bytes()));
-      folder_.add({"capture", path});
-      return true;
-    }
-    const auto* path = std::get_if<std::string>(&source);
+  void add_stream(const Input& stream) {
+    const std::string path = home_of(stream.file.bytes(), "") + "capture";
+    folder_.add_input_file(path, as_text(stream.file.bytes()));
+    folder_.add({"capture", path});
+  }
+
+  void add_capture(const std::string& path) {
     std::error_code error;
-    if (path == nullptr || !fs::exists(*path, error)) return false;
-    if (fs::is_directory(*path, error)) return add_directory(*path);
-    const std::string copy = add_file(*path);
+    if (fs::is_directory(path, error)) return add_directory(path);
+    const std::string copy = add_file(path);
     for (const std::string_view ending : {".maps", ".attr"}) {
-      const fs::path companion = companion_of(*path, ending);
+      const fs::path companion = companion_of(path, ending);
       if (!companion.empty())
         copy_file(companion, fs::path(copy).replace_filename(companion.filename()));
     }
     folder_.add({"capture", copy});
-    return true;
   }
 
   void add_options(const DumpOptions& dumps) {
@@ -54,9 +50,10 @@ class InputCopier {
   }
 
  private:
-  // The folders that --labels path reads go along.
-  static std::string home_of(Bytes content, const fs::path& path) {
-    std::string home = fmt::format("{}/{:016x}/", kBundleCapturesPath, bundle_key_of(content));
+  // Equal runs stay several, and the folders that --labels path reads go along.
+  std::string home_of(Bytes content, const fs::path& path) {
+    const uint64_t key = bundle_key_of(content);
+    std::string home = fmt::format("{}/{:016x}/", kBundleCapturesPath, key + repeats_[key]++);
     for (const fs::path& part : path.parent_path()) {
       if (part.string().find('=') != std::string::npos) home += part.string() + "/";
     }
@@ -74,19 +71,17 @@ class InputCopier {
   }
 
   // Of perf record --threads or --kcore.
-  bool add_directory(const fs::path& path) {
-    std::error_code error;
-    if (!fs::is_regular_file(data_file_in(path), error)) return false;
+  void add_directory(const fs::path& path) {
     const fs::path copy = home_of(MappedFile(data_file_in(path)).bytes(), path) + "perf.data";
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
       if (entry.is_regular_file() && entry.path().filename() != "kcore")
         copy_file(entry.path(), copy / entry.path().lexically_relative(path));
     }
     folder_.add({"capture", copy});
-    return true;
   }
 
   BundleFolder folder_;
+  std::map<uint64_t, uint64_t> repeats_;
 };
 
 // What the user gives comes first.
@@ -108,12 +103,22 @@ void add_option(const BundledInput& input, const std::string& path, DumpOptions&
 }  // namespace
 
 size_t add_inputs_to_bundle(const std::string& directory, std::span<const InputSource> inputs,
-                            const DumpOptions& dumps) {
+                            const LoadedProfile& loaded, const DumpOptions& dumps) {
+  std::set<std::string_view> skipped;
+  for (const Diagnostic& each : loaded.diagnostics) {
+    if (each.code == Diagnostic::skipped_input) skipped.insert(each.subject);
+  }
   InputCopier copier(directory);
-  size_t count = 0;
-  for (const InputSource& input : inputs) count += copier.add_capture(input) ? 1 : 0;
+  for (const InputSource& input : inputs) {
+    const auto* path = std::get_if<std::string>(&input);
+    const auto* stream = std::get_if<Input>(&input);
+    if (path != nullptr && !skipped.contains(*path) && !skipped.contains(data_file_in(*path)))
+      copier.add_capture(*path);
+    if (stream != nullptr && !skipped.contains(stream->name)) copier.add_stream(*stream);
+  }
   copier.add_options(dumps);
-  return count;
+  return static_cast<size_t>(
+      std::ranges::count(BundleIndex::read(directory).inputs, "capture", &BundledInput::kind));
 }
 
 std::vector<InputSource> open_bundles(std::span<const InputSource> inputs, LoadOptions& options) {

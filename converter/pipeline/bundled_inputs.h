@@ -6,9 +6,9 @@
 namespace tconv {
 
 // Copies the usable inputs into the bundle at `directory`, with the files that reading them takes.
-// Returns how many captures that is.
+// Returns how many captures it then holds.
 size_t add_inputs_to_bundle(const std::string& directory, std::span<const InputSource> inputs,
-                            const DumpOptions& dumps);
+                            const LoadedProfile& loaded, const DumpOptions& dumps);
 
 // Puts its captures in the place of each bundle, and adds to `options` what they need.
 std::vector<InputSource> open_bundles(std::span<const InputSource> inputs, LoadOptions& options);

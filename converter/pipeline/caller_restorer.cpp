@@ -203,6 +203,11 @@ uint64_t CallerRestorer::restore() {
     is_target[group.stack] = group.stack.index < mended.size();
     samples += profile_.totals[id].samples;
   }
+  for (const ThreadId thread : profile_.details.threads.ids()) {
+    for (Marker& marker : profile_.details.threads[thread].markers) {
+      if (marker.cause && mended[marker.cause]) marker.cause = mended[marker.cause];
+    }
+  }
   set_groups(profile_, std::move(groups), is_target);
   return samples;
 }

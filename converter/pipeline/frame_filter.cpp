@@ -39,15 +39,26 @@ class FrameFilterer {
     Table<SampleGroup> groups;
     for (SampleGroup group : profile_.groups) {
       auto [stack, matches] = group.stack ? stacks[group.stack] : Remainder<Stack>{};
-      const Task& task = profile_.tasks[group.task];
-      if (task.may_be_function) matches = matches | matches_of(task.name);
+      Task task = profile_.tasks[group.task];
+      if (task.may_be_function) {
+        matches = matches | matches_of(task.name);
+        task.may_be_function = !matches_of(task.name).hide;
+        group.task = profile_.tasks.intern(task);
+      }
       const bool is_all_hidden = group.stack && !stack && !task.may_be_function;
-      if (matches.ignore || (!matches.focus && !filter_.focus.empty()) || is_all_hidden)
-        group.task = {};
+      if (drops(matches) || is_all_hidden) group.task = {};
       group.stack = stack;
       groups.add(group);
     }
     rewrite_samples(profile_, groups);
+    for (const ThreadId thread : profile_.details.threads.ids()) {
+      std::vector<Marker>& markers = profile_.details.threads[thread].markers;
+      std::erase_if(markers, [&](const Marker& each) {
+        return each.cause && drops(stacks[each.cause].matches);
+      });
+      for (Marker& marker : markers)
+        marker.cause = marker.cause ? stacks[marker.cause].id : StackId{};
+    }
     return diagnostics(samples - profile_.sample_count());
   }
 
@@ -58,6 +69,10 @@ class FrameFilterer {
     Id<Row> id;
     Matches matches;
   };
+
+  bool drops(const Matches& matches) const {
+    return matches.ignore || (!matches.focus && !filter_.focus.empty());
+  }
 
   Matches matches_of(std::string_view text) {
     const auto any = [&](const std::vector<Pattern>& patterns) {

@@ -62,7 +62,8 @@ LoadedProfile load_profile(std::span<const InputSource> given, const LoadOptions
   if (options.keeps_files) search.cache = {};
 
   const StageScope stage(Stage::building_tables);
-  BinaryStore store(std::move(search), pool);
+  const auto shared_store = std::make_shared<BinaryStore>(std::move(search), pool);
+  BinaryStore& store = *shared_store;
   auto [raw, about_options] = import_inputs(inputs, reading, store, pool);
   if (options.on_naming) options.on_naming();
   Bundle bundle;
@@ -77,6 +78,7 @@ LoadedProfile load_profile(std::span<const InputSource> given, const LoadOptions
   }
   LoadedProfile loaded{std::move(named), std::move(bundle)};
   loaded.diagnostics = gather_diagnostics(loaded, about_options);
+  if (options.keeps_store) loaded.store = shared_store;
   return loaded;
 }
 

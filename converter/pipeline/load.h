@@ -15,12 +15,14 @@ struct LoadOptions {
   WallClock wall_clock = WallClock::unwanted;
   bool stays_raw = false;
   bool keeps_files = false;  // Fills the result's bundle.
+  bool keeps_store = false;
   std::function<void()> on_naming;
 };
 
 struct LoadedProfile : NamedProfile {
   Bundle bundle;
-  Diagnostics diagnostics;  // All of them, each once.
+  Diagnostics diagnostics;                   // All of them, each once.
+  std::shared_ptr<const BinaryStore> store;  // If that was asked for. It must not outlive the pool.
 
   std::vector<std::string> warnings() const;
 };

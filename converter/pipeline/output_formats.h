@@ -22,6 +22,7 @@ struct OutputFormat {
   void (*write_comparison)(const FlameGraph&, Sink&) = nullptr;
   bool needs_timeline = false;
   bool shows_every_event = false;
+  bool shows_source = false;
   // Not empty if the format is gzipped unless its file has this ending.
   std::string_view plain_ending = {};
 };

@@ -120,6 +120,26 @@ void write_markers(JsonWriter& json, const std::vector<Marker>& markers,
   });
 }
 
+// Until version 62, the viewer chose this by the counter's category.
+void write_counter_display(JsonWriter& json, const Counter& counter) {
+  const bool is_memory = counter.category == "Memory";
+  const bool is_in_bytes = is_memory || counter.category == "Bandwidth";
+  json.member("graphType", is_memory ? "line-accumulated" : "line-rate");
+  json.member("unit", is_in_bytes ? "bytes" : "");
+  json.member("color", is_memory ? "orange" : "grey");
+  json.member("markerSchemaLocation", or_null(is_memory ? "timeline-memory" : ""));
+  json.member("sortWeight", 50);
+  json.member("label", counter.name);
+  json.key("tooltipRows").array([&] {
+    json.object([&] {
+      json.member("type", "value");
+      json.member("source", is_memory ? "accumulated" : "count");
+      json.key("format").object([&] { json.member("unit", is_in_bytes ? "bytes" : "number"); });
+      json.member("label", counter.name);
+    });
+  });
+}
+
 void write_counter(JsonWriter& json, const Counter& counter) {
   json.member("name", counter.name);
   json.member("category", counter.category);

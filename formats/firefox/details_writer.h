@@ -20,5 +20,6 @@ void write_markers(JsonWriter& json, const std::vector<Marker>& markers,
 
 // The members of a counter, but for its pid.
 void write_counter(JsonWriter& json, const Counter& counter);
+void write_counter_display(JsonWriter& json, const Counter& counter);
 
 }  // namespace tconv::firefox

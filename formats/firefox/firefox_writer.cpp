@@ -17,6 +17,7 @@ namespace {
 // The first version in which threads share their tables. Readers upgrade older files, and refuse
 // newer ones.
 constexpr int kProcessedVersion = 60;
+constexpr int kVersionWithSources = 64;
 constexpr int kGeckoVersion = 32;
 
 // The first 16 bytes of the build id, spelled as a little-endian GUID, and an age of zero.
@@ -37,13 +38,14 @@ int64_t time_between(int64_t first, int64_t second) {
 
 class FirefoxWriter {
  public:
-  FirefoxWriter(const Profile& profile, const Timeline& timeline, Weight weight, Sink& sink,
-                ThreadPool& pool)
+  FirefoxWriter(const Profile& profile, const Timeline& timeline, const WriteOptions& options,
+                Sink& sink, ThreadPool& pool)
       : profile_(profile),
         timeline_(timeline),
         event_(profile.main_event()),
-        weights_(profile, event_, weight),
-        tables_(profile, pool),
+        weights_(profile, event_, options.weight),
+        has_sources_(!options.sources.empty()),
+        tables_(profile, options, pool),
         json_(sink),
         plain_marker_types_(firefox::plain_marker_types(profile.details)),
         untimed_(profile.threads.size()) {
@@ -61,6 +63,8 @@ class FirefoxWriter {
       json_.objects("counters", profile_.details.counters, [&](const Counter& counter) {
         json_.member("pid", pids_[counter.main_thread]);
         firefox::write_counter(json_, counter);
+        if (has_sources_)
+          json_.key("display").object([&] { firefox::write_counter_display(json_, counter); });
       });
     });
   }
@@ -148,7 +152,8 @@ class FirefoxWriter {
 
   void write_meta() {
     json_.member("version", kGeckoVersion);
-    json_.member("preprocessedProfileVersion", kProcessedVersion);
+    json_.member("preprocessedProfileVersion",
+                 has_sources_ ? kVersionWithSources : kProcessedVersion);
     json_.key("interval").fixed_point(interval());
     json_.key("startTime").fixed_point(profile_.start_time);
     json_.member("processType", 0);
@@ -293,6 +298,7 @@ class FirefoxWriter {
   const Timeline& timeline_;
   EventId event_;
   firefox::SampleWeights weights_;
+  bool has_sources_;
   firefox::SharedTables tables_;
   JsonWriter json_;
   std::set<std::string_view> plain_marker_types_;
@@ -307,7 +313,7 @@ class FirefoxWriter {
 void write_firefox(const Profile& profile, const WriteOptions& options, Sink& sink,
                    ThreadPool& pool) {
   if (!profile.timeline) throw std::logic_error("Firefox output needs a profile with a timeline");
-  FirefoxWriter(profile, *profile.timeline, options.weight, sink, pool).write();
+  FirefoxWriter(profile, *profile.timeline, options, sink, pool).write();
 }
 
 }  // namespace tconv

@@ -46,8 +46,8 @@ std::optional<uint32_t> or_null(uint32_t number) {
 
 }  // namespace
 
-SharedTables::SharedTables(const Profile& profile, ThreadPool& pool)
-    : profile_(profile), pool_(pool) {
+SharedTables::SharedTables(const Profile& profile, const WriteOptions& options, ThreadPool& pool)
+    : profile_(profile), options_(options), pool_(pool) {
   for (const BinaryId binary : profile.binaries.ids()) {
     library_names_.add(strings_.intern(base_name(profile.binaries[binary].path)));
     placeholders_.add(strings_.intern(profile.placeholder_name(binary)));
@@ -135,12 +135,30 @@ void SharedTables::write(JsonWriter& json) const {
   json.key("stackTable").object([&] { write_stacks(json); });
   json.key("frameTable").object([&] { write_frames(json); });
   json.key("funcTable").object([&] { write_funcs(json); });
-  json.key("sources").object([&] {
-    TableWriter(json, sources_, pool_)
-        .column("filename", [](const Source& source) { return source.file.index; })
-        .constant("uuid", std::nullopt);
-  });
+  json.key("sources").object([&] { write_sources(json); });
+  if (!options_.sources.empty()) {
+    // It is for code that a source map leads to.
+    json.key("sourceLocationTable").object([&] {
+      json.member("length", 0);
+      for (const char* column : {"source", "line", "column"}) json.key(column).array([] {});
+    });
+  }
   write_libraries(json);
+}
+
+void SharedTables::write_sources(JsonWriter& json) const {
+  TableWriter table(json, sources_, pool_);
+  table.column("filename", [](const Source& source) { return source.file.index; })
+      .constant(options_.sources.empty() ? "uuid" : "id", std::nullopt);
+  if (options_.sources.empty()) return;
+  table.constant("startLine", 1)
+      .constant("startColumn", 1)
+      .constant("sourceMapURL", std::nullopt)
+      .column("content", [this](const Source& source) {
+        const auto text = options_.sources.find(strings_[source.file]);
+        return text != options_.sources.end() ? std::optional<std::string_view>(text->second)
+                                              : std::nullopt;
+      });
 }
 
 void SharedTables::write_stacks(JsonWriter& json) const {
@@ -163,8 +181,9 @@ void SharedTables::write_frames(JsonWriter& json) const {
   const auto if_categorised = [](const FrameRow& row, uint32_t value) {
     return row.category != PseudoFrame::kNoCategory ? std::optional(value) : std::nullopt;
   };
-  TableWriter(json, frames_, pool_)
-      .column("address", &FrameRow::address)
+  TableWriter table(json, frames_, pool_);
+  if (!options_.sources.empty()) table.constant("originalLocation", std::nullopt);
+  table.column("address", &FrameRow::address)
       .column("inlineDepth", &FrameRow::inline_depth)
       .column("category", [&](const FrameRow& row) { return if_categorised(row, row.category); })
       .column("subcategory",
@@ -177,8 +196,9 @@ void SharedTables::write_frames(JsonWriter& json) const {
 }
 
 void SharedTables::write_funcs(JsonWriter& json) const {
-  TableWriter(json, funcs_, pool_)
-      .column("name", [](const Func& func) { return func.name.index; })
+  TableWriter table(json, funcs_, pool_);
+  if (!options_.sources.empty()) table.constant("originalLocation", std::nullopt);
+  table.column("name", [](const Func& func) { return func.name.index; })
       .column("isJS", [](const Func& func) { return func.script_line != 0; })
       .column("relevantForJS", &Func::relevant_for_js)
       .column("resource",

@@ -9,7 +9,8 @@ namespace tconv::firefox {
 // level, so every location and every stack of the model becomes a run of adjacent rows.
 class SharedTables {
  public:
-  SharedTables(const Profile& profile, ThreadPool& pool);
+  // With any sources in `options`, the tables are those of version 64.
+  SharedTables(const Profile& profile, const WriteOptions& options, ThreadPool& pool);
 
   // Writes the members of "shared". A library's number is its binary's.
   void write(JsonWriter& json) const;
@@ -62,12 +63,14 @@ class SharedTables {
   void add_pseudo_frame(const PseudoFrame& pseudo);
   uint32_t category_of(BinaryId binary) const;
   uint32_t depth_of(LocationId location) const;
+  void write_sources(JsonWriter& json) const;
   void write_stacks(JsonWriter& json) const;
   void write_frames(JsonWriter& json) const;
   void write_funcs(JsonWriter& json) const;
   void write_libraries(JsonWriter& json) const;
 
   const Profile& profile_;
+  const WriteOptions& options_;
   ThreadPool& pool_;
   StringTable strings_;
   Column<Binary, StringId> library_names_;

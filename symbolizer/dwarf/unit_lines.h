@@ -22,6 +22,7 @@ class UnitLines {
   std::optional<SourceFrame> line_of(size_t position);
 
   std::string_view file(uint64_t number);
+  const llvm::DWARFDebugLine::Prologue& header() const { return header_; }
 
  private:
   llvm::DWARFDebugLine::Prologue header_;

@@ -103,6 +103,7 @@ std::optional<SkippedCallers::Caller> SkippedCallers::between(LinkAddress call,
                                                               std::optional<LinkAddress> leaf) {
   const Function* caller = callee_of(call);
   if (caller == nullptr || (leaf && caller->holds(leaf->value))) return std::nullopt;
+  if (caller->calls.size() == 1) return Caller{{caller->calls.front().end - 1}, true};
   const auto bounds = leaf ? code_.function_bounds(*leaf) : std::nullopt;
   const std::optional<uint64_t> end = bounds ? only_call(*caller, bounds->first) : std::nullopt;
   return end ? Caller{{*end - 1}, true} : Caller{{caller->start}};

@@ -18,8 +18,8 @@ def run(*command, **options):
 
 
 def native(folder, factor):
-    run("gcc", "-O2", "-g", f"-DCHECKSUM_STEPS={int(10000 * factor)}", "-DROUNDS=5000", WORKLOADS / "driver.c", "-o",
-        folder / "app")
+    run("gcc", "-O2", "-g", "-w", f"-DCHECKSUM_STEPS={int(11000 * factor)}", "-DROUNDS=5000", WORKLOADS / "driver.c",
+        "-o", folder / "app")
     return [folder / "app"]
 
 

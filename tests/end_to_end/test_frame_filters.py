@@ -26,6 +26,10 @@ class FrameFilters(Case):
             timeline = json.loads(tconv(*capture, "--ignore", leaf, "--format", "firefox", "-o", "-").stdout)
             self.assertEqual(sum(thread["samples"]["length"] for thread in timeline["threads"]), kept)
 
+    def test_the_first_name_of_folded_stacks_can_be_hidden(self):
+        report = json.loads(tconv("report", "-", "--hide", "^main$", "--json", input=b"main;f 3\n").stdout)
+        self.assertEqual([row["name"] for row in report["rows"]], ["f"])
+
     def test_say_what_they_did(self):
         self.assertIn("--focus nowhere: no sampled function", tconv("report", *DEMO, "--focus", "nowhere").stderr)
         self.assertRegex(tconv("report", *DEMO, "--ignore", "heap").stderr, r"left out \d+ samples")

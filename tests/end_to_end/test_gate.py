@@ -30,11 +30,39 @@ class Gate(DiffCase):
         listing.write_bytes("\ufeff# Noisy\r\n\r\noperator()\r\n log \r\n".encode())
         slower = BEFORE.replace("log 1000", "log 3000") + "app;main;operator() 2000\n"
         self.assertEqual(self.failures(slower, "--gate-ignore", f"@{listing}"), [])
-        self.assertEqual(self.failures(slower, "--gate-ignore", "log"), ["the whole", "operator()"])
+        self.assertEqual(self.failures(slower, "--gate-ignore", "log"), ["all that is not ignored", "operator()"])
+
+    def test_what_is_ignored_raises_no_total_share_or_move_and_may_be_renamed(self):
+        slower = BEFORE.replace("log 1000", "log 4000")
+        self.assertEqual(self.failures(slower, "--gate-ignore", "log", "--children"), [])
+        self.assertEqual(self.failures(BEFORE, "--gate-ignore", "log", "--normalize", before=slower), [])
+        self.assertEqual(self.failures(slower.replace("write", "send"), "--gate-ignore", "log"), [])
+        self.assertEqual(self.failures(BEFORE.replace("write", "send"), "--gate-ignore", "write"), [])
+
+    def test_no_rise_hides_in_a_move(self):
+        self.assertEqual(self.failures(BEFORE.replace("parse", "read") + "app;main;sync 600\n"), ["sync"])
+        merged = "app;main;write 8001\napp;main;log 1600\n"
+        self.assertEqual(self.failures(merged), ["log"])
+
+    def test_many_renames_at_once(self):
+        def text(scope, spread):
+            return "".join(f"app;main;{scope}::f{n} {9000 // n + spread * (-1) ** n}\n" for n in range(1, 200))
+
+        self.assertEqual(self.failures(text("v2", 6), before=text("v1", 0)), [])
+
+    def test_sleeps_are_timed_and_not_sampled(self):
+        def runs(milliseconds):
+            return [f"app 1/1 1.0: {(milliseconds + run) * 10**6} offcpu-time: 10 rest (/app)\n" for run in range(3)]
+
+        self.assertEqual([tconv("diff", *self.write(runs(200), runs(later)), "--fail-above", 10).returncode
+                          for later in (201, 600)], [0, 4])
 
     def test_a_gate_that_could_never_fail_is_said_to_be_so(self):
         sides = self.write(BEFORE, BEFORE)
-        self.assertIn("--gate prase: no sampled row", tconv("diff", *sides, "--fail-above", 1, "--gate", "prase").stderr)
+        self.assertIn(b"`prase` is given with --gate, but",
+                      tconv("diff", *sides, "--fail-above", 1, "--gate", "prase", "--format", "markdown").stdout)
+        sides = self.write(BEFORE, BEFORE.replace("log 1000", "trace 3000"))
+        self.assertIn("log: is given with --gate", tconv("diff", *sides, "--fail-above", 1, "--gate", "log").stderr)
         for options in ["--gate", "parse"], ["--fail-above", 1, "--gate-whole", "--normalize"]:
             self.assertEqual(tconv("diff", *sides, *options).returncode, 2)
 
@@ -115,6 +143,13 @@ class BundlesWithCaptures(DiffCase):
         bundle = self.folder / "bundle"
         tconv("bundle", "-", *DEMO[1:], "--with-captures", "-o", bundle, input=DEMO[0].read_bytes())
         self.assertEqual(stacks(bundle), stacks(*DEMO))
+
+    def test_keep_equal_runs_and_no_unusable_input(self):
+        runs = self.write(BEFORE, [BEFORE, "\0"])
+        runs[2] = runs[2].rename(self.folder / "before0.copy")
+        result = tconv("bundle", runs[0], *runs[2:], "--with-captures", "-o", self.folder / "bundle")
+        self.assertIn("now holds 2 captures", result.stderr)
+        self.assertEqual(stacks(self.folder / "bundle", "--strict"), stacks(runs[0], runs[0]))
 
     def test_one_without_says_how_to_make_it(self):
         tconv("bundle", *DEMO, "-o", self.folder / "bundle")

@@ -39,6 +39,9 @@ class Program(Installed):
         self.assertEqual(sum(int(line.rsplit(" ", 1)[1]) for line in folded.splitlines()), DEMO_SAMPLES)
         self.assertIn("main;(anonymous namespace)::measure", folded)
 
+    def test_finds_its_disassemblers(self):
+        self.assertIn("Code of", self.use("tconv", "annotate", "perf.data", "--sysroot", "sysroot"))
+
     def test_the_manual_is_clean_and_has_every_option(self):
         page = subprocess.run(["groff", "-ww", "-man", "-Tascii", "-P-cbu", self.prefix / "share/man/man1/tconv.1"],
                               capture_output=True, text=True, check=True)

@@ -47,6 +47,10 @@ class Live(Case):
         capture = self.record("-k", "mono", "node", "--perf-prof", PROGRAMS / "loops.js")
         share = share_in(stacks(capture), "sumOfRoots")
         self.assertGreater(share, 0.3)
+        hottest = json.loads(tconv("annotate", capture, "--top", 1, "--json").stdout)["functions"][0]
+        self.assertIn("sumOfRoots", hottest["name"])
+        self.assertEqual(sum(row["samples"] for row in hottest["instructions"]), hottest["samples"])
+        self.assertIn("sqrt", " ".join(row["text"] for row in hottest["instructions"]))
         run("perf", "--buildid-dir", self.folder / "cache", "inject", "--jit", "-i", capture, "-o", "injected.data",
             cwd=self.folder)
         self.assertEqual(share_in(stacks(self.folder / "injected.data"), "sumOfRoots"), share)
@@ -76,14 +80,19 @@ class Live(Case):
         run("gcc", "-O1", "-g", PROGRAMS / "waits.c", "-o", self.folder / "waits")
         capture = self.record("--call-graph", "dwarf", "-F", 500, "--switch-events", "-e", "context-switches/period=1/",
                               "./waits")
-        report = json.loads(tconv("report", capture, "--off-cpu", "--by", "line", "--json",
-                                  "--hide", r"^\[kernel|libc\.so").stdout)
+        hide = "--hide", r"^\[kernel|libc\.so"
+        report = json.loads(tconv("report", capture, "--off-cpu", "--by", "line", "--json", *hide).stdout)
         self.assertEqual([column["name"] for column in report["columns"]], ["running", "sleeping", "preempted"])
         row, = [row for row in report["rows"] if row["name"] == "waits.c:12 rest"]
         running, sleeping, preempted = (column["self_period"] for column in row["columns"])
         self.assertGreater(sleeping, 0.19e9)
         self.assertEqual(running + sleeping + preempted, row["self_period"])
         self.assertGreater(report["columns"][0]["period"], 0.05e9)
+        running = json.loads(tconv("report", capture, "--off-cpu", "--json", "--where", "state=running", *hide).stdout)
+        self.assertEqual(running["period"], report["columns"][0]["period"])
+        timeline = json.loads(tconv(capture, "--off-cpu", "--focus", "^rest$", "--format", "firefox", "-o", "-").stdout)
+        self.assertEqual(sum(thread["markers"]["length"] for thread in timeline["threads"]),
+                         stacks(capture, "--event", "off-cpu", "--focus", "^rest$").total())
 
     def test_the_parts_of_a_recording_share_their_mappings(self):
         run("gcc", "-O1", PROGRAMS / "waits.c", "-o", self.folder / "waits")

@@ -35,6 +35,14 @@ class JitNames(DiffCase):
         self.assertEqual([row[1:] for row in self.costs(*sides)], [(700, 700), (1001, 1501), (5000, 5000)])
         self.assertIn("JS: index.js (3/index.js:5:9) costs more", tconv("diff", *sides, "--fail-above", 20).stderr)
 
+    def test_a_function_may_come_to_lie_where_its_neighbour_was(self):
+        def text(first, costs):
+            return "".join(f"vm;JS:* /app.js:{first + line}:9 {cost}\n" for line, cost in enumerate(costs))
+
+        for shift, later in (1, (101, 1000, 30)), (0, (1000, 101, 30)):
+            found = self.costs(*self.write(text(9, (101, 1000, 30)), text(9 + shift, later)))
+            self.assertEqual([row[1:] for row in found], sorted(zip((101, 1000, 30), later)))
+
     def test_rename_covers_the_rest(self):
         sides = self.write("a;v1::parse 901\na;operator= 5\n", "a;v2::parse 901\na;assign 5\n")
         self.assertEqual(self.costs(*sides, "--rename", r"^v\d::(.*)=lib::\1", "--rename", r"operator\==assign"),
@@ -111,6 +119,7 @@ class Builds(DiffCase):
             result = tconv("diff", *sides, "--fail-above", 1)
             self.assertEqual(result.returncode, 0)
             self.assertIn("app_new: has names on one side only, so it is compared as a whole", result.stderr)
+        self.assertEqual(tconv("diff", *sides, "--fail-above", 1, "--ignore", "main").returncode, 1)
         slower = self.sides(before, self.build("app_slow", hot=1800))
         self.assertIn("[app_slow] costs more", tconv("diff", *slower, "--fail-above", 10).stderr)
 

@@ -32,7 +32,7 @@ class SkippedCallers(Case):
                 truth = from_main(stacks(capture, "--lines"))
                 unsure = {stack[1] for stack in from_main(stacks("-", "--lines", input=chains))
                           if len(stack) > 2 and stack not in truth}
-                self.assertEqual(unsure, {"twice", "by_pointer"})
+                self.assertEqual(unsure, {"twice"})
 
                 restored = sum(count for stack, count in from_main(stacks("-", input=chains)).items() if len(stack) > 2)
                 self.assertEqual(info("-", input=chains)["restored_caller_samples"], restored)

@@ -136,6 +136,17 @@ class FirefoxProfiler(Viewer):
         self.assertEqual(lines[16], sum(count for stack, count in by_line.items()
                                         if f"{measure['name']} (waves.cpp:16)" in stack))
 
+    def test_returns_an_embedded_files_text(self):
+        capture = self.folder / "gecko.json"  # It brings counters, which that version describes anew.
+        capture.write_bytes(two_processes())
+        self.load(self.convert("out.json.gz", capture, "--embed-source", "--source-dir", DEMO[0].parent))
+        functions = self.ask("thread", "functions", "--thread", "t-0", "--include-idle", "--limit", "0")["functions"]
+        measure = next(each for each in functions if each["name"].endswith("::measure"))
+        lines = self.ask("function", "annotate", measure["functionHandle"], "--mode", "src")["srcAnnotation"]["lines"]
+        self.assertEqual(next(row["sourceText"] for row in lines if row["lineNumber"] == 16),
+                         (DEMO[0].parent / "waves.cpp").read_text().splitlines()[15])
+        self.assertTrue(self.ask("counter", "list")["counters"])
+
     def test_shows_gecko_labels_and_markers(self):
         tconv("-", *DEMO[1:], "-o", self.folder / "out.json", input=two_processes())
         self.load(self.folder / "out.json")

@@ -89,8 +89,11 @@ void PerfSamples::place(const perf::SampleHead& head, const perf::Attr& attr, Ev
   if (reads_cgroups_) note_cgroup(head, record, attr);
   bool is_kept = true;
   if (context_.filter.is_active()) {
-    // A sleep has a label that its cause lacks.
-    is_kept = keeps_owner(head.pid, head.tid, head.cpu);
+    // A sleep has another state than its cause.
+    static const std::array running = {
+        LabelText{std::string(thread_state::kKey), std::string(thread_state::kRunning)}};
+    is_kept =
+        keeps_owner(head.pid, head.tid, head.cpu, std::span(running).first(sleep_event_ ? 1 : 0));
     if (!is_kept && !context_.options.filter.where.contains(thread_state::kKey)) return;
     is_kept = is_kept &&
               context_.filter.keeps_sample(event_rows_[event], head.cpu,

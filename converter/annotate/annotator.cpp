@@ -1,0 +1,103 @@
+#include "annotate/annotator.h"
+
+#include <algorithm>
+
+#include "annotate/binary_listing.h"
+
+namespace tconv {
+namespace {
+
+// The lines of one file that have code of the function.
+using LineNumbers = std::set<uint32_t>;
+
+// Those, and the gaps between them, unless those are so long that other functions may lie there.
+LineNumbers with_gaps_filled(const LineNumbers& numbers) {
+  constexpr uint32_t kLongestGap = 40;
+  LineNumbers filled;
+  uint32_t last = 0;
+  for (const uint32_t number : numbers) {
+    while (last != 0 && number - last <= kLongestGap && ++last < number) filled.insert(last);
+    filled.insert(last = number);
+  }
+  return filled;
+}
+
+}  // namespace
+
+Annotator::Annotator(const LoadedProfile& loaded, std::vector<std::string> source_folders,
+                     const NamingOptions& naming, Weight weight, ThreadPool& pool)
+    : loaded_(loaded),
+      naming_(naming),
+      pool_(pool),
+      functions_(loaded.profile, weight),
+      sources_(loaded, std::move(source_folders), SourceFiles::Reach::recorded_paths_too) {}
+
+void Annotator::add_instructions(const SampledFunctions::Entry& function,
+                                 const SampledFunctions::Costs& costs,
+                                 Annotation& annotation) const {
+  BinaryListing listing(loaded_, function.binary, naming_, pool_);
+  annotation.instructions = listing.list(costs.by_location);
+  // Where it is inlined, the rest of the function around it is not its own.
+  std::set<std::string> own_symbols;
+  for (const AnnotatedInstruction& each : annotation.instructions) {
+    if (each.chain.empty() || each.chain.front().function == function.name)
+      own_symbols.insert(each.symbol);
+  }
+  std::erase_if(annotation.instructions, [&](const AnnotatedInstruction& each) {
+    return !own_symbols.contains(each.symbol) &&
+           each.cost.own.samples + each.cost.callees.samples == 0 &&
+           std::ranges::count(each.chain, function.name, &AnnotatedInstruction::Frame::function) ==
+               0;
+  });
+  if (!annotation.instructions.empty()) return;
+  const std::string& why = listing.why_no_code();
+  annotation.diagnostics.push_back(
+      {Diagnostic::no_code, function.name, {why.empty() ? "nothing tells where it starts" : why}});
+}
+
+void Annotator::add_lines(const SampledFunctions::Entry& function,
+                          const SampledFunctions::Costs& costs, Annotation& annotation) {
+  std::map<std::string_view, LineNumbers> by_file;
+  for (const auto& [line, cost] : costs.by_line) by_file[line.first].insert(line.second);
+  for (const AnnotatedInstruction& each : annotation.instructions) {
+    for (const auto& [name, file, line] : each.chain) {
+      if (name == function.name && line != 0 && !each.is_data) by_file[file].insert(line);
+    }
+  }
+  for (auto& [file, numbers] : by_file) {
+    const SourceFiles::Found* found =
+        file.empty() ? nullptr : &sources_.find(std::string(file), function.binary);
+    std::vector<std::string_view> texts;
+    if (found != nullptr)
+      std::ranges::copy(found->diagnostics, std::back_inserter(annotation.diagnostics));
+    if (found != nullptr && found->text) {
+      texts = lines_of_source(*found->text);
+      // It was declared in only one of its files.
+      const auto first = costs.first_lines.find(file);
+      if (first != costs.first_lines.end() && first->second <= *numbers.rbegin() &&
+          (by_file.size() == 1 || numbers.lower_bound(first->second) == numbers.upper_bound(0)))
+        numbers.insert(first->second);
+      numbers = with_gaps_filled(numbers);
+    }
+    for (const uint32_t number : numbers) {
+      AnnotatedLine& line = annotation.lines.emplace_back(AnnotatedLine{std::string(file), number});
+      if (number != 0 && number < texts.size()) line.text = texts[number];
+      if (const auto cost = costs.by_line.find({file, number}); cost != costs.by_line.end())
+        line.cost = cost->second;
+    }
+  }
+  if (std::ranges::all_of(annotation.lines,
+                          [](const AnnotatedLine& each) { return each.line == 0; }))
+    annotation.diagnostics.push_back({Diagnostic::no_source_lines, function.name});
+}
+
+Annotation Annotator::annotate(const SampledFunctions::Entry& function) {
+  const SampledFunctions::Costs costs = functions_.costs_of(function);
+  Annotation annotation{function.name, function.qualifier,
+                        loaded_.profile.binary_name(function.binary), costs.all};
+  add_instructions(function, costs, annotation);
+  add_lines(function, costs, annotation);
+  return annotation;
+}
+
+}  // namespace tconv

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "annotate/sampled_functions.h"
+#include "annotate/source_files.h"
+
+namespace tconv {
+
+// Puts a function's costs beside its source and its instructions.
+class Annotator {
+ public:
+  // The profile must have kept its store. Throws Error if a folder is not there.
+  Annotator(const LoadedProfile& loaded, std::vector<std::string> source_folders,
+            const NamingOptions& naming, Weight weight, ThreadPool& pool);
+
+  const std::vector<SampledFunctions::Entry>& functions() const {
+    return functions_.hottest_first();
+  }
+  Annotation annotate(const SampledFunctions::Entry& function);
+
+ private:
+  void add_instructions(const SampledFunctions::Entry& function,
+                        const SampledFunctions::Costs& costs, Annotation& annotation) const;
+  void add_lines(const SampledFunctions::Entry& function, const SampledFunctions::Costs& costs,
+                 Annotation& annotation);
+
+  const LoadedProfile& loaded_;
+  NamingOptions naming_;
+  ThreadPool& pool_;
+  SampledFunctions functions_;
+  SourceFiles sources_;
+};
+
+}  // namespace tconv

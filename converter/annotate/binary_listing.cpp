@@ -1,0 +1,193 @@
+#include "annotate/binary_listing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "disassembly/function_code.h"
+#include "elf/elf_file.h"
+#include "sources/jit_names.h"
+#include "sources/source_list.h"
+
+namespace tconv {
+namespace {
+
+constexpr uint64_t kLongestListing = 4 << 20;  // In bytes of one function.
+
+// A JIT's function at the address where it ran, so that its branches read as they did there.
+class PlacedCode final : public Code {
+ public:
+  explicit PlacedCode(const CodeView& view) : view_(view) {}
+
+  std::optional<LinkAddress> address_of(FileOffset /*offset*/) const override {
+    return std::nullopt;
+  }
+  std::optional<FrameRule> rule_at(LinkAddress /*address*/, AddressKind /*kind*/) const override {
+    return std::nullopt;
+  }
+  CodeView code_around(LinkAddress /*address*/) const override { return view_; }
+
+ private:
+  CodeView view_;
+};
+
+uint64_t first_address_of(const JitCode& jit, uint64_t start) {
+  for (const jit::Placement& placement : jit.log().placements) {
+    if (jit.offset_of(placement.function) == start) return placement.address;
+  }
+  return start;
+}
+
+std::string with_distance(const std::string& name, uint64_t distance) {
+  return distance == 0 ? name : fmt::format("{}+{:#x}", name, distance);
+}
+
+}  // namespace
+
+BinaryListing::BinaryListing(const LoadedProfile& loaded, BinaryId binary,
+                             const NamingOptions& naming, ThreadPool& pool)
+    : profile_(loaded.profile), naming_(naming), pool_(pool) {
+  const Binary* own = binary ? &profile_.binaries[binary] : nullptr;
+  if (const auto* jit = own != nullptr ? own->as<origin::Jit>() : nullptr) {
+    // A raw profile must not get to choose a file on this machine.
+    if (own->was_read)
+      jit_ = JitCode::try_open(jit->file, {own->path, find_architecture(profile_.architecture)});
+    open_jit_file();
+  } else if (own != nullptr && own->has_files()) {
+    sources_ = name_sources_of(*own, *loaded.store);
+    open_file(placement_.emplace(*own, *loaded.store), *own);
+  } else {
+    why_no_code_ = "the input has only names for it; give the capture, or a raw profile";
+  }
+}
+
+void BinaryListing::open_file(const Placement& placement, const Binary& binary) {
+  const Module& module = placement.located().module();
+  if (!placement.is_known() || module.lacks_file()) {
+    why_no_code_ =
+        fmt::format("{} was not found; give it with {}", binary.path,
+                    binary.kind() == BinaryKind::kernel ? "--vmlinux" : options_for(binary));
+  } else if (module.architecture() == nullptr) {
+    why_no_code_ = "tconv does not know its architecture";
+  } else {
+    code_ = &module;
+    disassembler_ = std::make_unique<Disassembler>(
+        *module.architecture(), module.binary()->target().order, module.binary());
+  }
+}
+
+void BinaryListing::open_jit_file() {
+  if (!jit_ || !jit::is_jitdump(jit_->bytes()) || jit_->architecture() == nullptr) {
+    why_no_code_ = "only a jitdump holds a JIT's code; give a capture that has one";
+    return;
+  }
+  code_ = jit_.get();
+  sources_ = {jit_names(jit_)};
+  disassembler_ = std::make_unique<Disassembler>(*jit_->architecture(), jit_->log().order, nullptr);
+}
+
+std::optional<uint64_t> BinaryListing::address_of(uint64_t offset) const {
+  if (!placement_) return offset;
+  const std::optional<LinkAddress> address = placement_->link_address({offset});
+  return address ? std::optional(address->value) : std::nullopt;
+}
+
+void BinaryListing::add_piece(uint64_t address, uint64_t offset,
+                              std::map<uint64_t, Piece>& pieces) const {
+  const SymbolTable::Symbol* symbol = code_->function_at({address});
+  const auto bounds = symbol != nullptr ? std::pair(symbol->address, symbol->address + symbol->size)
+                                        : code_->function_bounds({address});
+  if (bounds)
+    pieces.try_emplace(bounds->first,
+                       Piece{std::min(bounds->second, bounds->first + kLongestListing),
+                             offset - (address - bounds->first)});
+}
+
+std::string BinaryListing::name_of(uint64_t address) const {
+  const SymbolTable::Symbol* symbol = code_->function_at({address});
+  if (symbol == nullptr || symbol->name.empty()) return "";
+  const bool is_cold =
+      symbol->name.find(".cold") != std::string_view::npos && naming_.style != NameStyle::raw;
+  return with_distance(display_name(symbol->name, naming_.style) + (is_cold ? ".cold" : ""),
+                       address - symbol->address);
+}
+
+bool BinaryListing::is_cold_part(uint64_t address, uint64_t of_function) const {
+  const SymbolTable::Symbol* part = code_->function_at({address});
+  const SymbolTable::Symbol* whole = code_->function_at({of_function});
+  if (part == nullptr || whole == nullptr) return false;
+  const auto stem = [](std::string_view name) { return name.substr(0, name.find(".cold")); };
+  return part->name != whole->name && stem(part->name) == stem(whole->name);
+}
+
+std::vector<AnnotatedInstruction> BinaryListing::decode(uint64_t start, const Piece& piece) const {
+  const uint64_t shown = jit_ ? first_address_of(*jit_, start) : start;
+  CodeView view = code_->code_around({start});
+  view.start += shown - start;
+  const PlacedCode placed(view);
+  const uint64_t size = piece.end - start;
+  const std::string symbol =
+      jit_ ? std::string(jit_->table_for({&start, 1}).find(start)->name) : name_of(start);
+  std::vector<AnnotatedInstruction> listing;
+  for (const Instruction& each :
+       disassemble(jit_ ? placed : *code_, shown, shown + size, *disassembler_)) {
+    AnnotatedInstruction& added = listing.emplace_back(AnnotatedInstruction{each, symbol});
+    if (!each.target) continue;
+    const bool is_inside = *each.target - shown < size;
+    if (is_inside || !jit_)
+      added.target_name =
+          is_inside ? with_distance(symbol, *each.target - shown) : name_of(*each.target);
+  }
+  return listing;
+}
+
+void BinaryListing::add_chains(std::span<AnnotatedInstruction> instructions,
+                               std::span<const FileOffset> offsets) const {
+  for (const FoundNames& found : look_up_in_turn(sources_, offsets, naming_, pool_)) {
+    for (size_t index = 0; index < found.selection.positions.size(); ++index) {
+      for (const CodeNames::Frame& frame : found.names->entries()[index].frames) {
+        instructions[found.selection.positions[index]].chain.push_back(
+            {std::string(frame.name), std::string(frame.file), frame.line});
+      }
+    }
+  }
+}
+
+std::vector<AnnotatedInstruction> BinaryListing::list(
+    const std::map<LocationId, PlaceCost>& costs) {
+  if (code_ == nullptr) return {};
+  std::map<uint64_t, Piece> pending;
+  std::map<uint64_t, PlaceCost> by_offset;
+  for (const auto& [location, cost] : costs) {
+    const uint64_t offset = profile_.locations[location].offset;
+    by_offset[offset] += cost;
+    if (const std::optional<uint64_t> address = address_of(offset))
+      add_piece(*address, offset, pending);
+  }
+
+  std::vector<AnnotatedInstruction> all;
+  std::vector<FileOffset> offsets;
+  for (std::set<uint64_t> done; !pending.empty();) {
+    const auto [start, piece] = *pending.begin();
+    pending.erase(start);
+    if (!done.insert(start).second) continue;
+    uint64_t offset = piece.offset;
+    for (AnnotatedInstruction& each : decode(start, piece)) {
+      if (each.target && is_cold_part(*each.target, start))
+        add_piece(*each.target, piece.offset + (*each.target - start), pending);
+      // A caller's location is the last byte of its call.
+      for (auto cost = by_offset.lower_bound(offset);
+           cost != by_offset.end() && cost->first - offset < each.size;
+           cost = by_offset.erase(cost))
+        each.cost += cost->second;
+      if (offset != piece.offset && all.back().has_delay_slot)
+        all.back().cost.callees += std::exchange(each.cost.callees, {});
+      offsets.push_back({std::exchange(offset, offset + each.size)});
+      all.push_back(std::move(each));
+    }
+  }
+  add_chains(all, offsets);
+  return all;
+}
+
+}  // namespace tconv

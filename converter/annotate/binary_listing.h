@@ -1,0 +1,52 @@
+#pragma once
+
+#include "annotate/annotation.h"
+#include "binary/placement.h"
+#include "jit/jit_code.h"
+#include "pipeline/load.h"
+#include "sources/name_source.h"
+
+namespace tconv {
+
+// Disassembles the functions of one of a profile's binaries, and names their instructions.
+class BinaryListing {
+ public:
+  // The profile must have kept its store.
+  BinaryListing(const LoadedProfile& loaded, BinaryId binary, const NamingOptions& naming,
+                ThreadPool& pool);
+
+  // Empty if there is code to show.
+  const std::string& why_no_code() const { return why_no_code_; }
+
+  // Of the functions that hold those locations, and the parts that a compiler has split from them.
+  std::vector<AnnotatedInstruction> list(const std::map<LocationId, PlaceCost>& costs);
+
+ private:
+  // Some of a function's code, by link address.
+  struct Piece {
+    uint64_t end = 0;
+    uint64_t offset = 0;  // Of its start, as locations count.
+  };
+
+  void open_file(const Placement& placement, const Binary& binary);
+  void open_jit_file();
+  std::optional<uint64_t> address_of(uint64_t offset) const;
+  void add_piece(uint64_t address, uint64_t offset, std::map<uint64_t, Piece>& pieces) const;
+  std::vector<AnnotatedInstruction> decode(uint64_t start, const Piece& piece) const;
+  std::string name_of(uint64_t address) const;
+  bool is_cold_part(uint64_t address, uint64_t of_function) const;
+  void add_chains(std::span<AnnotatedInstruction> instructions,
+                  std::span<const FileOffset> offsets) const;
+
+  const Profile& profile_;
+  const NamingOptions& naming_;
+  ThreadPool& pool_;
+  std::optional<Placement> placement_;
+  std::shared_ptr<const JitCode> jit_;
+  const Code* code_ = nullptr;
+  NameSources sources_;
+  std::unique_ptr<Disassembler> disassembler_;
+  std::string why_no_code_;
+};
+
+}  // namespace tconv

@@ -1,0 +1,196 @@
+#include "annotate/source_files.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/text_file.h"
+#include "binary/placement.h"
+#include "elf/elf_file.h"
+
+namespace tconv {
+namespace {
+
+constexpr uintmax_t kLargestSource = 32 << 20;
+
+std::optional<std::string> read_source(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error) ||
+      std::filesystem::file_size(path, error) > kLargestSource)
+    return std::nullopt;
+  try {
+    return read_file(path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// Git changes line breaks as it checks files out.
+bool has_checksum(std::string bytes, const SourceChecksum& checksum) {
+  if (checksum_of(bytes) == checksum) return true;
+  std::erase(bytes, '\r');
+  if (checksum_of(bytes) == checksum) return true;
+  std::string with_returns;
+  for (const char each : bytes) with_returns.append(each == '\n' ? "\r" : "").push_back(each);
+  return checksum_of(with_returns) == checksum;
+}
+
+std::string as_source_text(const std::string& bytes) {
+  constexpr std::string_view kMark = "\xef\xbb\xbf";
+  const std::string text = from_utf16(as_bytes(bytes)).value_or(bytes);
+  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+}
+
+}  // namespace
+
+std::vector<std::string_view> lines_of_source(std::string_view text) {
+  std::vector<std::string_view> lines = {""};
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    lines.push_back(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
+  }
+  return lines;
+}
+
+SourceFiles::SourceFiles(const LoadedProfile& loaded, std::vector<std::string> folders, Reach reach)
+    : loaded_(loaded), tree_(std::move(folders)), reach_(reach) {
+  const Profile& profile = loaded.profile;
+  Column<Function, uint32_t> last_lines(profile.functions.size());
+  for (const LocationId id : profile.locations.ids()) {
+    for (const Frame& frame : profile.frames_of(id))
+      last_lines[frame.function] = std::max(last_lines[frame.function], frame.line);
+  }
+  for (const FunctionId id : last_lines.ids()) {
+    const std::string_view path = profile.strings[profile.functions[id].file];
+    uint32_t& last = sampled_[base_name(path)][path];
+    last = std::max(last, last_lines[id]);
+  }
+}
+
+const SourceFiles::Build& SourceFiles::build_of(BinaryId binary) {
+  const auto [entry, is_new] = builds_.try_emplace(binary);
+  const Profile& profile = loaded_.profile;
+  Build& build = entry->second;
+  if (!is_new || !binary || !profile.binaries[binary].has_files()) return build;
+  const Placement placement(profile.binaries[binary], *loaded_.store);
+  const FoundFiles& files = placement.located().files();
+  if (const ElfFilePtr& file = files.binary ? files.binary : files.debug) {
+    build.path = file->path();
+    if (const std::optional<FileTimes> times = FileTimes::of(build.path))
+      build.time = times->modified;
+  }
+  if (!files.debug || !files.debug->has_dwarf()) return build;
+  std::vector<uint64_t> addresses;
+  for (const Location& place : profile.locations) {
+    if (const auto address =
+            place.binary == binary ? placement.link_address({place.offset}) : std::nullopt)
+      addresses.push_back(address->value);
+  }
+  std::ranges::sort(addresses);
+  build.checksums = find_source_checksums(*files.debug, addresses);
+  return build;
+}
+
+// A file belongs to the recorded path that it is most like, and not to a system's header of its
+// name.
+std::vector<SourceTree::Match> SourceFiles::candidates_for(const std::string& recorded_path) {
+  std::vector<SourceTree::Match> matches = tree_.matches_of(recorded_path);
+  for (const auto& [other, last_line] : sampled_[base_name(recorded_path)]) {
+    for (const SourceTree::Match& claim : tree_.matches_of(other)) {
+      std::erase_if(matches, [&claim](const SourceTree::Match& each) {
+        return each.path == claim.path && each.parts < claim.parts;
+      });
+    }
+  }
+  if (recorded_path.starts_with("/usr/include/") || recorded_path.starts_with("/usr/lib/"))
+    std::erase_if(matches, [](const SourceTree::Match& each) { return each.parts < 2; });
+  std::error_code error;
+  if (reach_ == Reach::recorded_paths_too && std::filesystem::is_regular_file(recorded_path, error))
+    matches.push_back({recorded_path, 0});
+  return matches;
+}
+
+SourceFiles::Found SourceFiles::search(const std::string& recorded_path, const Build& build) {
+  const std::vector<SourceTree::Match> matches = candidates_for(recorded_path);
+  const auto refuse = [&](const char* why) {
+    return Found{{}, {{Diagnostic::source_mismatched, matches.front().path, {recorded_path, why}}}};
+  };
+  const std::optional<std::string> bytes =
+      matches.empty() ? std::nullopt : read_source(matches.front().path);
+  if (!bytes) return {{}, {{Diagnostic::source_missing, recorded_path}}};
+  if (const auto checksum = build.checksums.find(recorded_path);
+      checksum != build.checksums.end()) {
+    for (const SourceTree::Match& match : matches) {
+      const std::optional<std::string> each = read_source(match.path);
+      if (each && has_checksum(*each, checksum->second)) return {as_source_text(*each)};
+    }
+    return refuse("its checksum differs");
+  }
+  for (const SourceTree::Match& rival : std::span(matches).subspan(1)) {
+    if (rival.parts == matches.front().parts && read_source(rival.path) != bytes)
+      return {{},
+              {{Diagnostic::source_ambiguous, recorded_path, {matches.front().path, rival.path}}}};
+  }
+  std::string text = as_source_text(*bytes);
+  if (text.find('\0') != std::string::npos) return refuse("it is not text");
+  if (sampled_[base_name(recorded_path)][recorded_path] >= lines_of_source(text).size())
+    return refuse("it has too few lines");
+  Found found{std::move(text)};
+  // A checkout or a copy makes both at about the same time, in no order.
+  constexpr int64_t kSlack = 2'000'000'000;
+  const std::optional<FileTimes> times = FileTimes::of(matches.front().path);
+  if (times && build.time && times->modified > *build.time + kSlack)
+    found.diagnostics.push_back({Diagnostic::source_newer, matches.front().path, {build.path}});
+  return found;
+}
+
+const SourceFiles::Found& SourceFiles::find(const std::string& recorded_path, BinaryId binary) {
+  const auto [entry, is_new] = found_.try_emplace({recorded_path, binary});
+  if (is_new) entry->second = search(entry->first.first, build_of(binary));
+  return entry->second;
+}
+
+std::map<std::string, std::string, std::less<>> SourceFiles::all_texts(Diagnostics& diagnostics) {
+  const Profile& profile = loaded_.profile;
+  // What filters have left out is not to be shared.
+  Column<Stack, bool> is_used(profile.stacks.size());
+  std::map<std::string_view, std::set<BinaryId>> binaries;
+  std::set<LocationId> locations;
+  for (const SampleGroup& group : profile.groups) {
+    for (StackId id = group.stack; id && !is_used[id]; id = profile.stacks[id].parent) {
+      is_used[id] = true;
+      locations.insert(profile.stacks[id].location);
+    }
+  }
+  for (const LocationId id : locations) {
+    for (const Frame& frame : profile.frames_of(id))
+      binaries[profile.strings[profile.functions[frame.function].file]].insert(
+          profile.locations[id].binary);
+  }
+  binaries.erase("");
+
+  std::map<std::string, std::string, std::less<>> texts;
+  std::set<Diagnostic> said;
+  for (const auto& [path, users] : binaries) {
+    if (tree_.matches_of(path).empty()) continue;
+    std::set<std::optional<std::string>> versions;
+    for (const BinaryId binary : users) {
+      const Found& found = find(std::string(path), binary);
+      versions.insert(found.text);
+      said.insert(found.diagnostics.begin(), found.diagnostics.end());
+    }
+    // An output has one text for a path, which must be right for every build.
+    const std::optional<std::string>& text = *versions.begin();
+    if (versions.size() == 1 && text) texts.emplace(path, *text);
+  }
+  std::ranges::copy_if(said, std::back_inserter(diagnostics), [](const Diagnostic& each) {
+    return each.code != Diagnostic::source_missing;
+  });
+  diagnostics.push_back(
+      {Diagnostic::sources_embedded, "", {std::to_string(binaries.size())}, texts.size()});
+  return texts;
+}
+
+}  // namespace tconv

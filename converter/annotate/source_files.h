@@ -1,0 +1,50 @@
+#pragma once
+
+#include "annotate/source_tree.h"
+#include "dwarf/source_checksums.h"
+#include "pipeline/load.h"
+
+namespace tconv {
+
+// Finds the text of the files that a profile's lines are in, and only the text that was compiled.
+class SourceFiles {
+ public:
+  enum class Reach : uint8_t { given_folders, recorded_paths_too };
+
+  // The profile must have kept its store.
+  SourceFiles(const LoadedProfile& loaded, std::vector<std::string> folders, Reach reach);
+
+  struct Found {
+    std::optional<std::string> text;
+    Diagnostics diagnostics;
+  };
+  const Found& find(const std::string& recorded_path, BinaryId binary);
+
+  // Of every file with a sampled line, for WriteOptions::sources. Adds what is to be said of them.
+  std::map<std::string, std::string, std::less<>> all_texts(Diagnostics& diagnostics);
+
+ private:
+  // What a binary tells of its sources.
+  struct Build {
+    SourceChecksums checksums;
+    std::string path;
+    std::optional<int64_t> time;
+  };
+
+  const Build& build_of(BinaryId binary);
+  std::vector<SourceTree::Match> candidates_for(const std::string& recorded_path);
+  Found search(const std::string& recorded_path, const Build& build);
+
+  const LoadedProfile& loaded_;
+  SourceTree tree_;
+  Reach reach_;
+  // Of the files with sampled lines, by their names: the paths, each with its last such line.
+  std::map<std::string_view, std::map<std::string_view, uint32_t>> sampled_;
+  std::map<BinaryId, Build> builds_;
+  std::map<std::pair<std::string, BinaryId>, Found> found_;
+};
+
+// Each without its line break. The first has the number one.
+std::vector<std::string_view> lines_of_source(std::string_view text);
+
+}  // namespace tconv

@@ -1,0 +1,68 @@
+#include "disassembly/disassembler.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/error.h"
+#include "disassembly/processors.h"
+
+namespace tconv {
+namespace {
+
+// It lies beside the program where that was built, and in lib/tconv where it is installed.
+decltype(&tconv_make_decoder) load_module() {
+  constexpr std::string_view kName = "libtconv_decoder.so";
+  std::error_code error;
+  const auto folder = std::filesystem::canonical("/proc/self/exe", error).parent_path();
+  const auto installed = folder.parent_path() / "lib/tconv" / kName;
+  const auto path = std::filesystem::exists(folder / kName, error) ? folder / kName : installed;
+  void* module = ::dlopen(path.c_str(), RTLD_NOW);
+  void* entry = module != nullptr ? ::dlsym(module, "tconv_make_decoder") : nullptr;
+  if (entry == nullptr) throw Error(path.string(), "cannot be loaded; install tconv whole");
+  return reinterpret_cast<decltype(&tconv_make_decoder)>(entry);
+}
+
+}  // namespace
+
+Disassembler::Disassembler(const Architecture& architecture, ByteOrder order, const ElfFile* file)
+    : architecture_(architecture) {
+  static const auto make_decoder = load_module();
+  for (const Processor& processor : processors_for(architecture, order, file)) {
+    if (std::unique_ptr<Decoder> decoder{make_decoder(processor)})
+      (processor.is_thumb ? thumb_ : plain_).push_back(std::move(decoder));
+  }
+}
+
+Instruction Disassembler::decode(const CodeView& code, uint64_t address, bool has_mode_bit) {
+  const Bytes bytes = tail(code.bytes, address - code.start);
+  for (const std::unique_ptr<Decoder>& decoder : has_mode_bit || plain_.empty() ? thumb_ : plain_) {
+    if (auto found = decoder->decode(bytes, address)) return std::move(*found);
+  }
+  const std::string_view name = architecture_.name;
+  if (name == "i386" || name == "x86_64") return data_at(code, address, 1);
+  const bool has_halves = has_mode_bit || name.starts_with("riscv") || name == "s390x";
+  const bool is_wide =
+      architecture_.is_wide != nullptr && architecture_.is_wide(code.read<uint16_t>(address));
+  return data_at(code, address, has_halves && !is_wide ? 2 : 4);
+}
+
+Instruction data_at(const CodeView& code, uint64_t address, uint64_t size) {
+  size = std::min(size, code.start + code.bytes.size() - address);
+  Instruction data{.address = address,
+                   .size = size >= 4   ? 4U
+                           : size >= 2 ? 2U
+                                       : 1U,
+                   .is_data = true};
+  if (data.size == 4) {
+    data.text = fmt::format(".word {:#010x}", code.read<uint32_t>(address));
+  } else if (data.size == 2) {
+    data.text = fmt::format(".short {:#06x}", code.read<uint16_t>(address));
+  } else {
+    data.text = fmt::format(".byte {:#04x}", code.read<uint8_t>(address));
+  }
+  return data;
+}
+
+}  // namespace tconv

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "arch/architecture.h"
+#include "disassembly/decoder.h"
+#include "elf/elf_layout.h"
+
+namespace tconv {
+
+// Those that may have run a file's code, the likeliest first. `file` may be null.
+std::vector<Processor> processors_for(const Architecture& architecture, ByteOrder order,
+                                      const ElfFile* file);
+
+}  // namespace tconv
