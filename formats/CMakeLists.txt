@@ -13,9 +13,4 @@ target_link_libraries(tconv_formats
   PUBLIC tconv_profile
   PRIVATE tconv_messages simdjson::simdjson PkgConfig::deflate PkgConfig::zstd)
 
-foreach(PART page.html tree.js view.js)
-  string(MAKE_C_IDENTIFIER FLAME_${PART} VARIABLE)
-  file(READ flame/${PART} ${VARIABLE})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS flame/${PART})
-endforeach()
-configure_file(flame/flame_page.h.in flame_page.h @ONLY)
+include(flame/embed_page.cmake)

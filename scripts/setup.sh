@@ -13,7 +13,7 @@ TEST_PACKAGES=(
   libgtest-dev libgmock-dev libbenchmark-dev python3 binutils clang-19 lld-19 llvm-19 mold dwz
   debuginfod libc6-dbg golang-go xz-utils zstd chromium linux-perf gcc-arm-none-eabi qemu-system-arm
   libnewlib-arm-none-eabi gcc-riscv64-unknown-elf qemu-system-misc gdb-multiarch xxd bsdextrautils
-  groff-base zsh libdevel-nytprof-perl qemu-user
+  groff-base zsh libdevel-nytprof-perl qemu-user firefox-esr
 )
 
 as_root() {
@@ -45,6 +45,28 @@ install_packages() {
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+tools=$PWD/build/tools
+
+has_new_node() {
+  command -v npm >/dev/null && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'
+}
+
+# Installs the packages of tests/end_to_end/tools, and puts them on the PATH. They need a newer Node
+# than Debian 12 has. If there is none to be had, it installs nothing.
+install_node_tools() {
+  export PATH=$tools/node_modules/.bin:$tools/node/bin:$PATH
+  mkdir -p "$tools"
+  if ! has_new_node && command -v micromamba >/dev/null; then
+    micromamba create -y -q -p "$tools/node" -c conda-forge 'nodejs>=20'
+    hash -r
+  fi
+  if has_new_node && ! cmp -s tests/end_to_end/tools/package-lock.json "$tools/installed.json"; then
+    cp tests/end_to_end/tools/package{,-lock}.json "$tools"
+    npm ci --prefix "$tools" --ignore-scripts --no-audit --no-fund --loglevel=error
+    cp "$tools/package-lock.json" "$tools/installed.json"
+  fi
 }
 
 # build PRESET [CMAKE OPTION]...

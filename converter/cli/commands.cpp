@@ -50,11 +50,16 @@ FlameGraph graph_of(const Comparison& comparison, CommonView& view, const Comman
   const double before_scale = line.analysis.normalizes
                                   ? after_scale * cost(comparison.after) / cost(comparison.before)
                                   : 1 / static_cast<double>(comparison.before.runs);
-  const auto side = [&](CommonView::Side which, EventId event, double scale) {
-    return FlameGraph::Side{view.profile(which), event, scale, view.for_picture(line.write, which)};
+  const auto side = [&](CommonView::Side which, const Comparison::Side& own, double scale) {
+    return FlameGraph::Side{view.profile(which),
+                            own.event,
+                            scale,
+                            view.for_picture(line.write, which),
+                            own.runs,
+                            which == CommonView::before && line.analysis.normalizes};
   };
-  return {side(CommonView::before, comparison.before.event, before_scale),
-          side(CommonView::after, comparison.after.event, after_scale), line.write};
+  return {side(CommonView::before, comparison.before, before_scale),
+          side(CommonView::after, comparison.after, after_scale), line.write};
 }
 
 ComparisonOptions comparison_options(const CommandLine& line) {

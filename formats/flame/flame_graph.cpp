@@ -20,22 +20,21 @@ CallTree::View view_of(const Profile& profile, const WriteOptions& options) {
 
 }  // namespace
 
-FlameGraph::FlameGraph(const Profile& profile, const WriteOptions& options) {
-  const Side side{profile, profile.main_event()};
-  lay_out({}, 1, tree.add_event(profile, view_of(profile, options), side.event), 1, options.weight);
-  describe(side, options.weight);
+FlameGraph::FlameGraph(const Profile& profile, const WriteOptions& options)
+    : write_options(options), shown{profile, profile.main_event(), 1, view_of(profile, options)} {
+  lay_out({}, 1, tree.add_event(profile, shown.view, shown.event));
+  describe();
 }
 
 FlameGraph::FlameGraph(const Side& before, const Side& after, const WriteOptions& options)
-    : is_comparison(true) {
+    : write_options(options), shown(after), earlier(before) {
   const CallTree::Weights later = tree.add_event(after.profile, after.view, after.event);
-  const CallTree::Weights earlier = tree.add_event(before.profile, before.view, before.event);
-  lay_out(earlier, before.scale, later, after.scale, options.weight);
-  describe(after, options.weight);
+  lay_out(tree.add_event(before.profile, before.view, before.event), before.scale, later);
+  describe();
 }
 
 void FlameGraph::lay_out(const CallTree::Weights& before, double before_scale,
-                         const CallTree::Weights& after, double scale, Weight weight) {
+                         const CallTree::Weights& after) {
   const CallTree::Weights all_before = tree.with_callees(before);
   const CallTree::Weights all_after = tree.with_callees(after);
   uint32_t depth = 0;
@@ -43,13 +42,13 @@ void FlameGraph::lay_out(const CallTree::Weights& before, double before_scale,
       [&](Id<CallTree::Node> node) {
         const auto value = [&](const CallTree::Weights& weights, double factor) {
           return node.index < weights.size()
-                     ? static_cast<double>(weight_of(weights[node], weight)) * factor
+                     ? static_cast<double>(weight_of(weights[node], write_options.weight)) * factor
                      : 0;
         };
         const Box box{depth++,
                       tree.nodes[node].item,
-                      value(after, scale),
-                      value(all_after, scale),
+                      value(after, shown.scale),
+                      value(all_after, shown.scale),
                       value(before, before_scale),
                       value(all_before, before_scale)};
         if (box.total > 0 || box.total_before > 0) boxes.push_back(box);
@@ -59,15 +58,15 @@ void FlameGraph::lay_out(const CallTree::Weights& before, double before_scale,
       [&](Id<CallTree::Node> /*node*/) { --depth; });
 }
 
-void FlameGraph::describe(const Side& side, Weight weight) {
-  title = side.profile.busiest_process();
+void FlameGraph::describe() {
+  title = shown.profile.busiest_process();
   unit = "samples";
-  if (side.event) {
-    const Event event = side.profile.events[side.event].as_shown();
-    if (weight == Weight::period) unit = event.period_unit();
+  if (shown.event) {
+    const Event event = shown.profile.events[shown.event].as_shown();
+    if (write_options.weight == Weight::period) unit = event.period_unit();
     title += ": " + event.name;
   }
-  if (is_comparison) title += ", against an earlier profile";
+  if (earlier) title += ", against an earlier profile";
 }
 
 unsigned FlameGraph::hue_of(Id<CallTree::Item> item) const {

@@ -7,7 +7,8 @@
 
 namespace tconv {
 
-// What a flame graph shows: one profile, or one beside an earlier one.
+// What a flame graph shows: one profile, or one beside an earlier one. The profiles, their views'
+// owners and the options must outlive it.
 struct FlameGraph {
   struct Box {
     uint32_t depth = 0;  // A thread's is zero.
@@ -22,6 +23,8 @@ struct FlameGraph {
     EventId event;
     double scale = 1;
     CallTree::View view;
+    size_t runs = 1;             // It is shown as their mean.
+    bool is_normalized = false;  // `scale` also brings that mean to the other side's size.
   };
 
   FlameGraph(const Profile& profile, const WriteOptions& options);
@@ -31,18 +34,20 @@ struct FlameGraph {
   // In degrees. Each kind of code has a range of its own, and a name keeps its colour.
   unsigned hue_of(Id<CallTree::Item> item) const;
 
+  const WriteOptions& write_options;
+  Side shown;  // The only profile, or the later one.
+  std::optional<Side> earlier;
   CallTree tree;
   std::vector<Box> boxes;  // Each comes before those that it calls.
   double total = 0;
   double total_before = 0;
-  bool is_comparison = false;
   std::string title;
   std::string unit;
 
  private:
-  void lay_out(const CallTree::Weights& before, double before_scale, const CallTree::Weights& after,
-               double scale, Weight weight);
-  void describe(const Side& side, Weight weight);
+  void lay_out(const CallTree::Weights& before, double before_scale,
+               const CallTree::Weights& after);
+  void describe();
 };
 
 // One page that needs nothing else.

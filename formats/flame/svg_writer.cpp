@@ -43,7 +43,7 @@ std::string rgb(double hue, double saturation, double lightness) {
 
 std::string colour_of(const FlameGraph& graph, const FlameGraph::Box& box) {
   const CallTree::Item& item = graph.tree.items[box.item];
-  if (graph.is_comparison) {
+  if (graph.earlier) {
     const double change = (box.total - box.total_before) / std::max(box.total, box.total_before);
     const double strength = std::min(1.0, 2.5 * std::abs(change));
     return rgb(change > 0 ? 4 : 214, 0.85 * strength, 0.88 - 0.22 * strength);
@@ -53,9 +53,10 @@ std::string colour_of(const FlameGraph& graph, const FlameGraph::Box& box) {
              item.is_inlined ? 0.84 : 0.66);
 }
 
-// What does not fit loses its namespaces first.
+// What does not fit loses its namespaces first. An operator says nothing without its class.
 std::string label_of(std::string_view name, size_t room) {
-  const size_t scopes = name.substr(0, name.find_first_of(" (<{[")).rfind("::");
+  const size_t end = std::min(name.find_first_of(" (<{["), name.find("::operator"));
+  const size_t scopes = name.substr(0, end).rfind("::");
   if (width_of(name) > room && scopes != std::string_view::npos) name.remove_prefix(scopes + 2);
   return shortened(name, room);
 }
@@ -93,8 +94,8 @@ void write_flame_svg(const FlameGraph& graph, Sink& sink) {
 )",
       kWidth, kTop + kRow * rows + kMargin, kMargin, as_xml(shortened(graph.title, 70)),
       kWidth - kMargin,
-      graph.is_comparison ? "red: costs more than before · blue: less"
-                          : "pale italics: inlined · blue: kernel · green: JIT"));
+      graph.earlier ? "red: costs more than before · blue: less"
+                    : "pale italics: inlined · blue: kernel · green: JIT"));
 
   std::vector<double> next_x = {kMargin};  // By depth.
   for (const FlameGraph::Box& box : graph.boxes) {

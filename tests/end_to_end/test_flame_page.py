@@ -1,0 +1,49 @@
+"""Runs the tests in flame_page/, which use the page in a browser with mouse, keys and fingers."""
+import os
+import shutil
+
+from harness import HERE, ROOT, SAMPLES, TCONV, Case, run
+from pprof_files import PprofFile, field
+
+NODE_MODULES = ROOT / "build/tools/node_modules"
+
+
+class PprofWithLines(PprofFile):
+    """A frame is "name:line". Each function starts in line 1 of /src/NAME.c."""
+
+    def function(self, name):
+        if name not in self.functions:
+            self.functions[name] = len(self.functions) + 1
+            self.rows.append(self.message(5, field(1, self.functions[name]), field(2, self.text(name)),
+                                          field(4, self.text(f"/src/{name}.c")), field(5, 1)))
+        return self.functions[name]
+
+    def location(self, place):
+        if place not in self.locations:
+            self.locations[place] = len(self.locations) + 1
+            frames = [frame.split(":") for frame in reversed(place.split("|"))]
+            lines = [self.message(4, field(1, self.function(name)), field(2, int(line))) for name, line in frames]
+            self.rows.append(self.message(4, field(1, self.locations[place]), *lines))
+        return self.locations[place]
+
+
+class Page(Case):
+    def use_in(self, browser):
+        if not (shutil.which(browser) and shutil.which("node") and (NODE_MODULES / "puppeteer-core").exists()):
+            (self.fail if os.environ.get("CI") else self.skipTest)(
+                f"{browser}, Node 20 or puppeteer-core is missing; scripts/test installs them if it can")
+        lines = PprofWithLines("samples/count")
+        lines.sample("main:2;work:3", 10).sample("main:2;work:20;work:20;leaf:2", 20)
+        lines.sample("main:4|work:3", 15).sample("main:2;work:0", 5).sample("main:5", 50)
+        (self.folder / "lines.pb").write_bytes(bytes(lines))
+        settings = {"BROWSER_PATH": shutil.which(browser), "FOLDER": self.folder, "NODE_PATH": NODE_MODULES,
+                    "SAMPLES": SAMPLES, "TCONV": TCONV}
+        report = run("node", "--test-reporter=tap", HERE / "flame_page/all.js", timeout=900,
+                     env=os.environ | {name: str(value) for name, value in settings.items()})
+        self.assertRegex(report, r"# pass [1-9]\d*\n# fail 0\n")
+
+    def test_chromium(self):
+        self.use_in("chromium")
+
+    def test_firefox(self):
+        self.use_in("firefox-esr")
