@@ -120,6 +120,10 @@ class AnnotationText {
   void write_lines() const {
     for_each_run(
         function_.lines, &AnnotatedLine::file, [this](std::span<const AnnotatedLine> lines) {
+          const auto tells = [this](const auto& each) {
+            return each.text || share_of(each.cost) > 0;
+          };
+          if (std::ranges::none_of(lines, tells)) return;
           put("");
           put_heading(lines.front().file.empty() ? "No file" : lines.front().file);
           const size_t width = std::to_string(lines.back().line).size();

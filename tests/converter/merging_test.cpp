@@ -14,7 +14,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr WriteOptions kAllDetail{
+const WriteOptions kAllDetail{
     .labels = {.pid = true, .tid = true}, .lines = true, .annotate = true};
 
 std::string merged(const std::vector<std::string>& captures) {

@@ -1,4 +1,4 @@
-"""`tconv annotate` and --embed-source, against objdump and programs that run each instruction a known number of times."""
+"""`tconv annotate` and --embed-source, against objdump and programs whose every step is known."""
 import json
 import os
 import pty
