@@ -11,14 +11,14 @@ namespace tconv {
 namespace {
 
 // Each has three groups: the function, its file and its position.
-struct InFile {
+struct FileSpelling {
   std::string_view sign;  // Spares most names the pattern.
   Pattern pattern;
   std::string_view format;
 };
 
 std::optional<Whereabouts> in_file(std::string_view name) {
-  static const std::array<InFile, 3> forms = {{
+  static const std::array<FileSpelling, 3> forms = {{
       // V8: "JS:*parse /srv/app.js:6:14"
       {":",
        Pattern(R"((?:JS|LazyCompile|Function|InterpretedFunction|Script|Eval):[~^+*]*'?(.*?) )"

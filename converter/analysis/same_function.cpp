@@ -50,7 +50,8 @@ bool may_be_local(std::string_view symbol) {
   return !is_mangled(symbol) || mangled_local.is_in(symbol);
 }
 
-Whereabouts whereabouts_of(const Profile& profile, const Function& function, std::string name) {
+Whereabouts whereabouts_of(const Profile& profile, const Function& function,
+                           const std::string& name) {
   static const Pattern lambda(R"(\{lambda(#\d+)?\}|\$_\d+)");
   const std::string_view file = profile.strings[function.file];
   Whereabouts found{name, "", "", name};

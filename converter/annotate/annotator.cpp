@@ -16,8 +16,10 @@ LineNumbers with_gaps_filled(const LineNumbers& numbers) {
   LineNumbers filled;
   uint32_t last = 0;
   for (const uint32_t number : numbers) {
-    while (last != 0 && number - last <= kLongestGap && ++last < number) filled.insert(last);
-    filled.insert(last = number);
+    const bool is_near = last != 0 && number - last <= kLongestGap;
+    for (uint32_t each = is_near ? last + 1 : number; each < number; ++each) filled.insert(each);
+    filled.insert(number);
+    last = number;
   }
   return filled;
 }
