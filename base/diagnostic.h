@@ -123,6 +123,7 @@ struct Diagnostic {
     source_mismatched,
     source_ambiguous,
     source_newer,
+    source_unchecked,
     sources_embedded,
     no_source_lines,
     no_code,

@@ -31,7 +31,8 @@ struct AnnotatedInstruction : Instruction {
     bool operator==(const Frame&) const = default;
   };
 
-  std::string symbol;        // That it lies in.
+  std::string symbol;  // That it lies in.
+  uint64_t symbol_start = 0;
   std::string target_name;   // "parse+0x1c"
   std::vector<Frame> chain;  // The function that holds it, then those inlined into that.
   PlaceCost cost;
@@ -45,6 +46,7 @@ struct Annotation {
   PlaceCost cost;
   std::vector<AnnotatedLine> lines;
   std::vector<AnnotatedInstruction> instructions;
+  std::string build;        // If the profile has several binaries of that name.
   Diagnostics diagnostics;  // They say why either is empty.
 };
 

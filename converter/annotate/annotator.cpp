@@ -89,14 +89,29 @@ void Annotator::add_lines(const SampledFunctions::Entry& function,
     }
   }
   if (std::ranges::all_of(annotation.lines,
-                          [](const AnnotatedLine& each) { return each.line == 0; }))
-    annotation.diagnostics.push_back({Diagnostic::no_source_lines, function.name});
+                          [](const AnnotatedLine& each) { return each.line == 0; })) {
+    const bool is_jit = function.binary &&
+                        loaded_.profile.binaries[function.binary].kind() == BinaryKind::anonymous;
+    annotation.diagnostics.push_back(
+        {Diagnostic::no_source_lines,
+         function.name,
+         {is_jit ? "its JIT wrote none"
+                 : "build it with -g, or give its debug file with --debug-dir"}});
+  }
 }
 
 Annotation Annotator::annotate(const SampledFunctions::Entry& function) {
   const SampledFunctions::Costs costs = functions_.costs_of(function);
   Annotation annotation{function.name, function.qualifier,
                         loaded_.profile.binary_name(function.binary), costs.all};
+  const Table<Binary>& binaries = loaded_.profile.binaries;
+  const auto has_that_name = [&](BinaryId id) {
+    return loaded_.profile.binary_name(id) == annotation.binary;
+  };
+  if (function.binary && std::ranges::count_if(binaries.ids(), has_that_name) > 1) {
+    const Binary& own = binaries[function.binary];
+    annotation.build = own.build_id.empty() ? own.path : own.build_id.hex();
+  }
   add_instructions(function, costs, annotation);
   add_lines(function, costs, annotation);
   return annotation;

@@ -131,7 +131,7 @@ std::vector<AnnotatedInstruction> BinaryListing::decode(uint64_t start, const Pi
   std::vector<AnnotatedInstruction> listing;
   for (const Instruction& each :
        disassemble(jit_ ? placed : *code_, shown, shown + size, *disassembler_)) {
-    AnnotatedInstruction& added = listing.emplace_back(AnnotatedInstruction{each, symbol});
+    AnnotatedInstruction& added = listing.emplace_back(AnnotatedInstruction{each, symbol, shown});
     if (!each.target) continue;
     const bool is_inside = *each.target - shown < size;
     if (is_inside || !jit_)

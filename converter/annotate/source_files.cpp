@@ -57,15 +57,17 @@ std::vector<std::string_view> lines_of_source(std::string_view text) {
 SourceFiles::SourceFiles(const LoadedProfile& loaded, std::vector<std::string> folders, Reach reach)
     : loaded_(loaded), tree_(std::move(folders)), reach_(reach) {
   const Profile& profile = loaded.profile;
-  Column<Function, uint32_t> last_lines(profile.functions.size());
+  std::map<std::pair<BinaryId, FunctionId>, uint32_t> last_lines;
   for (const LocationId id : profile.locations.ids()) {
-    for (const Frame& frame : profile.frames_of(id))
-      last_lines[frame.function] = std::max(last_lines[frame.function], frame.line);
+    for (const Frame& frame : profile.frames_of(id)) {
+      uint32_t& last = last_lines[{profile.locations[id].binary, frame.function}];
+      last = std::max(last, frame.line);
+    }
   }
-  for (const FunctionId id : last_lines.ids()) {
-    const std::string_view path = profile.strings[profile.functions[id].file];
-    uint32_t& last = sampled_[base_name(path)][path];
-    last = std::max(last, last_lines[id]);
+  for (const auto& [function, line] : last_lines) {
+    const std::string_view path = profile.strings[profile.functions[function.second].file];
+    uint32_t& last = sampled_[{function.first, base_name(path)}][path];
+    last = std::max(last, line);
   }
 }
 
@@ -93,27 +95,52 @@ const SourceFiles::Build& SourceFiles::build_of(BinaryId binary) {
   return build;
 }
 
-// A file belongs to the recorded path that it is most like, and not to a system's header of its
-// name.
-std::vector<SourceTree::Match> SourceFiles::candidates_for(const std::string& recorded_path) {
+// A name alone is weak evidence: a project's malloc.c is not that of libc. A checksum makes up for
+// it.
+std::vector<SourceTree::Match> SourceFiles::candidates_for(const std::string& recorded_path,
+                                                           BinaryId binary) {
+  const auto is_of_system = [](std::string_view path) {
+    return path.starts_with("/lib") || path.starts_with("/usr/lib") ||
+           path.starts_with("/usr/include/");
+  };
+  const bool needs_folder = is_of_system(recorded_path) ||
+                            (binary && is_of_system(loaded_.profile.binaries[binary].path));
   std::vector<SourceTree::Match> matches = tree_.matches_of(recorded_path);
-  for (const auto& [other, last_line] : sampled_[base_name(recorded_path)]) {
-    for (const SourceTree::Match& claim : tree_.matches_of(other)) {
-      std::erase_if(matches, [&claim](const SourceTree::Match& each) {
-        return each.path == claim.path && each.parts < claim.parts;
-      });
-    }
+  if (!build_of(binary).checksums.contains(recorded_path)) {
+    std::erase_if(matches, [&](const SourceTree::Match& each) {
+      return each.parts < 2 && (needs_folder || !each.is_at_top);
+    });
   }
-  if (recorded_path.starts_with("/usr/include/") || recorded_path.starts_with("/usr/lib/"))
-    std::erase_if(matches, [](const SourceTree::Match& each) { return each.parts < 2; });
   std::error_code error;
   if (reach_ == Reach::recorded_paths_too && std::filesystem::is_regular_file(recorded_path, error))
     matches.push_back({recorded_path, 0});
   return matches;
 }
 
-SourceFiles::Found SourceFiles::search(const std::string& recorded_path, const Build& build) {
-  const std::vector<SourceTree::Match> matches = candidates_for(recorded_path);
+bool SourceFiles::is_claimed_by_other(const SourceTree::Match& match,
+                                      std::string_view recorded_path, BinaryId binary) {
+  const auto normal = [](std::string_view path) {
+    return std::filesystem::path(path).lexically_normal();
+  };
+  if (match.path == recorded_path) return false;
+  for (const auto& [other, last_line] : sampled_[{binary, base_name(recorded_path)}]) {
+    for (const SourceTree::Match& claim : tree_.matches_of(other)) {
+      if (claim.path == match.path && claim.parts >= match.parts &&
+          normal(other) != normal(recorded_path))
+        return true;
+    }
+  }
+  return false;
+}
+
+SourceFiles::Found SourceFiles::search(const std::string& recorded_path, BinaryId binary) {
+  const Build& build = build_of(binary);
+  std::vector<SourceTree::Match> matches = candidates_for(recorded_path, binary);
+  if (!build.checksums.contains(recorded_path)) {
+    std::erase_if(matches, [&](const SourceTree::Match& each) {
+      return is_claimed_by_other(each, recorded_path, binary);
+    });
+  }
   const auto refuse = [&](const char* why) {
     return Found{{}, {{Diagnostic::source_mismatched, matches.front().path, {recorded_path, why}}}};
   };
@@ -135,9 +162,11 @@ SourceFiles::Found SourceFiles::search(const std::string& recorded_path, const B
   }
   std::string text = as_source_text(*bytes);
   if (text.find('\0') != std::string::npos) return refuse("it is not text");
-  if (sampled_[base_name(recorded_path)][recorded_path] >= lines_of_source(text).size())
+  if (sampled_[{binary, base_name(recorded_path)}][recorded_path] >= lines_of_source(text).size())
     return refuse("it has too few lines");
   Found found{std::move(text)};
+  if (build.path.empty())
+    found.diagnostics.push_back({Diagnostic::source_unchecked, matches.front().path});
   // A checkout or a copy makes both at about the same time, in no order.
   constexpr int64_t kSlack = 2'000'000'000;
   const std::optional<FileTimes> times = FileTimes::of(matches.front().path);
@@ -148,7 +177,7 @@ SourceFiles::Found SourceFiles::search(const std::string& recorded_path, const B
 
 const SourceFiles::Found& SourceFiles::find(const std::string& recorded_path, BinaryId binary) {
   const auto [entry, is_new] = found_.try_emplace({recorded_path, binary});
-  if (is_new) entry->second = search(entry->first.first, build_of(binary));
+  if (is_new) entry->second = search(entry->first.first, binary);
   return entry->second;
 }
 

@@ -32,14 +32,17 @@ class SourceFiles {
   };
 
   const Build& build_of(BinaryId binary);
-  std::vector<SourceTree::Match> candidates_for(const std::string& recorded_path);
-  Found search(const std::string& recorded_path, const Build& build);
+  std::vector<SourceTree::Match> candidates_for(const std::string& recorded_path, BinaryId binary);
+  // Whether another of the binary's files is at least as much like that one.
+  bool is_claimed_by_other(const SourceTree::Match& match, std::string_view recorded_path,
+                           BinaryId binary);
+  Found search(const std::string& recorded_path, BinaryId binary);
 
   const LoadedProfile& loaded_;
   SourceTree tree_;
   Reach reach_;
-  // Of the files with sampled lines, by their names: the paths, each with its last such line.
-  std::map<std::string_view, std::map<std::string_view, uint32_t>> sampled_;
+  // The files with sampled lines, by binary and name: their paths, each with its last such line.
+  std::map<std::pair<BinaryId, std::string_view>, std::map<std::string_view, uint32_t>> sampled_;
   std::map<BinaryId, Build> builds_;
   std::map<std::pair<std::string, BinaryId>, Found> found_;
 };

@@ -56,8 +56,11 @@ std::vector<SourceTree::Match> SourceTree::matches_of(std::string_view recorded_
   if (!is_listed_) list_files();
   const fs::path recorded = fs::path(recorded_path).lexically_normal();
   std::vector<Match> matches;
-  for (auto [each, end] = by_name_.equal_range(base_name(recorded_path)); each != end; ++each)
-    matches.push_back({each->second, common_parts(each->second, recorded)});
+  for (auto [each, end] = by_name_.equal_range(base_name(recorded_path)); each != end; ++each) {
+    const std::string folder = fs::path(each->second).parent_path() / "";
+    matches.push_back({each->second, common_parts(each->second, recorded),
+                       std::ranges::count(folders_, folder) > 0});
+  }
   std::ranges::sort(matches, [](const Match& left, const Match& right) {
     return std::tie(right.parts, left.path) < std::tie(left.parts, right.path);
   });

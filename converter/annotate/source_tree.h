@@ -14,7 +14,8 @@ class SourceTree {
 
   struct Match {
     std::string path;
-    size_t parts = 0;  // How many, at its end, are those of the recorded path.
+    size_t parts = 0;        // How many, at its end, are those of the recorded path.
+    bool is_at_top = false;  // It lies in one of the folders itself.
   };
   // Those of that name, the most similar first. No link leads out of the folders.
   std::vector<Match> matches_of(std::string_view recorded_path);

@@ -99,6 +99,7 @@ void write_annotations_json(std::span<const Annotation> annotations, const Profi
       json.member("name", function.name);
       json.member("qualifier", or_null(function.qualifier));
       json.member("binary", or_null(function.binary));
+      json.member("build", or_null(function.build));
       write_cost(json, function.cost);
       json.objects("lines", function.lines, [&](const AnnotatedLine& line) {
         json.member("file", line.file);

@@ -20,6 +20,19 @@ std::string with_tabs_spread(std::string_view text) {
   return result;
 }
 
+uint64_t samples_outside_functions(const Profile& profile) {
+  const EventId event = profile.main_event();
+  uint64_t samples = 0;
+  for (const SampleGroupId id : profile.groups.ids()) {
+    const SampleGroup& group = profile.groups[id];
+    const LocationId leaf = group.stack ? profile.stacks[group.stack].location : LocationId{};
+    if (group.event == event &&
+        (!leaf || (profile.frames_of(leaf).empty() && !profile.name_by_start(leaf))))
+      samples += profile.shown_totals(id).samples;
+  }
+  return samples;
+}
+
 class AnnotationText {
  public:
   AnnotationText(const Annotation& function, const CommandLine& line, Sink& sink)
@@ -38,6 +51,7 @@ class AnnotationText {
                     percent(weight_of(own, weight_), whole), event.name,
                     count_of(own.samples, "sample"), percent(weight_of(callees, weight_), whole)),
         kBold);
+    if (!function_.build.empty()) put("Build " + function_.build);
     for (const Diagnostic& each : function_.diagnostics) {
       if (!is_warning(each)) put(message_of(each));
     }
@@ -126,14 +140,16 @@ class AnnotationText {
           if (std::ranges::none_of(lines, tells)) return;
           put("");
           put_heading(lines.front().file.empty() ? "No file" : lines.front().file);
+          const bool has_text = lines.front().text || lines.back().text;
           const size_t width = std::to_string(lines.back().line).size();
-          fold(lines, lines.front().text || lines.back().text ? 3 : 0, "line",
-               [&](const AnnotatedLine& line) {
-                 put_row(line.cost, line.line == 0
-                                        ? "(no line)"
-                                        : fmt::format("{:>{}}  {}", line.line, width,
-                                                      with_tabs_spread(line.text.value_or(""))));
-               });
+          fold(lines, has_text ? 3 : 0, "line", [&](const AnnotatedLine& line) {
+            if (has_text && &line != lines.data() && (&line - 1)->line + 1 < line.line)
+              put_remark("...");
+            put_row(line.cost, line.line == 0
+                                   ? "(no line)"
+                                   : fmt::format("{:>{}}  {}", line.line, width,
+                                                 with_tabs_spread(line.text.value_or(""))));
+          });
         });
   }
 
@@ -150,7 +166,7 @@ class AnnotationText {
 
   void write_instructions() const {
     for_each_run(
-        function_.instructions, &AnnotatedInstruction::symbol,
+        function_.instructions, &AnnotatedInstruction::symbol_start,
         [this](std::span<const AnnotatedInstruction> run) {
           put("");
           put_heading(run.front().symbol.empty() ? "Code" : "Code of " + run.front().symbol);
@@ -180,7 +196,17 @@ class AnnotationText {
 
 void write_annotations_text(std::span<const Annotation> annotations, const Profile& profile,
                             const CommandLine& line, Sink& sink) {
-  if (annotations.empty()) return sink.write("No sample lies in a function that tconv can tell.\n");
+  if (const uint64_t samples = samples_outside_functions(profile);
+      line.functions.empty() && samples > 0) {
+    const uint64_t all = profile.events[profile.main_event()].as_shown().samples;
+    constexpr uint64_t kRarestTold = 20;  // One sample in so many.
+    if (samples >= all / kRarestTold) {
+      sink.write(
+          fmt::format("{} of samples lie in code without a known function; `tconv info` tells "
+                      "which files lack.\n\n",
+                      percent(samples, all)));
+    }
+  }
   for (const Annotation& function : annotations) {
     if (&function != annotations.data()) sink.write("\n");
     AnnotationText(function, line, sink).write(profile.events[profile.main_event()].as_shown());

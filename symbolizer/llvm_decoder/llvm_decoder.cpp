@@ -63,7 +63,8 @@ class LlvmDecoder final : public Decoder {
       return std::nullopt;
     std::string text;
     llvm::raw_string_ostream stream(text);
-    printer_->printInst(&decoded, address, "", *features_, stream);
+    // x86 counts from the end of an instruction, and its printer leaves that to the caller.
+    printer_->printInst(&decoded, address + (triple_.isX86() ? size : 0), "", *features_, stream);
     Instruction found{.address = address,
                       .size = static_cast<uint32_t>(size),
                       .text = with_single_blanks(text),

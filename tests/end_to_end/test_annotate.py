@@ -54,6 +54,8 @@ class Traced(Case):
         self.assertEqual({row["address"]: row["text"].split()[0] for row in rows},
                          {at: word for at, word in expected.items() if not word.startswith("nop")})
         self.assertEqual({(row["symbol"], row["samples"]) for row in rows}, {("first", 5), ("first.cold", 0)})
+        branches = [row for row in rows if row["target"]]
+        self.assertEqual([row["text"].split()[1] for row in branches], [hex(row["target"]) for row in branches])
         call, = [row for row in rows if row["callee_samples"]]
         self.assertEqual((call["target_name"], call["callee_samples"]), ("callee", 5 * 2))
         self.assertIn("first.cold", [row["target_name"] for row in rows])
@@ -105,6 +107,13 @@ class Traced(Case):
         shutil.copy(self.sources / "annotated.c", self.sources / "old/lib")
         self.assertRegex(self.function("second")["notes"][0], "could be .* or .*, so it is not shown")
 
+    def test_a_name_alone_is_enough_only_at_the_top(self):
+        self.build()
+        self.source.parent.rename(self.sources / "other")
+        self.assertIn("was not found", self.function("second")["notes"][0])
+        (self.sources / "other/annotated.c").rename(self.sources / "annotated.c")
+        self.assertEqual(self.function("second")["notes"], [])
+
     def test_either_half_is_shown_without_the_other(self):
         self.build()
         named = self.folder / "named.pb"
@@ -112,6 +121,7 @@ class Traced(Case):
         function, = annotate(named, "--function", "second", "--source-dir", self.sources)
         self.assertEqual((function["instructions"], function["lines"][-1]["text"]), ([], "}"))
         self.assertIn("cannot be disassembled", function["notes"][0])
+        self.assertIn("may not be the version", function["notes"][1])
         function, = annotate(self.capture, "--function", "second")
         self.assertIn("--source-dir", function["notes"][0])
         run("strip", self.program)
@@ -179,6 +189,10 @@ class Text(Case):
             process.kill()
         for each in reader, terminal:
             os.close(each)
+
+    def test_says_when_the_samples_lie_in_no_known_function(self):
+        result = tconv("annotate", DEMO[0], "--sysroot", self.folder)
+        self.assertIn(b"100% of samples lie in code without", result.stdout)
 
     def test_an_unknown_name_gets_the_nearest(self):
         result = tconv("annotate", *DEMO, "--function", "strongst")

@@ -98,6 +98,15 @@ class Builds(DiffCase):
                              [("step", "net/util.c", 900), ("flush", "net/util.c", 900), ("step", "db/util.c", 300),
                               ("flush", "db/util.c", 300), ("main", None, 11)])
 
+    def test_one_source_file_is_not_shown_for_two(self):
+        capture = self.build("app")
+        (self.folder / "flat").mkdir()
+        (capture.parent / "net/util.c").rename(self.folder / "flat/util.c")
+        (capture.parent / "db/util.c").unlink()
+        found = json.loads(tconv("annotate", capture, "--sysroot", capture.parent, "--function", "flush", "--json",
+                                 "--source-dir", self.folder / "flat").stdout)["functions"]
+        self.assertEqual([{row["text"] for row in each["lines"]} for each in found], [{None}, {None}])
+
     def test_each_grouping_follows_a_build_to_another_folder_name_and_line(self):
         sides = self.sides(self.build("app_old"), self.build("app_new", padding=3, hot=1000))
         self.assertEqual(self.costs(*sides), [("main", 11, 11), ("step", 300, 300), ("step", 900, 1000)])
