@@ -1,5 +1,6 @@
 #include "binary/located_module.h"
 
+#include "base/memo.h"
 #include "elf/elf_file.h"
 
 namespace tconv {
@@ -19,8 +20,12 @@ const FoundFiles& LocatedModule::files() const {
 DwarfSources LocatedModule::dwarf_sources() const {
   const FoundFiles& found = files();
   if (!found.debug || !found.debug->has_dwarf()) return {};
+  // Names point into these files, so every thread must get the same ones, and they must stay open.
+  const auto opened = std::make_shared<Memo<std::string, std::vector<ElfFilePtr>>>();
   return {found.debug.get(), found.supplement.get(), query_.path + ".dwp",
-          [this, &found](const std::string& path) { return finder_.find_split(found, path); }};
+          [this, &found, opened](const std::string& path) {
+            return opened->get(path, [&] { return finder_.find_split(found, path); });
+          }};
 }
 
 }  // namespace tconv

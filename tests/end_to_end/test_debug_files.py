@@ -159,7 +159,8 @@ class SharedAndSplitDwarf(Layout):
                     piece.unlink()
                 self.assertIn("split DWARF", tconv(self.capture, "-o", "-").stderr)
                 self.assertIn("work::leaf", names_in(stacks(self.capture)))
-                assert_whole(self, stacks(self.capture, "--debug-dir", package.parent))
+                for jobs in range(1, 9):  # Each thread may read another of its units.
+                    assert_whole(self, stacks(self.capture, "--debug-dir", package.parent, "--jobs", jobs))
                 self.assert_bundle_is_enough("--debug-dir", package.parent)
 
     def test_dwo_files_that_have_moved_or_are_from_another_build(self):
