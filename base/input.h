@@ -14,6 +14,9 @@ struct Input {
   std::string folder;               // Where files that belong to it may lie. Empty for a stream.
   bool packing_is_damaged = false;  // It was compressed, and only a first part could be unpacked.
   std::optional<FileTimes> times;   // Of a pipe: from when it was opened until it ended.
+  std::string local_path;  // Only if its name is not its path, as with a copy of a remote file.
+
+  const std::string& path() const { return local_path.empty() ? name : local_path; }
 };
 
 inline constexpr const char* kStandardInputName = "standard input";

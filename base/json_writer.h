@@ -147,11 +147,16 @@ class JsonWriter {
 // What `write` writes with the JsonWriter that it is given.
 template <class Write>
 std::string json_text(const Write& write) {
-  StringSink sink;
-  JsonWriter json(sink);
-  write(json);
-  sink.finish();
-  return sink.text();
+  return written_text([&](Sink& sink) {
+    JsonWriter json(sink);
+    write(json);
+  });
+}
+
+// One object with the members that `write` writes, and a line break.
+template <class Write>
+std::string json_line(const Write& write) {
+  return json_text([&](JsonWriter& json) { json.object([&] { write(json); }); }) + "\n";
 }
 
 inline std::optional<std::string_view> or_null(std::string_view text) {

@@ -40,6 +40,7 @@ class StringSink final : public Sink {
  public:
   // Complete after finish().
   const std::string& text() const { return text_; }
+  std::string take() && { return std::move(text_); }
 
  private:
   void consume(std::string block) override {
@@ -48,5 +49,14 @@ class StringSink final : public Sink {
 
   std::string text_;
 };
+
+// What `write` writes to the sink that it is given.
+template <class Write>
+std::string written_text(const Write& write) {
+  StringSink sink;
+  write(sink);
+  sink.finish();
+  return std::move(sink).take();
+}
 
 }  // namespace tconv

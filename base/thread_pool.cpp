@@ -17,7 +17,8 @@ struct ThreadPool::Work {
   std::exception_ptr failure;
 };
 
-ThreadPool::ThreadPool(unsigned jobs) {
+ThreadPool::ThreadPool(unsigned jobs, const std::atomic<bool>* is_cancelled)
+    : is_cancelled_(is_cancelled) {
   try {
     while (workers_.size() + 1 < jobs) {
       workers_.emplace_back([this] {
@@ -48,6 +49,7 @@ unsigned ThreadPool::available_processors() {
 }
 
 ThreadPool::Task ThreadPool::submit(std::function<void()> function) {
+  check_cancelled();
   auto work = std::make_shared<Work>();
   work->function = std::move(function);
   {
@@ -68,7 +70,10 @@ void ThreadPool::for_each(size_t count, const std::function<void(size_t, unsigne
   std::atomic<size_t> next = 0;
   const auto drain = [&](unsigned lane) {
     const StageScope stage(Stage::parallel);
-    for (size_t index = next++; index < count; index = next++) body(index, lane);
+    for (size_t index = next++; index < count; index = next++) {
+      check_cancelled();
+      body(index, lane);
+    }
   };
   std::vector<Task> helpers;
   for (unsigned lane = 1; lane < std::min<size_t>(jobs(), count); ++lane) {

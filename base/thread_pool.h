@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -10,6 +11,9 @@
 #include <vector>
 
 namespace tconv {
+
+// Ends work that its caller no longer wants.
+struct WorkCancelled : std::exception {};
 
 // Runs work on `jobs` threads, of which the caller is one: a thread that waits runs queued work
 // meanwhile. So one job means no extra thread, and work may wait for other work. Never wait while
@@ -40,7 +44,8 @@ class ThreadPool {
 
   static constexpr unsigned kMostJobs = 1024;
 
-  explicit ThreadPool(unsigned jobs);
+  // Another thread may set `is_cancelled`, which must outlive the pool.
+  explicit ThreadPool(unsigned jobs, const std::atomic<bool>* is_cancelled = nullptr);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
@@ -49,6 +54,12 @@ class ThreadPool {
   static unsigned available_processors();
 
   unsigned jobs() const { return static_cast<unsigned>(workers_.size()) + 1; }
+
+  // Throws WorkCancelled. submit() and for_each() call it, and so should any long loop.
+  void check_cancelled() const {
+    if (is_cancelled_ != nullptr && is_cancelled_->load(std::memory_order_relaxed))
+      throw WorkCancelled();
+  }
 
   [[nodiscard]] Task submit(std::function<void()> function);
   bool has_waiting_work();
@@ -61,6 +72,7 @@ class ThreadPool {
   void run(Work& work, std::unique_lock<std::mutex>& lock);
   void run_next_or_sleep(std::unique_lock<std::mutex>& lock);
 
+  const std::atomic<bool>* is_cancelled_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::shared_ptr<Work>> queue_;

@@ -1,13 +1,5 @@
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.cpp)
-list(FILTER SOURCES EXCLUDE REGEX "/cli/[^/]*$")
 add_library(tconv_converter STATIC ${SOURCES})
 group_sources_by_folder(tconv_converter)
 target_include_directories(tconv_converter PUBLIC .)
 target_link_libraries(tconv_converter PUBLIC tconv_symbolizer PRIVATE PkgConfig::re2)
-target_compile_definitions(tconv_converter INTERFACE TCONV_VERSION="${PROJECT_VERSION}")
-
-file(GLOB SOURCES CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(tconv ${SOURCES})
-group_sources_by_folder(tconv)
-target_link_libraries(tconv PRIVATE tconv_converter tconv_llvm Boost::program_options)
-add_dependencies(tconv tconv_decoder)

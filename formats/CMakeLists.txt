@@ -1,5 +1,5 @@
 protobuf_generate_cpp(MESSAGE_SOURCES MESSAGE_HEADERS pprof/profile.proto pprof/extension.proto
-                      perf/file_feature.proto)
+                      perf/file_feature.proto snapshot/snapshot.proto)
 add_library(tconv_messages STATIC ${MESSAGE_SOURCES})
 target_include_directories(tconv_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(tconv_messages PRIVATE -w)

@@ -199,7 +199,15 @@ BinaryId Merger::add_binary(const Binary& binary) {
 }
 
 void Merger::add(Profile more) {
-  if (std::exchange(is_empty_, false) && try_adopt(more)) return;
+  if (is_empty_ && try_adopt(more)) {
+    is_empty_ = false;
+  } else {
+    add_copy(more);
+  }
+}
+
+Column<Binary, BinaryId> Merger::add_copy(const Profile& more) {
+  if (std::exchange(is_empty_, false)) sum_.is_raw = more.is_raw;
   Column<Binary, BinaryId> binaries;
   for (const Binary& binary : more.binaries) binaries.add(add_binary(binary));
   Column<Event, EventId> events;
@@ -209,6 +217,7 @@ void Merger::add(Profile more) {
     if (comments_.insert(comment).second) sum_.comments.push_back(comment);
   }
   sum_.is_raw = sum_.is_raw || more.is_raw;
+  return binaries;
 }
 
 Profile merge(Profile first, Profile second) {
@@ -216,6 +225,18 @@ Profile merge(Profile first, Profile second) {
   merger.add(std::move(first));
   merger.add(std::move(second));
   return std::move(merger).finish();
+}
+
+Profile copy_of(const Profile& profile) {
+  Profile copy;
+  Column<Binary, BinaryId> binaries;
+  for (const Binary& binary : profile.binaries) binaries.add(copy.binaries.add(binary));
+  Column<Event, EventId> events;
+  for (const Event& event : profile.events) events.add(copy.intern_event(event));
+  RowCopier(profile, copy, binaries, events).copy();
+  copy.comments = profile.comments;
+  copy.is_raw = profile.is_raw;
+  return copy;
 }
 
 void set_groups(Profile& profile, Table<SampleGroup> groups,

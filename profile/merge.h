@@ -13,6 +13,8 @@ class Merger {
  public:
   // Takes time in proportion to `more`, however much is there already.
   void add(Profile more);
+  // Likewise. Returns the id that each of its binaries has in the sum.
+  Column<Binary, BinaryId> add_copy(const Profile& more);
 
   Profile finish() && { return std::move(sum_); }
 
@@ -27,6 +29,9 @@ class Merger {
 };
 
 Profile merge(Profile first, Profile second);
+
+// Its binaries and events keep their ids.
+Profile copy_of(const Profile& profile);
 
 // Replaces a profile's groups of samples, row for row, and adds up those that are now the same.
 // Only those with a marked stack can be.

@@ -16,6 +16,10 @@ TEST_PACKAGES=(
   groff-base zsh libdevel-nytprof-perl qemu-user firefox-esr
 )
 
+# For the Python package and tconv-fleet.
+PYTHON_PACKAGES=(python3-dev pybind11-dev python3-numpy python3-pandas python3-distributed python3-fsspec)
+TEST_PACKAGES+=("${PYTHON_PACKAGES[@]}")
+
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }

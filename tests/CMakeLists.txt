@@ -20,7 +20,7 @@ add_executable(tconv_tests ${SOURCES})
 group_sources_by_folder(tconv_tests)
 target_compile_options(tconv_tests PRIVATE -O0)  # Optimising tests only slows the build.
 target_link_libraries(tconv_tests PRIVATE
-  tconv_test_support tconv::tconv tconv_llvm GTest::gmock_main PkgConfig::deflate)
+  tconv_test_support tconv::tconv tconv_llvm tconv_messages GTest::gmock_main PkgConfig::deflate)
 gtest_discover_tests(tconv_tests DISCOVERY_MODE PRE_TEST)
 
 add_executable(tconv_benchmarks benchmarks/inner_loops.cpp)
@@ -34,6 +34,9 @@ endif()
 
 # These run the program itself, with real compilers and real viewers.
 file(GLOB SCRIPTS CONFIGURE_DEPENDS end_to_end/test_*.py)
+if(TCONV_SANITIZERS)
+  list(FILTER SCRIPTS EXCLUDE REGEX "/test_(python|fleet)[^/]*$")
+endif()
 foreach(SCRIPT IN LISTS SCRIPTS)
   get_filename_component(NAME ${SCRIPT} NAME_WE)
   add_test(NAME end_to_end.${NAME} COMMAND Python3::Interpreter -B -m unittest -v ${NAME}

@@ -26,18 +26,20 @@ LineNumbers with_gaps_filled(const LineNumbers& numbers) {
 
 }  // namespace
 
-Annotator::Annotator(const LoadedProfile& loaded, std::vector<std::string> source_folders,
-                     const NamingOptions& naming, Weight weight, ThreadPool& pool)
+Annotator::Annotator(const LoadedProfile& loaded, const BinaryStore& store,
+                     std::vector<std::string> source_folders, const NamingOptions& naming,
+                     Weight weight, ThreadPool& pool)
     : loaded_(loaded),
+      store_(store),
       naming_(naming),
       pool_(pool),
       functions_(loaded.profile, weight),
-      sources_(loaded, std::move(source_folders), SourceFiles::Reach::recorded_paths_too) {}
+      sources_(loaded, store, std::move(source_folders), SourceFiles::Reach::recorded_paths_too) {}
 
 void Annotator::add_instructions(const SampledFunctions::Entry& function,
                                  const SampledFunctions::Costs& costs,
                                  Annotation& annotation) const {
-  BinaryListing listing(loaded_, function.binary, naming_, pool_);
+  BinaryListing listing(loaded_.profile, store_, function.binary, naming_, pool_);
   annotation.instructions = listing.list(costs.by_location);
   // Where it is inlined, the rest of the function around it is not its own.
   std::set<std::string> own_symbols;

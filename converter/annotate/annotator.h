@@ -8,9 +8,10 @@ namespace tconv {
 // Puts a function's costs beside its source and its instructions.
 class Annotator {
  public:
-  // The profile must have kept its store. Throws Error if a folder is not there.
-  Annotator(const LoadedProfile& loaded, std::vector<std::string> source_folders,
-            const NamingOptions& naming, Weight weight, ThreadPool& pool);
+  // The store must find what named the profile. Throws Error if a folder is not there.
+  Annotator(const LoadedProfile& loaded, const BinaryStore& store,
+            std::vector<std::string> source_folders, const NamingOptions& naming, Weight weight,
+            ThreadPool& pool);
 
   const std::vector<SampledFunctions::Entry>& functions() const {
     return functions_.hottest_first();
@@ -24,6 +25,7 @@ class Annotator {
                  Annotation& annotation);
 
   const LoadedProfile& loaded_;
+  const BinaryStore& store_;
   NamingOptions naming_;
   ThreadPool& pool_;
   SampledFunctions functions_;

@@ -44,9 +44,9 @@ std::string with_distance(const std::string& name, uint64_t distance) {
 
 }  // namespace
 
-BinaryListing::BinaryListing(const LoadedProfile& loaded, BinaryId binary,
+BinaryListing::BinaryListing(const Profile& profile, const BinaryStore& store, BinaryId binary,
                              const NamingOptions& naming, ThreadPool& pool)
-    : profile_(loaded.profile), naming_(naming), pool_(pool) {
+    : profile_(profile), naming_(naming), pool_(pool) {
   const Binary* own = binary ? &profile_.binaries[binary] : nullptr;
   if (const auto* jit = own != nullptr ? own->as<origin::Jit>() : nullptr) {
     // A raw profile must not get to choose a file on this machine.
@@ -54,8 +54,8 @@ BinaryListing::BinaryListing(const LoadedProfile& loaded, BinaryId binary,
       jit_ = JitCode::try_open(jit->file, {own->path, find_architecture(profile_.architecture)});
     open_jit_file();
   } else if (own != nullptr && own->has_files()) {
-    sources_ = name_sources_of(*own, *loaded.store);
-    open_file(placement_.emplace(*own, *loaded.store), *own);
+    sources_ = name_sources_of(*own, store);
+    open_file(placement_.emplace(*own, store), *own);
   } else {
     why_no_code_ = "the input has only names for it; give the capture, or a raw profile";
   }

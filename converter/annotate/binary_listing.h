@@ -12,8 +12,8 @@ namespace tconv {
 class BinaryListing {
  public:
   // The profile must have kept its store.
-  BinaryListing(const LoadedProfile& loaded, BinaryId binary, const NamingOptions& naming,
-                ThreadPool& pool);
+  BinaryListing(const Profile& profile, const BinaryStore& store, BinaryId binary,
+                const NamingOptions& naming, ThreadPool& pool);
 
   // Empty if there is code to show.
   const std::string& why_no_code() const { return why_no_code_; }

@@ -54,8 +54,9 @@ std::vector<std::string_view> lines_of_source(std::string_view text) {
   return lines;
 }
 
-SourceFiles::SourceFiles(const LoadedProfile& loaded, std::vector<std::string> folders, Reach reach)
-    : loaded_(loaded), tree_(std::move(folders)), reach_(reach) {
+SourceFiles::SourceFiles(const LoadedProfile& loaded, const BinaryStore& store,
+                         std::vector<std::string> folders, Reach reach)
+    : loaded_(loaded), store_(store), tree_(std::move(folders)), reach_(reach) {
   const Profile& profile = loaded.profile;
   std::map<std::pair<BinaryId, FunctionId>, uint32_t> last_lines;
   for (const LocationId id : profile.locations.ids()) {
@@ -76,7 +77,7 @@ const SourceFiles::Build& SourceFiles::build_of(BinaryId binary) {
   const Profile& profile = loaded_.profile;
   Build& build = entry->second;
   if (!is_new || !binary || !profile.binaries[binary].has_files()) return build;
-  const Placement placement(profile.binaries[binary], *loaded_.store);
+  const Placement placement(profile.binaries[binary], store_);
   const FoundFiles& files = placement.located().files();
   if (const ElfFilePtr& file = files.binary ? files.binary : files.debug) {
     build.path = file->path();

@@ -11,8 +11,8 @@ class SourceFiles {
  public:
   enum class Reach : uint8_t { given_folders, recorded_paths_too };
 
-  // The profile must have kept its store.
-  SourceFiles(const LoadedProfile& loaded, std::vector<std::string> folders, Reach reach);
+  SourceFiles(const LoadedProfile& loaded, const BinaryStore& store,
+              std::vector<std::string> folders, Reach reach);
 
   struct Found {
     std::optional<std::string> text;
@@ -39,6 +39,7 @@ class SourceFiles {
   Found search(const std::string& recorded_path, BinaryId binary);
 
   const LoadedProfile& loaded_;
+  const BinaryStore& store_;
   SourceTree tree_;
   Reach reach_;
   // The files with sampled lines, by binary and name: their paths, each with its last such line.

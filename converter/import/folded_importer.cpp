@@ -31,8 +31,8 @@ class FoldedImporter {
     TaskId& task = entry->second;
     if (is_new)
       task = DirectProcess(context_, 0, names.front()).add_thread(0, names.front(), true).task;
-    if (!task || !context_.filter.keeps_sample(profile_.events[event_], SampleGroup::kNoCpu,
-                                               Profile::kNoTime))
+    if (!task ||
+        !context_.keeps_sample(profile_.events[event_], SampleGroup::kNoCpu, Profile::kNoTime))
       return;
 
     StackId stack;

@@ -141,8 +141,8 @@ class ProcessImporter {
     const EventId event = gecko::wall_clock(profile_);
     const auto interval = static_cast<uint64_t>(gecko::nanoseconds(process_.interval));
     for (const gecko::JsonSample& sample : samples) {
-      if (!shared_.context.filter.keeps_sample(profile_.events[event], SampleGroup::kNoCpu,
-                                               time_of(sample.time)))
+      if (!shared_.context.keeps_sample(profile_.events[event], SampleGroup::kNoCpu,
+                                        time_of(sample.time)))
         continue;
       profile_.add_sample({stack_of(thread, sample.stack), added.task, event},
                           {added.thread, interval, time_of(sample.time)});

@@ -58,7 +58,7 @@ class RingImporter {
       if (!known.task) known = process.add_thread(static_cast<int32_t>(sample.tid), "");
       const auto [task, thread] = known;
       const int64_t time = gecko::nanoseconds(sample.time - content.samples.front().time);
-      if (!task || !context_.filter.keeps_sample(profile_.events[event], SampleGroup::kNoCpu, time))
+      if (!task || !context_.keeps_sample(profile_.events[event], SampleGroup::kNoCpu, time))
         continue;
       StackId& stack = stacks[sample.stack];
       if (!stack) stack = stack_of(content.stacks[sample.stack]);
@@ -148,7 +148,7 @@ CaptureFacts import_ring(const Input& input, const std::vector<gecko::Chunk>& ch
 
 CaptureFacts import_gecko_chunks(const Input& input, const ImportContext& context) {
   MappingTracker mappings(context.images);
-  const DumpMaps maps(input.name, context.options.dumps, mappings);
+  const DumpMaps maps(input.path(), context.options.dumps, mappings);
   const RingOwner owner{maps.only() != nullptr ? *maps.only() : DumpMaps::Process{},
                         maps.only_pid()};
   return import_ring(input, gecko::chunks_in_dump(input.file.bytes()), owner, context);

@@ -33,7 +33,8 @@ void add_facts(std::span<const Input> capture, CaptureFacts facts, Profile& prof
 uint64_t bundle_key_for(std::span<const Input> capture, const ImportOptions& options,
                         const BinaryStore& store) {
   uint64_t key = 0;
-  if (options.is_for_bundle || !options.is_named_at_once || store.finder().target().has_bundles()) {
+  if (options.is_for_bundle || (!options.is_named_at_once && options.keeps_bundle_keys) ||
+      store.finder().target().has_bundles()) {
     for (const Input& input : capture) key += bundle_key_of(input.file.bytes());
   }
   return key;
@@ -56,7 +57,8 @@ std::optional<ImportedCapture> import_once(
     Hindsight& hindsight) {
   const StageScope importing(Stage::attributing);
   const std::vector<LabelText> labels = labels_of(capture.front(), options);
-  ImportedCapture result{{}, SampleFilter(options.filter, labels)};
+  SampleFilter filter(options.filter, labels);
+  ImportedCapture result;
   Profile& profile = result.profile;
   if (options.keeps_timeline) profile.timeline.emplace();
 
@@ -68,7 +70,7 @@ std::optional<ImportedCapture> import_once(
   TaskMaker tasks(profile, labels, options.keeps_threads || options.keeps_timeline,
                   options.keeps_cgroups);
   CaptureFacts facts =
-      importer({profile, images, binaries, tasks, result.filter, options, pool, on_progress});
+      importer({profile, images, binaries, tasks, filter, options, pool, on_progress});
   for (const Input& input : capture) input.file.release(0, input.file.bytes().size());
   const StageScope finishing(Stage::building_tables);
   const Input& latest = *std::ranges::max_element(
@@ -76,15 +78,16 @@ std::optional<ImportedCapture> import_once(
   if (review_files(profile, latest, images, binaries, hindsight)) return std::nullopt;
   finish_binaries(profile, images, binaries, options.is_for_bundle, pool);
 
-  if (result.filter.has_refused_timeless()) facts.report(Diagnostic::input_without_times);
+  if (filter.has_refused_timeless()) facts.report(Diagnostic::input_without_times);
   add_facts(capture, std::move(facts), profile);
   check_sums(capture.front(), profile);
   if (!options.is_named_at_once) note_unwinding_files(profile, binaries, store);
 
   profile.duration -= std::min(profile.duration, options.filter.from.value_or(0));
-  if (profile.sample_count() == 0 && result.filter.refusals() == 0 &&
+  if (profile.sample_count() == 0 && filter.refusals() == 0 &&
       std::ranges::count(profile.diagnostics, Diagnostic::no_samples, &Diagnostic::code) == 0)
     profile.diagnostics.push_back({Diagnostic::no_samples, profile.captures.front().name});
+  result.offers = filter.offers();
   return result;
 }
 

@@ -8,7 +8,7 @@ namespace tconv {
 
 struct ImportedCapture {
   Profile profile;
-  SampleFilter filter;  // With what it was offered.
+  FilterOffers offers;
 };
 
 // The first stage: reads, orders, attributes and unwinds one capture into a raw profile. It shares

@@ -43,6 +43,7 @@ struct ImportOptions {
   bool keeps_threads = true;  // Without it or a timeline, threads that read the same are one task.
   bool keeps_cpu = false;
   bool keeps_cgroups = false;
+  bool keeps_bundle_keys = true;  // In a raw profile, for naming it with a bundle.
 
   bool adds_off_cpu = false;
   bool joins_stacks = false;

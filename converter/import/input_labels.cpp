@@ -15,8 +15,10 @@ std::optional<LabelText> parse_label(std::string_view text) {
 
 std::vector<LabelText> labels_in_path(const Input& input) {
   namespace fs = std::filesystem;
-  const fs::path folder =
-      input.folder.empty() ? fs::path(input.name).parent_path() : fs::path(input.folder);
+  fs::path folder = input.folder;
+  if (folder.empty() || !input.local_path.empty())
+    folder =
+        input.folder == input.path() ? input.name : fs::path(input.name).parent_path().native();
   std::vector<LabelText> labels;
   for (const fs::path& part : folder.lexically_normal()) {
     const std::optional<LabelText> label = parse_label(part.native());

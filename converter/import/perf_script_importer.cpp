@@ -38,8 +38,7 @@ class ScriptImporter {
     const EventId event = event_of(head);
     if (!context_.filter.keeps_owner(
             {pid, tid, name, processes_.names_of(pid, tid).process, "", cpu}) ||
-        !context_.filter.keeps_sample(profile_.events[event], cpu,
-                                      head.time ? time : Profile::kNoTime)) {
+        !context_.keeps_sample(profile_.events[event], cpu, head.time ? time : Profile::kNoTime)) {
       return;
     }
     const auto [task, thread, process] = processes_.sample(pid, tid);

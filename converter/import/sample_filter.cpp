@@ -1,7 +1,5 @@
 #include "import/sample_filter.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "import/event_names.h"
@@ -48,17 +46,6 @@ std::string built_in_value(const SampleOwner& owner, std::string_view key) {
   if (key == label_key::kTid) return std::to_string(owner.tid);
   return key == label_key::kCpu && owner.cpu != SampleGroup::kNoCpu ? std::to_string(owner.cpu)
                                                                     : "";
-}
-
-template <class Values>
-std::string sentence(std::string_view option, const Values& values) {
-  constexpr size_t kMostShown = 20;
-  if (values.empty()) return fmt::format("{} cannot match: no sample has one", option);
-  const size_t shown = std::min(values.size(), kMostShown);
-  return fmt::format(
-      "{} could be {}{}", option,
-      fmt::join(values.begin(), std::next(values.begin(), static_cast<ptrdiff_t>(shown)), ", "),
-      shown < values.size() ? fmt::format(" or one of {} more", values.size() - shown) : "");
 }
 
 }  // namespace
@@ -151,18 +138,6 @@ bool SampleFilter::keeps_joined(bool is_joined) {
   return count(has_label({.labels = {&label, 1}}, label.key, wanted->second));
 }
 
-void SampleFilter::absorb(const SampleFilter& other) {
-  const auto add = [](auto& own, const auto& more) { own.insert(more.begin(), more.end()); };
-  refusals_ += other.refusals_;
-  add(events_, other.events_);
-  add(names_, other.names_);
-  add(pids_, other.pids_);
-  add(tids_, other.tids_);
-  add(cpus_, other.cpus_);
-  for (const auto& [key, values] : other.labels_) add(labels_[key], values);
-  last_time_ = std::max(last_time_, other.last_time_);
-}
-
 bool SampleFilter::keeps_sample(const Event& event, uint32_t cpu, int64_t time) {
   if (!is_active_) return true;
   if (!options_.events.empty()) note(event.name, events_);
@@ -180,23 +155,19 @@ bool SampleFilter::keeps_sample(const Event& event, uint32_t cpu, int64_t time) 
   return count(has_event && has_cpu && in_time);
 }
 
-std::vector<std::string> SampleFilter::alternatives() const {
-  std::vector<std::string> sentences;
-  if (!options_.pids.empty()) sentences.push_back(sentence("--pid", pids_));
-  if (!options_.tids.empty()) sentences.push_back(sentence("--tid", tids_));
-  if (!options_.names.empty()) sentences.push_back(sentence("--comm", names_));
-  for (const auto& [key, values] : labels_) sentences.push_back(sentence("--where " + key, values));
-  // The others were asked only about the threads that passed.
-  if (!sentences.empty() && events_.empty() && last_time_ == Profile::kNoTime) return sentences;
-  if (!options_.events.empty()) sentences.push_back(sentence("--event", events_));
-  if (!options_.cpus.empty()) sentences.push_back(sentence("--cpu", cpus_));
+FilterOffers SampleFilter::offers() const {
+  FilterOffers offers{refusals_};
+  if (!options_.pids.empty()) offers.values["--pid"].numbers = pids_;
+  if (!options_.tids.empty()) offers.values["--tid"].numbers = tids_;
+  if (!options_.cpus.empty()) offers.values["--cpu"].numbers = cpus_;
+  if (!options_.names.empty()) offers.values["--comm"].texts = names_;
+  if (!options_.events.empty()) offers.values["--event"].texts = events_;
+  for (const auto& [key, texts] : labels_) offers.values["--where " + key].texts = texts;
   if (options_.from || options_.to) {
-    sentences.push_back(last_time_ == Profile::kNoTime
-                            ? sentence("--time", std::set<int>())
-                            : fmt::format("--time could be within 0,{:.3f}",
-                                          static_cast<double>(last_time_) / 1e9));
+    std::set<int64_t>& last = offers.values["--time"].numbers;
+    if (last_time_ != Profile::kNoTime) last.insert(last_time_);
   }
-  return sentences;
+  return offers;
 }
 
 }  // namespace tconv

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "import/filter_offers.h"
 #include "profile/profile.h"
 
 namespace tconv {
@@ -74,11 +75,7 @@ class SampleFilter {
   // Whether it has, for want of a time.
   bool has_refused_timeless() const { return has_refused_timeless_; }
 
-  // Takes over what another has been offered.
-  void absorb(const SampleFilter& other);
-
-  // For each filter in use, a sentence on what it could have matched.
-  std::vector<std::string> alternatives() const;
+  FilterOffers offers() const;
 
  private:
   using Texts = std::set<std::string, std::less<>>;

@@ -110,9 +110,11 @@ size_t add_inputs_to_bundle(const std::string& directory, std::span<const InputS
   }
   InputCopier copier(directory);
   for (const InputSource& input : inputs) {
-    const auto* path = std::get_if<std::string>(&input);
+    const std::string* path = path_of(input);
     const auto* stream = std::get_if<Input>(&input);
-    if (path != nullptr && !skipped.contains(*path) && !skipped.contains(data_file_in(*path)))
+    const auto* renamed = std::get_if<RenamedFile>(&input);
+    if (path != nullptr && !skipped.contains(renamed != nullptr ? renamed->name : *path) &&
+        !skipped.contains(data_file_in(*path)))
       copier.add_capture(*path);
     if (stream != nullptr && !skipped.contains(stream->name)) copier.add_stream(*stream);
   }
@@ -121,28 +123,34 @@ size_t add_inputs_to_bundle(const std::string& directory, std::span<const InputS
       std::ranges::count(BundleIndex::read(directory).inputs, "capture", &BundledInput::kind));
 }
 
-std::vector<InputSource> open_bundles(std::span<const InputSource> inputs, LoadOptions& options) {
-  const bool had_sysroots = !options.search.sysroots.empty();
-  std::vector<InputSource> opened;
-  for (const InputSource& source : inputs) {
-    const auto* root = std::get_if<std::string>(&source);
+OpenedInputs open_bundles(std::span<const InputSource> inputs, DumpOptions& dumps) {
+  OpenedInputs opened;
+  for (size_t position = 0; position < inputs.size(); ++position) {
+    const auto add = [&](InputSource source) {
+      opened.inputs.push_back(std::move(source));
+      opened.origins.push_back(position);
+    };
+    const std::string* root = path_of(inputs[position]);
     std::error_code error;
     if (root == nullptr || !fs::exists(*root + std::string(kBundleIndexPath), error)) {
-      opened.push_back(source);
-      if (!had_sysroots) options.search.has_this_machine = true;
+      add(inputs[position]);
+      opened.notes.has_other_inputs = true;
       continue;
     }
-    const size_t known = opened.size();
+    const auto* renamed = std::get_if<RenamedFile>(&inputs[position]);
+    const size_t known = opened.inputs.size();
     for (const BundledInput& input : BundleIndex::read(*root).inputs) {
       const std::string path = resolve_in_root(*root, input.path);
-      if (input.kind == "capture") opened.emplace_back(path);
-      add_option(input, path, options.reading.dumps);
+      if (input.kind == "capture")
+        renamed != nullptr ? add(RenamedFile{path, renamed->name + input.path}) : add(path);
+      if (input.kind == "elf") opened.notes.bundled_elfs.push_back(path);
+      add_option(input, path, dumps);
     }
-    options.search.sysroots.push_back(*root);
-    if (opened.size() > known) continue;
-    opened.emplace_back(Error(*root,
-                              "is a bundle without captures; make it with --with-captures, or give "
-                              "it with --sysroot beside a capture"));
+    opened.notes.bundles.push_back(*root);
+    if (opened.inputs.size() > known) continue;
+    add(Error(*root,
+              "is a bundle without captures; make it with --with-captures, or give "
+              "it with --sysroot beside a capture"));
   }
   return opened;
 }

@@ -10,7 +10,13 @@ namespace tconv {
 size_t add_inputs_to_bundle(const std::string& directory, std::span<const InputSource> inputs,
                             const LoadedProfile& loaded, const DumpOptions& dumps);
 
-// Puts its captures in the place of each bundle, and adds to `options` what they need.
-std::vector<InputSource> open_bundles(std::span<const InputSource> inputs, LoadOptions& options);
+struct OpenedInputs {
+  std::vector<InputSource> inputs;
+  std::vector<size_t> origins;  // For each, the position of the input that it came of.
+  ImportNotes notes;
+};
+
+// Puts its captures in the place of each bundle, and adds to `dumps` what they need.
+OpenedInputs open_bundles(std::span<const InputSource> inputs, DumpOptions& dumps);
 
 }  // namespace tconv

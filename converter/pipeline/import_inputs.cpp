@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "base/diagnostic_text.h"
-#include "import/event_names.h"
 #include "import/firmware/ring_dumps.h"
 #include "import/import_capture.h"
 #include "import/input_formats.h"
@@ -25,6 +23,25 @@ bool is_about(const Error& error, const std::string& path) {
   return error.file() == path || (path == "-" && error.file() == kStandardInputName);
 }
 
+// Not for a failure.
+const std::string& name_of(const InputSource& source) {
+  if (const auto* renamed = std::get_if<RenamedFile>(&source)) return renamed->name;
+  const auto* path = std::get_if<std::string>(&source);
+  return path != nullptr ? *path : std::get<Input>(source).name;
+}
+
+Input open_source(const InputSource& source, const std::string& path) {
+  if (!std::holds_alternative<RenamedFile>(source)) return open_input(path);
+  try {
+    Input input = open_input(path);
+    input.local_path = std::exchange(input.name, name_of(source));
+    return input;
+  } catch (const Error& error) {
+    if (!is_about(error, path)) throw;
+    throw Error(name_of(source), error.cause());
+  }
+}
+
 struct PerfPart {
   Input input;
   std::string recording;
@@ -32,32 +49,39 @@ struct PerfPart {
 
 // What became of one input. A ring or a part waits for the others of its capture.
 struct Outcome {  // NOLINT(bugprone-exception-escape): a moved deque allocates.
-  std::variant<std::monostate, ImportedCapture, Input, RingDump, PerfPart, Error> result;
+  std::variant<std::monostate, ImportedCapture, Input, RingDump, PerfPart, CapturePart, Error>
+      result;
   bool has_path_labels = false;
 };
 
 class InputsImporter {
  public:
-  InputsImporter(const ImportOptions& options, BinaryStore& store, ThreadPool& pool)
-      : options_(options), store_(store), pool_(pool), offered_(options.filter) {}
+  InputsImporter(const ImportOptions& options, BinaryStore& store, ThreadPool& pool,
+                 std::vector<CapturePart>* set_aside)
+      : options_(options),
+        store_(store),
+        pool_(pool),
+        set_aside_(set_aside),
+        notes_{.wants_off_cpu = options.wants_off_cpu(),
+               .wants_cgroups = options.wanted.cgroup,
+               .wants_times = options.wanted.time,
+               .wants_path_labels = options.labels_from_path} {}
 
   ImportedInputs run(std::span<const InputSource> inputs) {
-    if (inputs.size() == 1) {
+    if (inputs.size() == 1 && set_aside_ == nullptr) {
       take(import_one(inputs.front(), true));
     } else {
       take_in_order(
-          inputs.size(), [&](size_t index) { return import_one(inputs[index], false); },
+          inputs.size(), [&](size_t index) { return import_or_set_aside(inputs[index], index); },
           options_.on_progress);
     }
     import_firmware_dumps();
     for (const auto& [labels, rings] : rings_) take({try_import(rings, nullptr)});
     for (const auto& [recording, parts] : perf_parts_) take({try_import(parts, nullptr)});
-    if (!has_usable_) refuse_all();
-    ImportedInputs imported{std::move(merger_).finish()};
+    ImportedInputs imported{std::move(merger_).finish(), std::move(notes_)};
     imported.profile.check_sums();
     Diagnostics& diagnostics = imported.profile.diagnostics;
     diagnostics.insert(diagnostics.begin(), skipped_.begin(), skipped_.end());
-    imported.about_options = judge_options(imported.profile);
     return imported;
   }
 
@@ -77,21 +101,37 @@ class InputsImporter {
   // Any thread may call it.
   Outcome import_one(const InputSource& source, bool is_alone) const {
     if (const auto* error = std::get_if<Error>(&source)) return {*error};
-    const auto* path = std::get_if<std::string>(&source);
+    const std::string* path = path_of(source);
     Input input;
     try {
-      input = path != nullptr ? open_input(*path) : std::get<Input>(source);
+      input = path != nullptr ? open_source(source, *path) : std::get<Input>(source);
       if (!is_alone && is_ring_dump(input)) return {read_ring_dump(input), has_path_labels(input)};
       if (const auto recording = is_alone ? std::nullopt : recording_of_part(input))
         return {PerfPart{input, *recording}, has_path_labels(input)};
     } catch (const Error& error) {
-      if (!is_about(error, path != nullptr ? *path : input.name) && !is_about(error, input.name))
-        throw;
+      if (!is_about(error, name_of(source)) && !is_about(error, input.name)) throw;
       return {error};
     }
     if (is_perf_ring(input)) return {input, has_path_labels(input)};
     return {try_import({&input, 1}, is_alone ? options_.on_progress : nullptr),
             has_path_labels(input)};
+  }
+
+  // Groups sort in the order in which run() takes them.
+  Outcome import_or_set_aside(const InputSource& source, size_t index) const {
+    Outcome outcome = import_one(source, false);
+    if (set_aside_ == nullptr) return outcome;
+    const auto as_part = [&](std::string group, const Input& input, std::string_view recording) {
+      for (const auto& [key, value] : labels_of(input, options_))
+        group += fmt::format("\n{}\n{}", key, value);
+      return Outcome{CapturePart{index, group.append("\n").append(recording)}};
+    };
+    if (const auto* dump = std::get_if<RingDump>(&outcome.result))
+      return as_part("1", dump->input, "");
+    if (const auto* ring = std::get_if<Input>(&outcome.result)) return as_part("2", *ring, "");
+    if (const auto* part = std::get_if<PerfPart>(&outcome.result))
+      return as_part("3", part->input, part->recording);
+    return outcome;
   }
 
   bool has_path_labels(const Input& input) const {
@@ -137,10 +177,9 @@ class InputsImporter {
   }
 
   void take(Outcome outcome) {
-    has_path_labels_ = has_path_labels_ || outcome.has_path_labels;
+    notes_.has_path_labels = notes_.has_path_labels || outcome.has_path_labels;
     if (auto* capture = std::get_if<ImportedCapture>(&outcome.result)) {
-      has_usable_ = true;
-      offered_.absorb(capture->filter);
+      notes_.offers.absorb(capture->offers);
       merger_.add(std::move(capture->profile));
     } else if (const auto* ring = std::get_if<Input>(&outcome.result)) {
       add_ring(*ring);
@@ -149,6 +188,8 @@ class InputsImporter {
       others.push_back(std::move(*dump));
     } else if (const auto* part = std::get_if<PerfPart>(&outcome.result)) {
       perf_parts_[{labels_of(part->input, options_), part->recording}].push_back(part->input);
+    } else if (auto* aside = std::get_if<CapturePart>(&outcome.result)) {
+      set_aside_->push_back(std::move(*aside));
     } else {
       skip(std::get<Error>(outcome.result));
     }
@@ -170,80 +211,43 @@ class InputsImporter {
     skipped_.push_back({Diagnostic::skipped_input, error.file(), {error.cause()}});
   }
 
-  [[noreturn]] void refuse_all() const {
-    constexpr size_t kMostNamed = 10;
-    const size_t others = skipped_.size() - 1;
-    std::string cause = text_of(skipped_.back());
-    for (const Diagnostic& each : std::span(skipped_).first(std::min(others, kMostNamed)))
-      cause += "; " + message_of(each);
-    if (others > kMostNamed) cause += fmt::format("; and {} more", others - kMostNamed);
-    throw Error(skipped_.back().subject, cause);
-  }
-
-  Diagnostics judge_options(const Profile& profile) const {
-    Diagnostics diagnostics;
-    const bool is_firmware = std::ranges::all_of(profile.captures, [](const CaptureFacts& each) {
-      return each.recorder == Recorder::firmware || each.recorder == Recorder::gdb;
-    });
-    const auto report_lack = [&](Diagnostic::Code code, const char* what) {
-      diagnostics.push_back(is_firmware ? Diagnostic{Diagnostic::not_in_firmware, "", {what}}
-                                        : Diagnostic{code});
-    };
-    if (options_.wants_off_cpu() &&
-        std::ranges::count(profile.events, wall_clock_event().name, &Event::name) == 0 &&
-        std::ranges::count(profile.events, off_cpu_event().name, &Event::name) == 0)
-      report_lack(Diagnostic::no_sleeps, "the sleeps that --off-cpu needs");
-    if (options_.labels_from_path && !has_path_labels_)
-      diagnostics.push_back({Diagnostic::no_path_labels});
-    if (profile.sample_count() == 0) {
-      if (offered_.refusals() > 0) {
-        diagnostics.push_back({Diagnostic::nothing_passes_filters,
-                               "",
-                               {fmt::format("{}", fmt::join(offered_.alternatives(), "; "))}});
-      }
-      return diagnostics;
-    }
-    const auto lacks_cgroup = [](const Task& task) { return task.cgroup == StringTable::kEmpty; };
-    if (options_.wanted.cgroup && std::ranges::all_of(profile.tasks, lacks_cgroup))
-      report_lack(Diagnostic::no_cgroups, "cgroups");
-    if (options_.wanted.time && (!profile.timeline || profile.timeline->empty()))
-      diagnostics.push_back({Diagnostic::no_times});
-    return diagnostics;
-  }
-
   const ImportOptions& options_;
   BinaryStore& store_;
   ThreadPool& pool_;
+  std::vector<CapturePart>* set_aside_;
+  ImportNotes notes_;
   Merger merger_;
-  SampleFilter offered_;
   // Rings with other labels are of another machine or run.
   std::map<std::vector<LabelText>, std::vector<Input>> rings_;
   std::map<std::vector<LabelText>, std::vector<RingDump>> firmware_dumps_;
   std::map<std::pair<std::vector<LabelText>, std::string>, std::vector<Input>> perf_parts_;
   Diagnostics skipped_;
-  bool has_usable_ = false;
-  bool has_path_labels_ = false;
 };
 
 }  // namespace
 
-std::vector<InputSource> drain_streams(std::span<const std::string> paths) {
-  std::vector<InputSource> inputs;
-  inputs.reserve(paths.size());
-  for (const std::string& path : paths) {
+const std::string* path_of(const InputSource& source) {
+  const auto* renamed = std::get_if<RenamedFile>(&source);
+  return renamed != nullptr ? &renamed->path : std::get_if<std::string>(&source);
+}
+
+void drain_streams(std::span<InputSource> inputs) {
+  for (InputSource& input : inputs) {
+    const std::string* path = path_of(input);
+    if (path == nullptr || !is_stream(*path)) continue;
     try {
-      inputs.push_back(is_stream(path) ? InputSource(open_input(path)) : InputSource(path));
+      input = open_source(input, *path);
     } catch (const Error& error) {
-      if (!is_about(error, path)) throw;
-      inputs.emplace_back(error);
+      if (!is_about(error, name_of(input))) throw;
+      input = error;
     }
   }
-  return inputs;
 }
 
 ImportedInputs import_inputs(std::span<const InputSource> inputs, const ImportOptions& options,
-                             BinaryStore& store, ThreadPool& pool) {
-  return InputsImporter(options, store, pool).run(inputs);
+                             BinaryStore& store, ThreadPool& pool,
+                             std::vector<CapturePart>* parts) {
+  return InputsImporter(options, store, pool, parts).run(inputs);
 }
 
 }  // namespace tconv

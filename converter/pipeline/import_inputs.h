@@ -6,23 +6,41 @@
 #include "base/input.h"
 #include "binary/binary_store.h"
 #include "import/import_options.h"
+#include "pipeline/import_notes.h"
 
 namespace tconv {
 
-// A path that is opened when its turn comes, or a stream that has been read, or has failed to be.
-using InputSource = std::variant<std::string, Input, Error>;
+// A file that goes by another name than its path, in messages and for labels.
+struct RenamedFile {
+  std::string path;
+  std::string name;
+};
+
+// A file that is opened when its turn comes, or a stream that has been read, or has failed to be.
+using InputSource = std::variant<std::string, RenamedFile, Input, Error>;
+
+// Null for a stream or a failure.
+const std::string* path_of(const InputSource& source);
 
 // Reads the streams among the paths to their ends, since a recorder may be waiting.
-std::vector<InputSource> drain_streams(std::span<const std::string> paths);
+void drain_streams(std::span<InputSource> inputs);
+
+// An input that may be only a part of a capture, as a dump of a ring is.
+struct CapturePart {
+  size_t input = 0;   // Its position.
+  std::string group;  // Those of one group must be imported together.
+};
 
 struct ImportedInputs {
   Profile profile;
-  Diagnostics about_options;  // Those that gave nothing.
+  ImportNotes notes;
 };
 
 // Imports the inputs, a few at a time, and merges them in their order. An unusable one is left out
-// with a diagnostic. Throws Error if none is left, or if another file is unusable.
+// with a diagnostic, even if that leaves none. Throws Error if another file is unusable. With
+// `parts`, those are listed and not imported, since the rest of them may be in another batch.
 ImportedInputs import_inputs(std::span<const InputSource> inputs, const ImportOptions& options,
-                             BinaryStore& store, ThreadPool& pool);
+                             BinaryStore& store, ThreadPool& pool,
+                             std::vector<CapturePart>* parts = nullptr);
 
 }  // namespace tconv

@@ -11,25 +11,45 @@ struct LoadOptions {
   SearchOptions search;
   ImportOptions reading;
   NamingOptions naming;
-  FrameFilter frames;  // It needs names, like the next.
-  WallClock wall_clock = WallClock::unwanted;
+  FrameFilter frames;  // It needs names.
   bool stays_raw = false;
   bool keeps_files = false;  // Fills the result's bundle.
   bool keeps_store = false;
   std::function<void()> on_naming;
 };
 
+// A profile, raw or named, with all that there is to say about it.
 struct LoadedProfile : NamedProfile {
+  ImportNotes notes;
+  Diagnostics about_options;  // Those that gave nothing, or left samples out.
+  Diagnostics diagnostics;    // All of them, each once.
   Bundle bundle;
-  Diagnostics diagnostics;                   // All of them, each once.
-  std::shared_ptr<const BinaryStore> store;  // If that was asked for. It must not outlive the pool.
+  std::shared_ptr<const BinaryStore> store;  // If that was asked for.
 
   std::vector<std::string> warnings() const;
+  // Fills `diagnostics` from the rest.
+  void gather_diagnostics();
 };
 
 // Runs the first three stages. Throws what they throw. An input may be a bundle with captures.
-LoadedProfile load_profile(std::span<const InputSource> given, const LoadOptions& given_options,
+LoadedProfile load_profile(std::span<const InputSource> inputs, const LoadOptions& options,
                            ThreadPool& pool);
+
+// Imports and merges some of the inputs of a raw profile. It may be left without a capture. See
+// import_inputs() for `parts`.
+LoadedProfile load_batch(std::span<const InputSource> inputs, LoadOptions options, ThreadPool& pool,
+                         std::vector<CapturePart>* parts);
+
+// All must be raw, or all named.
+LoadedProfile merge_loaded(std::span<const LoadedProfile* const> profiles);
+
+LoadedProfile name_loaded(const LoadedProfile& raw, const LoadOptions& options, ThreadPool& pool);
+
+// With its store, but without its bundle.
+LoadedProfile copy_of(const LoadedProfile& loaded);
+
+// Where the options and the bundles among the inputs say that files are.
+SearchOptions places_to_search(const LoadOptions& options, const ImportNotes& notes);
 
 // One for each sampled binary that was not found. The summary tells of those, so the result of
 // loading does not.

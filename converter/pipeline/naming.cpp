@@ -70,19 +70,22 @@ NamedProfile name_profile(Profile raw, BinaryStore& store, const NamingOptions& 
   }
   profile.is_raw = false;
 
-  const StandIns stand_ins{same_named_binaries(profile), same_clocks(profile)};
-  if (is_restyled || result.may_repeat || !stand_ins.binaries.empty() ||
-      !stand_ins.events.empty()) {
-    const Column<Binary, BinaryId> moved = unify(profile, stand_ins);
-    Column<Binary, BinaryReport> reports(profile.binaries.size());
-    for (const BinaryId id : moved.ids()) {
-      const bool is_replaced = id.index < stand_ins.binaries.size() && stand_ins.binaries[id];
-      if (!is_replaced) reports[moved[id]] = std::move(named.binaries[id]);
-    }
-    named.binaries = std::move(reports);
-  }
+  unify_named(named, is_restyled || result.may_repeat);
   prune_stacks(profile, options.style);
   return named;
+}
+
+void unify_named(NamedProfile& named, bool may_repeat) {
+  Profile& profile = named.profile;
+  const StandIns stand_ins{same_named_binaries(profile), same_clocks(profile)};
+  if (!may_repeat && stand_ins.binaries.empty() && stand_ins.events.empty()) return;
+  const Column<Binary, BinaryId> moved = unify(profile, stand_ins);
+  Column<Binary, BinaryReport> reports(profile.binaries.size());
+  for (const BinaryId id : moved.ids()) {
+    const bool is_replaced = id.index < stand_ins.binaries.size() && stand_ins.binaries[id];
+    if (!is_replaced) reports[moved[id]] = std::move(named.binaries[id]);
+  }
+  named.binaries = std::move(reports);
 }
 
 NamedProfile leave_unnamed(Profile raw) {

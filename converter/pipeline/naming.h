@@ -18,7 +18,11 @@ struct NamedProfile {
 NamedProfile name_profile(Profile raw, BinaryStore& store, const NamingOptions& options,
                           ThreadPool& pool, Bundle* bundle = nullptr);
 
-// In place of that. It opens no file, and reports only what unwinding lacked.
+// Makes one of the binaries and the clocks that inputs with names only spell differently. With
+// `may_repeat`, it also makes one of the locations that have come to read the same.
+void unify_named(NamedProfile& named, bool may_repeat);
+
+// In place of naming. It opens no file, and reports only what unwinding lacked.
 NamedProfile leave_unnamed(Profile raw);
 
 }  // namespace tconv

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/error.h"
 #include "base/gzip_sink.h"
+#include "base/input.h"
 #include "base/stage_times.h"
 #include "base/text.h"
 
@@ -36,20 +38,9 @@ bool OutputSpec::is_gzipped() const {
          (!format->plain_ending.empty() && !name.ends_with(format->plain_ending));
 }
 
-bool needs_timeline(std::span<const OutputSpec> outputs) {
-  return std::ranges::any_of(outputs,
-                             [](const OutputSpec& each) { return each.format->needs_timeline; });
-}
-
-void refuse_clashes(std::span<const OutputSpec> outputs, std::vector<std::string> inputs,
-                    const LoadOptions& options) {
-  inputs.insert(inputs.end(),
-                {options.search.kallsyms, options.search.vmlinux, options.reading.dumps.attr});
-  inputs.insert(inputs.end(), options.search.vdsos.begin(), options.search.vdsos.end());
-  for (const DumpOptions::Maps& maps : options.reading.dumps.maps) inputs.push_back(maps.path);
-  for (const DumpOptions::Elf& elf : options.reading.dumps.elfs) inputs.push_back(elf.path);
+void refuse_clashes(std::span<const std::string> outputs, std::span<const std::string> inputs) {
   for (size_t index = 0; index < outputs.size(); ++index) {
-    const std::string& path = outputs[index].path;
+    const std::string& path = outputs[index];
     for (const std::string& input : inputs) {
       if (path != "-" && !input.empty() &&
           (same_file(path, input == "-" ? "/dev/stdin" : input) ||
@@ -57,8 +48,8 @@ void refuse_clashes(std::span<const OutputSpec> outputs, std::vector<std::string
         throw Error(path, "is an input too; choose another name for the output");
       }
     }
-    for (const OutputSpec& other : outputs.first(index)) {
-      if (same_file(as_file(path), as_file(other.path)))
+    for (const std::string& other : outputs.first(index)) {
+      if (same_file(as_file(path), as_file(other)))
         throw Error(path, "is given as an output twice");
     }
   }

@@ -3,7 +3,6 @@
 #include <deque>
 
 #include "base/output_file.h"
-#include "pipeline/load.h"
 #include "pipeline/output_formats.h"
 
 namespace tconv {
@@ -17,11 +16,8 @@ struct OutputSpec {
   bool is_gzipped() const;
 };
 
-bool needs_timeline(std::span<const OutputSpec> outputs);
-
-// Throws Error if an output would overwrite another, an input, or a file that the options name.
-void refuse_clashes(std::span<const OutputSpec> outputs, std::vector<std::string> inputs,
-                    const LoadOptions& options);
+// Throws Error if an output would overwrite another, or one of the files that are read.
+void refuse_clashes(std::span<const std::string> outputs, std::span<const std::string> inputs);
 
 // Writes and finishes `destination`.
 void write_output(const Profile& profile, const OutputSpec& spec, const WriteOptions& options,

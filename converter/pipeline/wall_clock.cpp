@@ -8,44 +8,77 @@
 
 namespace tconv {
 
-Diagnostics make_wall_clock(Profile& profile, WallClock wanted) {
-  if (wanted == WallClock::unwanted) return {};
-  const auto find = [&profile](const auto& test) {
-    for (const EventId id : profile.events.ids()) {
-      if (test(profile.events[id])) return id;
-    }
-    return EventId{};
-  };
-  const EventId off = find([](const Event& each) { return each.name == off_cpu_event().name; });
-  EventId on = find([](const Event& each) { return each.is_cpu_clock() && each.samples > 0; });
-  if (!on) on = find([](const Event& each) { return each.is_cpu_clock(); });
+namespace {
+
+template <class Test>
+EventId find_event(const Profile& profile, const Test& test) {
+  for (const EventId id : profile.events.ids()) {
+    if (test(profile.events[id])) return id;
+  }
+  return {};
+}
+
+EventId find_like(const Profile& profile, const Event& like) {
+  return find_event(profile, [&](const Event& each) { return each.name == like.name; });
+}
+
+EventId find_cpu_clock(const Profile& profile) {
+  const EventId sampled = find_event(
+      profile, [](const Event& each) { return each.is_cpu_clock() && each.samples > 0; });
+  return sampled ? sampled : find_event(profile, std::mem_fn(&Event::is_cpu_clock));
+}
+
+}  // namespace
+
+bool has_cpu_clock_and_sleeps(const Profile& profile) {
+  return find_cpu_clock(profile) && find_like(profile, off_cpu_event());
+}
+
+Diagnostics make_wall_clock(Profile& profile) {
+  const EventId off = find_like(profile, off_cpu_event());
+  const EventId on = find_cpu_clock(profile);
   if (!off) return {};
-  if (!on && wanted == WallClock::if_possible) return {};
 
   const EventId wall = profile.preferred_event = profile.intern_event(wall_clock_event());
-  std::map<std::pair<TaskId, bool>, std::pair<TaskId, LocationId>> states;
+  std::map<std::pair<TaskId, bool>, TaskId> labelled;
   Table<SampleGroup> groups;
   for (SampleGroup group : profile.groups) {
     if (group.event == on || group.event == off) {
       const bool is_off = group.event == off;
-      auto& [task, leaf] = states[{group.task, is_off}];
+      TaskId& task = labelled[{group.task, is_off}];
       if (!task) {
         task = profile.with_label(group.task, thread_state::kKey,
                                   is_off ? thread_state::kSleeping : thread_state::kRunning);
-        const std::string state =
-            label_of(profile, profile.tasks[task], thread_state::kKey).value_or("");
-        if (is_off && wanted == WallClock::with_leaves)
-          leaf = profile.location_of({.text = profile.strings.intern("[" + state + "]")});
       }
       group.task = task;
       group.event = wall;
-      if (leaf) group.stack = profile.stacks.intern({group.stack, leaf});
     }
     groups.add(group);
   }
   rewrite_samples(profile, groups);
   profile.check_sums();
   return on ? Diagnostics{} : Diagnostics{{Diagnostic::no_cpu_clock}};
+}
+
+void add_state_frames(Profile& profile) {
+  const EventId wall = find_like(profile, wall_clock_event());
+  std::map<TaskId, LocationId> leaves;
+  Table<SampleGroup> groups;
+  for (SampleGroup group : profile.groups) {
+    if (group.event == wall) {
+      const auto [entry, is_new] = leaves.try_emplace(group.task);
+      LocationId& leaf = entry->second;
+      const auto state =
+          is_new ? label_of(profile, profile.tasks[group.task], thread_state::kKey) : std::nullopt;
+      if (state && state != thread_state::kRunning)
+        leaf = profile.location_of({.text = profile.strings.intern("[" + *state + "]")});
+      // An input may have it already.
+      if (leaf && (!group.stack || profile.stacks[group.stack].location != leaf))
+        group.stack = profile.stacks.intern({group.stack, leaf});
+    }
+    groups.add(group);
+  }
+  rewrite_samples(profile, groups);
 }
 
 }  // namespace tconv

@@ -4,15 +4,14 @@
 
 namespace tconv {
 
-enum class WallClock : uint8_t {
-  unwanted,
-  if_possible,  // If there are both a CPU clock and sleeps.
-  as_labels,    // Even without a CPU clock, like the next.
-  with_leaves,  // Sleeps end in the frame "[sleeping]" or "[preempted]", for outputs without
-                // labels.
-};
+// Makes one event of the time on a CPU and the time off it, if there are sleeps. Each sample is
+// labelled by its state.
+Diagnostics make_wall_clock(Profile& profile);
 
-// Makes one event of the time on a CPU and the time off it. Each sample is labelled by its state.
-Diagnostics make_wall_clock(Profile& profile, WallClock wanted);
+// Whether it has both kinds of time.
+bool has_cpu_clock_and_sleeps(const Profile& profile);
+
+// Ends that event's sleeps in the frame "[sleeping]" or "[preempted]", for outputs without labels.
+void add_state_frames(Profile& profile);
 
 }  // namespace tconv

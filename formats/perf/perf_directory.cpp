@@ -59,8 +59,8 @@ void read_thread_parts(PerfFile& file) {
 void read_kcore_symbols(PerfFile& file) {
   const std::string path = file.input.folder + "/kcore_dir/kallsyms";
   std::error_code error;
-  const bool is_directory = base_name(file.input.name) == "data" ||
-                            fs::equivalent(file.input.name, file.input.folder, error);
+  const bool is_directory = base_name(file.input.path()) == "data" ||
+                            fs::equivalent(file.input.path(), file.input.folder, error);
   if (is_directory && !file.input.folder.empty() && fs::is_regular_file(path, error))
     file.metadata.kallsyms = read_file(path);
 }

@@ -24,6 +24,7 @@ class PprofWriter {
     layout_.labels = options.labels;
     layout_.has_times = profile.timeline && std::ranges::any_of(profile.tasks, shows_time);
     layout_.has_threads = profile.is_raw || layout_.has_times;
+    layout_.has_captures = profile.is_raw;
   }
 
   void write() {

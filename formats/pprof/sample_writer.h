@@ -12,9 +12,10 @@ struct SampleLayout {
   // samples may have none.
   Column<Event, std::optional<int>> first_column;
   int column_count = 0;
-  BuiltInLabels labels;      // Those that were asked for.
-  bool has_times = false;    // Some samples are written one by one.
-  bool has_threads = false;  // Threads stay apart, though no label may show it.
+  BuiltInLabels labels;       // Those that were asked for.
+  bool has_times = false;     // Some samples are written one by one.
+  bool has_threads = false;   // Threads stay apart, though no label may show it.
+  bool has_captures = false;  // Each is listed, with what there is to say about it.
 };
 
 // Writes a sample for each distinct stack, event and set of labels.

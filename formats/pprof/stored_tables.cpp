@@ -40,7 +40,7 @@ void store_events(const tconv::Profile& profile, const SampleLayout& layout,
     message.set_measures_time(event.measures_time);
     message.set_has_markers(event.has_markers && layout.has_times);
     message.set_unit(event.unit);
-    message.set_is_any_cpu_clock(event.is_any_cpu_clock && profile.is_raw);
+    message.set_is_any_cpu_clock(event.is_any_cpu_clock && layout.has_captures);
     message.set_shown_counts(event.shown_counts);
     if (event.types) store_types(*event.types, *message.mutable_types());
     if (const auto column = layout.first_column[id])
@@ -83,7 +83,7 @@ CaptureFacts summary_of(std::span<const CaptureFacts> captures) {
   return summary;
 }
 
-void store_thread(const tconv::Profile& profile, ThreadId id, bool has_times,
+void store_thread(const tconv::Profile& profile, ThreadId id, const SampleLayout& layout,
                   stored::Thread& message) {
   const Thread& thread = profile.threads[id];
   message.set_pid(thread.pid);
@@ -91,12 +91,12 @@ void store_thread(const tconv::Profile& profile, ThreadId id, bool has_times,
   message.set_process(thread.process);
   message.set_name(std::string(profile.strings[thread.name]));
   message.set_process_name(std::string(profile.strings[thread.process_name]));
-  if (profile.is_raw) message.set_capture(thread.capture);
+  if (layout.has_captures) message.set_capture(thread.capture);
   if (id.index >= profile.details.threads.size()) return;
   const ThreadDetails& details = profile.details.threads[id];
   if (details.process_type != ThreadDetails().process_type)
     message.set_process_type(details.process_type);
-  if (!has_times) return;
+  if (!layout.has_times) return;
   message.set_has_cpu_times(!details.cpu_times.empty());
   for (const auto& [start, end] : details.sleeps) {
     message.add_sleep(start);
@@ -169,7 +169,7 @@ stored::Tables store_tables(const tconv::Profile& profile, const SampleLayout& l
   tables.set_version(kVersion);
   tables.set_architecture(profile.architecture);
   store_events(profile, layout, tables);
-  tables.set_is_raw(profile.is_raw && !profile.captures.empty());
+  tables.set_is_raw(layout.has_captures && !profile.captures.empty());
   if (tables.is_raw()) {
     for (const CaptureFacts& each : profile.captures) store_capture(each, *tables.add_capture());
     store_diagnostics(profile.diagnostics, *tables.mutable_diagnostic());
@@ -182,7 +182,7 @@ stored::Tables store_tables(const tconv::Profile& profile, const SampleLayout& l
   if (!profile.pseudo_frames.empty() || layout.has_times) store_categories(details, tables);
   if (!layout.has_threads) return tables;
   for (const ThreadId id : profile.threads.ids())
-    store_thread(profile, id, layout.has_times, *tables.add_thread());
+    store_thread(profile, id, layout, *tables.add_thread());
   if (!layout.has_times) return tables;
   for (const MarkerSchema& schema : details.schemas) store_schema(schema, *tables.add_schema());
   for (const Counter& counter : details.counters) store_counter(counter, *tables.add_counter());

@@ -41,7 +41,7 @@ class BinaryStore {
   // Starts reading, in the background, what naming it will need. It changes no result.
   void preload(const BinaryIdentity& binary);
 
-  // Helps with that until it is done.
+  // Helps with that until it is done. From then on, it may outlive its pool.
   void finish_preloading();
 
  private:

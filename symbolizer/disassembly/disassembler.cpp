@@ -7,17 +7,21 @@
 
 #include "base/error.h"
 #include "disassembly/processors.h"
+#include "locate/this_machine.h"
 
 namespace tconv {
 namespace {
 
-// It lies beside the program where that was built, and in lib/tconv where it is installed.
+// It lies beside the program or the library where that was built, and in lib/tconv where it is
+// installed.
 decltype(&tconv_make_decoder) load_module() {
-  constexpr std::string_view kName = "libtconv_decoder.so";
-  std::error_code error;
-  const auto folder = std::filesystem::canonical("/proc/self/exe", error).parent_path();
-  const auto installed = folder.parent_path() / "lib/tconv" / kName;
-  const auto path = std::filesystem::exists(folder / kName, error) ? folder / kName : installed;
+  std::filesystem::path path;
+  for (const char* folder : {".", "../tconv", "../lib/tconv"}) {
+    path = (std::filesystem::path(this_machine::own_file()).parent_path() / folder /
+            "libtconv_decoder.so")
+               .lexically_normal();
+    if (std::error_code error; std::filesystem::exists(path, error)) break;
+  }
   void* module = ::dlopen(path.c_str(), RTLD_NOW);
   void* entry = module != nullptr ? ::dlsym(module, "tconv_make_decoder") : nullptr;
   if (entry == nullptr) throw Error(path.string(), "cannot be loaded; install tconv whole");

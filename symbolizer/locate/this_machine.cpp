@@ -4,8 +4,10 @@
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 
+#include <dlfcn.h>
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -47,6 +49,16 @@ std::string perf_cache() {
   if (const char* chosen = std::getenv("PERF_BUILDID_DIR")) return chosen;
   const char* home = std::getenv("HOME");
   return home != nullptr ? std::string(home) + "/.debug" : "";
+}
+
+std::string own_file() {
+  Dl_info symbol{};
+  link_map* object = nullptr;
+  ::dladdr1(reinterpret_cast<void*>(&own_file), &symbol, reinterpret_cast<void**>(&object),
+            RTLD_DL_LINKMAP);
+  const bool is_library = object != nullptr && *object->l_name != '\0';
+  std::error_code error;
+  return std::filesystem::canonical(is_library ? object->l_name : "/proc/self/exe", error);
 }
 
 BuildId own_build_id() {

@@ -17,6 +17,8 @@ std::string boot_id();
 std::string perf_cache();
 // Of the program or library that holds tconv.
 BuildId own_build_id();
+// Its path.
+std::string own_file();
 
 // The pid that a running process of that name has in its container, if it is in one.
 std::optional<int32_t> inner_pid(int32_t pid, std::string_view name);

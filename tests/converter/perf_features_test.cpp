@@ -173,12 +173,16 @@ TEST(WallClock, TellsRunningSleepingAndBeingPreemptedApart) {
   capture.side_band(14, kMiscVariant, "", 1030, 1).side_band(14, 0, "", 3030, 1);
   capture.sample({.time = 3040, .ip = 0x1020, .event = 1});
   capture.side_band(14, kMiscVariant | kPreempted, "", 3040, 1).side_band(14, 0, "", 3070, 1);
-  LoadOptions options{.reading = {.filter = {.events = {"wall-clock"}}},
-                      .wall_clock = WallClock::with_leaves};
-  EXPECT_EQ(folded(load_bytes(capture.file(), options).profile),
-            "app;[a] 100\napp;[a];[preempted] 30\napp;[a];[sleeping] 2000\n");
+  LoadOptions options{.reading = {.filter = {.events = {"wall-clock"}}}};
+  const auto shown = [&] {
+    Profile profile = load_bytes(capture.file(), options).profile;
+    add_state_frames(profile);
+    add_state_frames(profile);
+    return folded(profile);
+  };
+  EXPECT_EQ(shown(), "app;[a] 100\napp;[a];[preempted] 30\napp;[a];[sleeping] 2000\n");
   options.reading.filter.where["state"] = {"preempted"};
-  EXPECT_EQ(folded(load_bytes(capture.file(), options).profile), "app;[a];[preempted] 30\n");
+  EXPECT_EQ(shown(), "app;[a];[preempted] 30\n");
 }
 
 TEST(OffCpu, ShowsInAThreadsCpuUse) {

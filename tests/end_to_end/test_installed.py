@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import DEMO, DEMO_SAMPLES, SAMPLES, TCONV, Case, run, stacks
+from harness import DEMO, DEMO_SAMPLES, PROGRAMS, ROOT, SAMPLES, TCONV, Case, run, stacks
 
 
 def setUpModule():
@@ -111,8 +111,30 @@ class Library(Installed):
         rows = [line.split("\t") for line in self.use("built/hottest_stacks", "perf.data", "sysroot").splitlines()]
         self.assertEqual({tuple(reversed(stack.split(" < "))): int(count) for count, stack in rows}, stacks(*DEMO))
 
-    def test_shows_nothing_but_its_own_header(self):
-        self.assertEqual([path.name for path in (self.prefix / "include/tconv").iterdir()], ["tconv.h"])
+    def build(self, source):
+        library = next(self.prefix.glob("lib*/**/libtconv.so"))
+        sanitizers = os.environ.get("TCONV_SANITIZERS")
+        self.use("g++", "-std=c++17", "-Wall", "-Wextra", "-Werror", f"-I{self.prefix}/include", source, library,
+                 f"-Wl,-rpath,{library.parent}", "-o", "client", *([f"-fsanitize={sanitizers}"] if sanitizers else []))
+        return self.folder / "client"
+
+    def test_a_client_of_the_released_header_still_works(self):
+        printed = self.use(self.build(PROGRAMS / "released_client.cpp"), "perf.data", "sysroot", "out.pb.gz")
+        self.assertRegex(printed, rf"^{DEMO_SAMPLES} {DEMO_SAMPLES} 0\n.*absent.*\nabsent: cannot open it.*\n$")
+        self.assertEqual(stacks(self.folder / "out.pb.gz"), stacks(*DEMO))
+
+    def test_the_manuals_example_prints_what_it_shows(self):
+        source, shown = re.search(r"```cpp\n(.*?)```.*?```text\n(.*?)```", (ROOT / "docs/library.md").read_text(),
+                                  re.S).groups()
+        (self.folder / "client.cpp").write_text(source)
+        (self.folder / "samples").symlink_to(SAMPLES)
+        self.assertEqual(self.use(self.build("client.cpp")), shown)
+
+    def test_shows_nothing_but_its_own_headers(self):
+        for header in (self.prefix / "include/tconv").iterdir():
+            self.use("g++", "-std=c++17", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", f"-I{self.prefix}/include",
+                     "-include", header, "-xc++", os.devnull)
+            self.assertNotRegex(header.read_text(), r'#include (<\w+/|"(?!tconv/))')
         exported = run("nm", "-DC", "--defined-only", next(self.prefix.glob("lib*/**/libtconv.so"))).splitlines()
         self.assertGreater(len(exported), 5)
-        self.assertEqual([name for name in exported if "tconv::v1::" not in name], [])
+        self.assertEqual([name for name in exported if not re.search("tconv::(v1|api)::", name)], [])

@@ -3,6 +3,7 @@
 
 #include "profile/merge.h"
 #include "profile/validate.h"
+#include "snapshot/stored_profile.h"
 #include "support/content.h"
 #include "support/convert.h"
 #include "support/random_profile.h"
@@ -76,6 +77,21 @@ TEST(AnyProfile, ComesBackFromPprofAsItWas) {
     const Profile profile = profile_of(seed, seed % 2 == 0);
     ASSERT_THAT(validate(profile), IsEmpty());
     expect_same(through_pprof(profile), profile);
+  }
+}
+
+TEST(AnyProfile, ComesBackFromASnapshotOrACopyByteForByte) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    Profile profile = profile_of(seed, seed % 2 == 0);
+    profile.is_raw = seed % 3 == 0;
+    snapshot::stored::Profile message;
+    snapshot::store_profile(profile, message);
+    for (const Profile& again : {snapshot::restore_profile(message), copy_of(profile)}) {
+      expect_same(again, profile);
+      EXPECT_TRUE(written(again, "a.pb", {.labels = {.time = true}}) ==
+                  written(profile, "a.pb", {.labels = {.time = true}}));
+    }
   }
 }
 

@@ -66,8 +66,8 @@ class BacktraceImporter {
       const std::string& name = backtrace.thread_name.empty() ? name_ : backtrace.thread_name;
       entry->second = process_.add_thread(static_cast<int32_t>(backtrace.thread), name).task;
     }
-    if (!entry->second || !context_.filter.keeps_sample(profile_.events[event_],
-                                                        SampleGroup::kNoCpu, Profile::kNoTime)) {
+    if (!entry->second ||
+        !context_.keeps_sample(profile_.events[event_], SampleGroup::kNoCpu, Profile::kNoTime)) {
       return;
     }
     SampleGroup group{.task = entry->second,

@@ -71,7 +71,7 @@ class RecordingImporter {
     const auto [task, thread] = thread_of(sample.thread);
     const int64_t time = recording_.has_times ? sample.time - start_ : Profile::kNoTime;
     if (!task || sample.count == 0 ||
-        !context_.filter.keeps_sample(profile_.events[event_], SampleGroup::kNoCpu, time))
+        !context_.keeps_sample(profile_.events[event_], SampleGroup::kNoCpu, time))
       return;
     auto [group, positions] = stack_of(sample);
     group.task = task;

@@ -14,7 +14,8 @@ namespace {
 using perf::Record;
 
 perf::RingEvent event_of(const Input& input, const DumpOptions& options) {
-  const std::string path = options.attr.empty() ? companion_of(input.name, ".attr") : options.attr;
+  const std::string path =
+      options.attr.empty() ? companion_of(input.path(), ".attr") : options.attr;
   if (path.empty()) {
     throw Error(input.name,
                 "is a perf ring, which cannot be read without its event; write the perf_event_attr "
@@ -79,7 +80,8 @@ CaptureFacts import_perf_rings(std::span<const Input> inputs, const ImportContex
   perf::Metadata metadata;
   metadata.attrs = {events.front().attr};
   PerfRecords interpreter(metadata, inputs.front().folder, context);
-  const DumpMaps maps(inputs.front().name, context.options.dumps, interpreter.mappings().tracker());
+  const DumpMaps maps(inputs.front().path(), context.options.dumps,
+                      interpreter.mappings().tracker());
   replay(in_time_order(rings, interpreter.attrs()), maps, interpreter);
   CaptureFacts facts = interpreter.finish();
   facts.recorder = Recorder::perf_ring;

@@ -95,9 +95,9 @@ void PerfSamples::place(const perf::SampleHead& head, const perf::Attr& attr, Ev
     is_kept =
         keeps_owner(head.pid, head.tid, head.cpu, std::span(running).first(sleep_event_ ? 1 : 0));
     if (!is_kept && !context_.options.filter.where.contains(thread_state::kKey)) return;
-    is_kept = is_kept &&
-              context_.filter.keeps_sample(event_rows_[event], head.cpu,
-                                           attr.has(perf::field::kTime) ? time : Profile::kNoTime);
+    is_kept =
+        is_kept && context_.keeps_sample(event_rows_[event], head.cpu,
+                                         attr.has(perf::field::kTime) ? time : Profile::kNoTime);
     if (!is_kept && !is_cause) return;
   }
 
@@ -170,7 +170,7 @@ void PerfSamples::wake(int32_t tid, Sleeps::Sleep sleep, uint64_t time) {
   const auto [first, length] = context_.options.filter.clipped(start, time - sleep.start);
   // A sleeping thread is on no CPU.
   if (!sleep_event_ ||
-      !context_.filter.keeps_sample(event_rows_[sleep_event_], SampleGroup::kNoCpu, first))
+      !context_.keeps_sample(event_rows_[sleep_event_], SampleGroup::kNoCpu, first))
     return;
 
   // Without a sample of the switch, nothing is known of its stack.

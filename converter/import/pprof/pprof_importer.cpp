@@ -90,7 +90,7 @@ class PprofImporter {
         totals = SampleTotals::of_one(length);
       }
       if (totals.samples == 0 ||
-          !context_.filter.keeps_sample(columns.offered, cpu, time.value_or(Profile::kNoTime)))
+          !context_.keeps_sample(columns.offered, cpu, time.value_or(Profile::kNoTime)))
         continue;
       if (columns.is_negative_in(row)) refuse_negative(columns);
       if (!group.stack) group.stack = stacks_.stack_of(row.leaf_first, group.task);

@@ -15,6 +15,8 @@
 
 /** Browsers refuse to change the address for every repeat of a held key. */
 const REWRITE_DELAY_MS = 100;
+/** In a notebook's frame the page has no address of its own, and may not change one. */
+const HAS_ADDRESS = location.protocol !== 'about:';
 /** @type {number | undefined} */
 let pendingRewrite;
 
@@ -48,13 +50,14 @@ export const viewInAddress = () => parseView(location.hash.slice(1));
 
 /** Changes the address without adding a step for Back. @param {View} view */
 export function rewriteAddress(view) {
+  if (!HAS_ADDRESS) return;
   clearTimeout(pendingRewrite);
   pendingRewrite = setTimeout(() => history.replaceState(null, '', addressOf(view)), REWRITE_DELAY_MS);
 }
 
 /** @param {View} from @param {View} to */
 export function pushAddress(from, to) {
-  if (addressOf(from) === addressOf(to)) return;
+  if (!HAS_ADDRESS || addressOf(from) === addressOf(to)) return;
   clearTimeout(pendingRewrite);
   if (addressOf(from) !== addressOf(viewInAddress())) history.replaceState(null, '', addressOf(from));
   history.pushState(null, '', addressOf(to));

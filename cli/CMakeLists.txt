@@ -1,0 +1,10 @@
+# tconv-fleet runs the same commands. Whoever links them adds Boost's Program Options.
+file(GLOB SOURCES CONFIGURE_DEPENDS *.cpp)
+list(FILTER SOURCES EXCLUDE REGEX "/main.cpp$")
+add_library(tconv_commands STATIC ${SOURCES})
+set_target_properties(tconv_commands PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(tconv_commands PUBLIC tconv_api tconv_base PRIVATE tconv_symbolizer)
+
+add_executable(tconv main.cpp)
+target_link_libraries(tconv PRIVATE tconv_commands Boost::program_options)
+add_dependencies(tconv tconv_decoder)

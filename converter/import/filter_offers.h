@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+
+namespace tconv {
+
+// What the filters in use were offered. If nothing passes, it tells what would have.
+struct FilterOffers {
+  struct Values {
+    std::set<int64_t> numbers;
+    std::set<std::string, std::less<>> texts;
+  };
+
+  void absorb(const FilterOffers& other);
+
+  // A sentence for each filter.
+  std::string alternatives() const;
+
+  uint64_t refusals = 0;
+  // By option, such as "--pid" or "--where host". "--time" has the time of the last sample.
+  std::map<std::string, Values> values;
+};
+
+}  // namespace tconv

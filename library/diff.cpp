@@ -1,0 +1,141 @@
+#include "analysis/gate.h"
+#include "analysis/label_check.h"
+#include "diff_sides.h"
+
+namespace tconv::api {
+namespace {
+
+Change change_of(const tconv::Change& change) {
+  return {change.before, change.after, change.low, change.high};
+}
+
+tconv::Gate gate_of(const Gate& given) {
+  tconv::Gate gate{given.fail_above, given.whole};
+  for (const std::string& name : given.names) gate.chosen.add(name);
+  for (const std::string& name : given.ignored) gate.ignored.add(name);
+  return gate;
+}
+
+ComparisonOptions comparison_options(const DiffOptions& options, const tconv::Gate& gate) {
+  ComparisonOptions chosen{{options.children, options.normalize, to_internal(options.weight)},
+                           options.group_by.empty() ? to_internal(options.by) : Grouping::label,
+                           options.group_by};
+  if (!gate.ignored.empty())
+    chosen.is_ignored = [&gate](auto name) { return gate.ignored.has(name); };
+  return chosen;
+}
+
+void add_limits_of_gate(const tconv::Gate& gate, bool has_frame_filter, Comparison& comparison) {
+  const auto unnamed = std::ranges::find(comparison.limits, tconv::Diagnostic::named_on_one_side,
+                                         &tconv::Diagnostic::code);
+  if (unnamed != comparison.limits.end() && has_frame_filter) {
+    throw Error(unnamed->subject,
+                "has names on one side only, so --focus, --ignore and --hide would not treat both "
+                "alike; give both builds with " +
+                    unnamed->details.front());
+  }
+  for (const std::string& name : gate.chosen.unused_among(comparison.rows))
+    comparison.limits.push_back({tconv::Diagnostic::gate_matches_nothing, name});
+}
+
+Diff::Side side_of(const Comparison::Side& side, const Profile& profile, tconv::Diagnostics& all) {
+  // A capture with other labels was not meant to be on this side.
+  std::ranges::copy_if(side.diagnostics, std::back_inserter(all),
+                       [&](const tconv::Diagnostic& each) {
+                         return each.code != tconv::Diagnostic::run_without_samples ||
+                                !profile.data().settings.is_filtered_by_labels;
+                       });
+  return {side.runs, to_public(side.all),
+          events_besides(side.event, profile.data().loaded.profile)};
+}
+
+Diff diff_of(const Comparison& comparison, const std::shared_ptr<Diff::Sides>& sides) {
+  const tconv::Event event =
+      sides->view.profile(CommonView::before).events[comparison.before.event].as_shown();
+  tconv::Diagnostics diagnostics;
+  Diff result{sides->options,
+              event.name,
+              event.period_unit(),
+              side_of(comparison.before, sides->before, diagnostics),
+              side_of(comparison.after, sides->after, diagnostics),
+              change_of(comparison.whole)};
+  for (const Comparison::Row& row : comparison.rows)
+    result.rows.push_back({row.name, row.qualifier, row.file, change_of(row.change), row.move});
+  for (const auto& [from, to, change] : comparison.moves)
+    result.moves.push_back({from, to, change_of(change)});
+  std::ranges::copy(check_label(sides->view.profile(CommonView::after), sides->options.group_by),
+                    std::back_inserter(diagnostics));
+  result.diagnostics = to_public(diagnostics);
+  result.limits = to_public(comparison.limits);
+  result.sides = sides;
+  return result;
+}
+
+}  // namespace
+
+Diff::Sides::Sides(const Profile& earlier, const Profile& later, const DiffOptions& chosen)
+    : before(earlier),
+      after(later),
+      options(chosen),
+      view(before.data().loaded, after.data().loaded, to_internal(chosen.renames)) {}
+
+void Diff::Sides::draw(tconv::WriteOptions style,
+                       const std::function<void(const FlameGraph&)>& write) {
+  const std::scoped_lock lock(view_mutex);
+  style.weight = to_internal(options.weight);
+  style.labels = before.data().settings.shown | after.data().settings.shown;
+  const auto cost = [&](const Comparison::Side& side) {
+    return static_cast<double>(std::max<uint64_t>(tconv::weight_of(side.all, style.weight), 1));
+  };
+  const double after_scale = 1 / static_cast<double>(compared_after.runs);
+  const double before_scale = options.normalize
+                                  ? after_scale * cost(compared_after) / cost(compared_before)
+                                  : 1 / static_cast<double>(compared_before.runs);
+  const auto side = [&](CommonView::Side which, const Comparison::Side& own, double scale) {
+    return FlameGraph::Side{view.profile(which),
+                            own.event,
+                            scale,
+                            view.for_picture(style, which),
+                            own.runs,
+                            which == CommonView::before && options.normalize};
+  };
+  write({side(CommonView::before, compared_before, before_scale),
+         side(CommonView::after, compared_after, after_scale), style});
+}
+
+void check(const DiffOptions& options) {
+  to_internal(options.renames);
+  if (!options.gate) return;
+  if (!(options.gate->fail_above >= 0))
+    throw UsageError("--fail-above takes a percentage of zero or more");
+  if (options.gate->whole && options.normalize)
+    throw UsageError("with --normalize the whole is always 100%, so --gate-whole could never fail");
+}
+
+Diff diff(const Profile& before, const Profile& after, const DiffOptions& options) {
+  check(options);
+  bool has_frame_filter = false;
+  for (const Profile* side : {&before, &after}) {
+    const Settings& settings = side->data().settings;
+    require_captures(*side);
+    require_kept(settings.has_threads, "threads", "a diff");
+    require_label(settings, options.group_by);
+    has_frame_filter = has_frame_filter || settings.is_filtered_by_frames;
+  }
+  return with_public_errors([&] {
+    const auto sides = std::make_shared<Diff::Sides>(before, after, options);
+    const tconv::Gate gate = gate_of(options.gate.value_or(Gate{}));
+    Comparison comparison(sides->view, comparison_options(options, gate));
+    sides->compared_before = comparison.before;
+    sides->compared_after = comparison.after;
+    if (!options.gate) return diff_of(comparison, sides);
+    add_limits_of_gate(gate, has_frame_filter, comparison);
+    Diff result = diff_of(comparison, sides);
+    for (const auto& [name, change] : gate.failures_in(comparison, options.normalize))
+      result.failures.push_back(
+          {name, change_of(change), failure_text(name, change_of(change), *options.gate)});
+    return result;
+  });
+}
+
+}  // namespace tconv::api

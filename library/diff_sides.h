@@ -1,0 +1,29 @@
+#pragma once
+
+#include <mutex>
+
+#include "analysis/comparison.h"
+#include "flame/flame_graph.h"
+#include "profile_data.h"
+#include "tconv/diff.h"
+
+namespace tconv::api {
+
+struct Diff::Sides {
+  Sides(const Profile& earlier, const Profile& later, const DiffOptions& chosen);
+
+  // Each side is shown as its mean run, or if normalized at the size of the later one.
+  void draw(tconv::WriteOptions style, const std::function<void(const FlameGraph&)>& write);
+
+  Profile before;
+  Profile after;
+  DiffOptions options;
+  std::mutex view_mutex;  // A view keeps what it has worked out.
+  CommonView view;
+  Comparison::Side compared_before;
+  Comparison::Side compared_after;
+};
+
+std::string failure_text(const std::string& name, const Change& change, const Gate& gate);
+
+}  // namespace tconv::api

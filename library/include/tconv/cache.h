@@ -1,0 +1,23 @@
+// The cache of names, which later runs share.
+#pragma once
+
+#include "tconv/load_options.h"
+
+#pragma GCC visibility push(default)
+namespace tconv::api {
+
+// The one that the program uses. Its folder is empty if there is no home.
+Cache default_cache();
+
+struct CacheEntry {
+  std::string title;  // Empty if it is to be filled on its next use.
+  std::uint64_t bytes = 0;
+};
+
+// The most recently used first.
+std::vector<CacheEntry> entries_of(const Cache& cache);
+
+void clear(const Cache& cache);
+
+}  // namespace tconv::api
+#pragma GCC visibility pop

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <map>
+
+#include "tconv/basics.h"
+
+#pragma GCC visibility push(default)
+namespace tconv::api {
+
+// A capture in any format that tconv reads, a bundle with captures, or "-" for standard input.
+struct Input {
+  Input(std::string file) : path(std::move(file)) {}
+  Input(const char* file) : path(file) {}
+
+  std::string path;
+  std::string name;     // If not empty, messages and path labels use it: the URL of a copy, say.
+  std::string problem;  // If not empty, why it could not be fetched. It is left out with that.
+};
+using Inputs = std::vector<Input>;
+
+// Firmware or another program of a raw dump.
+struct Elf {
+  std::string path;
+  std::optional<std::uint64_t> address;  // Where it ran, unless that is as linked.
+  std::string section;                   // If not empty, the address is this section's.
+};
+
+// A copy of /proc/PID/maps.
+struct Maps {
+  std::string path;
+  std::optional<std::int32_t> pid;  // Without one, it serves every process that lacks its own.
+};
+
+struct Cache {
+  std::string folder;  // Empty for no cache.
+  std::uint64_t most_bytes = 1'000'000'000;
+};
+
+// Where the target's files are, and what a raw dump does not say about itself.
+struct Files {
+  Strings sysroots;
+  Strings debug_dirs;
+  std::string kallsyms;
+  std::string vmlinux;
+  Strings vdsos;
+  Strings debuginfod_urls;  // Only these make tconv use the network.
+  std::vector<Elf> elfs;
+  std::vector<Maps> maps;
+  std::string attr;
+  std::string arch;
+  Cache cache;
+};
+
+// Which samples to keep. What is empty keeps all.
+struct Filter {
+  Strings events;
+  Strings comms;
+  std::vector<std::int64_t> pids;
+  std::vector<std::int64_t> tids;
+  std::vector<std::int64_t> cpus;
+  std::optional<std::int64_t> from;  // Nanoseconds from a capture's first sample.
+  std::optional<std::int64_t> to;
+  std::map<std::string, Strings> where;  // Each key must have one of its values; "" is none.
+  // Regular expressions for frames. They need names, so the naming stage applies them.
+  Strings focus;
+  Strings ignore;
+  Strings hide;
+};
+
+struct Labels {
+  std::map<std::string, std::string> given;  // For every sample.
+  bool from_path = false;                    // From the KEY=VALUE folders of each input.
+  // The built-in labels that outputs show.
+  bool pid = false;
+  bool tid = false;
+  bool cpu = false;
+  bool time = false;
+  bool cgroup = false;
+};
+
+// What a profile keeps apart. Turn off what you will not ask for, to save time and memory.
+struct Keep {
+  bool threads = true;  // For diffs, reports by thread, and choosing by pid or tid.
+  bool times = true;    // For Firefox output and the timeline. Only this grows with every sample.
+  bool cpus = true;
+  bool cgroups = true;
+  bool bundle_keys = true;  // In a raw profile, for naming it with a bundle that import lacked.
+  bool open_files = false;  // Then annotating need not find and read the binaries again.
+};
+
+enum class NameStyle : std::uint8_t {
+  brief,      // std::vector::push_back
+  templates,  // std::vector<int, std::allocator<int>>::push_back
+  full,       // With its parameters too.
+  raw,        // The symbol.
+};
+
+struct LoadOptions {
+  Files files;
+  Filter filter;
+  Labels labels;
+  Keep keep;
+  NameStyle names = NameStyle::brief;
+  bool inline_frames = true;
+  bool off_cpu = false;
+  bool join_stacks = false;
+};
+
+// Throws the UsageError that loading would.
+void check(const LoadOptions& options);
+
+// The words that Files::arch takes.
+Strings architectures();
+
+// For people: all that can be read.
+std::string input_kinds();
+
+}  // namespace tconv::api
+#pragma GCC visibility pop

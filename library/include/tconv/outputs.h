@@ -1,0 +1,73 @@
+// The last stage: writing a profile, or the flame graph of a diff.
+#pragma once
+
+#include "tconv/diff.h"
+
+#pragma GCC visibility push(default)
+namespace tconv::api {
+
+struct Format {
+  std::string name;
+  bool needs_times = false;  // See Keep::times.
+  bool shows_labels = false;
+  bool shows_source = false;  // See WriteOptions::sources.
+  bool shows_diffs = false;
+};
+
+std::vector<Format> formats();
+// Letter case does not matter to either.
+std::optional<Format> format_named(const std::string& name);
+std::optional<Format> format_of_path(const std::string& path);
+// For people: ".pb.gz for pprof, .json for ...".
+std::string describe_endings(bool of_diffs = false);
+
+struct Output {
+  Output(std::string file) : path(std::move(file)) {}
+  Output(const char* file) : path(file) {}
+
+  std::string path;    // "-" is standard output. A name that ends in .gz is compressed.
+  std::string format;  // If empty, the one that the path tells.
+  // Copies the result into an older file, for whoever has that open, and does not replace the file.
+  bool keeps_file = false;
+};
+
+struct WriteOptions {
+  Weight weight = Weight::period;
+  bool lines = false;
+  bool annotate = false;
+  bool function_starts = false;
+  std::map<std::string, std::string> sources;  // Texts to embed, from find_sources().
+};
+
+// Throws Failure if an output would overwrite another, an input, or one of those files.
+void refuse_clashes(const Strings& outputs, const Strings& inputs, const Files& files = {});
+
+// Make this before loading, so that a bad path fails at once. No file gets its name until all are
+// whole. It can be written once.
+class Outputs {
+ public:
+  explicit Outputs(const std::vector<Output>& outputs);
+  Outputs(std::initializer_list<Output> outputs) : Outputs(std::vector<Output>(outputs)) {}
+  Outputs(const Outputs&) = delete;
+  Outputs& operator=(const Outputs&) = delete;
+  ~Outputs();
+
+  bool includes_terminal() const;
+  // A warning for each that cannot show all of the profile's events.
+  Diagnostics diagnostics_for(const Profile& profile) const;
+
+  void write(const Profile& profile, const WriteOptions& options = {}, const Control& control = {});
+  void write(const Diff& diff, const WriteOptions& options = {}, const Control& control = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// The bytes of a file in that format, not compressed.
+std::string to_bytes(const Profile& profile, const std::string& format,
+                     const WriteOptions& options = {}, const Control& control = {});
+std::string to_bytes(const Diff& diff, const std::string& format, const WriteOptions& options = {});
+
+}  // namespace tconv::api
+#pragma GCC visibility pop

@@ -1,0 +1,67 @@
+// `tconv report`: where the cost of a profile's main event lies.
+#pragma once
+
+#include "tconv/profile.h"
+
+#pragma GCC visibility push(default)
+namespace tconv::api {
+
+struct ReportOptions {
+  By by = By::function;
+  std::string group_by;  // If not empty, a label's key. Each of its values has a group.
+  bool children = false;
+  // One of these may name a function. The rows are then a tree around it.
+  std::string callers;
+  std::string callees;
+  std::size_t top = 0;  // The most rows in a group. Zero for all.
+  Weight weight = Weight::period;
+  bool all_events = false;
+  std::vector<Rename> renames;
+};
+
+struct SelfAndTotal {
+  Cost self;
+  Cost total;  // With callees. Recursion counts once.
+};
+
+struct ReportRow : SelfAndTotal {
+  enum class Kind : std::uint8_t { user, kernel, jit, thread };
+
+  std::string name;
+  std::string qualifier;  // Tells it from others of that name.
+  std::string binary;
+  std::string file;
+  std::uint32_t line = 0;
+  Kind kind = Kind::user;
+  bool is_inlined = false;  // Wherever it was sampled.
+  std::uint32_t depth = 0;  // In a tree.
+  double self_share = 0;    // Of its group, from 0 to 1.
+  double total_share = 0;
+  std::vector<SelfAndTotal> columns;  // One for each of its group's.
+};
+
+struct ReportGroup {
+  std::optional<std::string> label;  // None for the samples without one.
+  Cost cost;
+  std::vector<Event> columns;   // Other events, or the states within wall-clock time.
+  std::vector<ReportRow> rows;  // The most expensive first.
+  std::size_t rows_left_out = 0;
+};
+
+struct Report {
+  ReportOptions options;
+  Event event;
+  std::vector<ReportGroup> groups;  // Exactly one without `group_by`.
+  std::vector<Event> other_events;  // Those that it leaves out.
+  Diagnostics diagnostics;
+};
+
+// Throws the UsageError that reporting would, as far as that needs no profile.
+void check(const ReportOptions& options);
+
+Report report(const Profile& profile, const ReportOptions& options = {});
+
+std::string to_text(const Report& report, const TextOptions& options = {});
+
+}  // namespace tconv::api
+#pragma GCC visibility pop

@@ -1,0 +1,161 @@
+#include "import/event_names.h"
+#include "pipeline/selection.h"
+#include "profile_data.h"
+
+namespace tconv::api {
+
+bool Profile::is_raw() const { return data_->loaded.profile.is_raw; }
+
+size_t Profile::capture_count() const { return data_->loaded.profile.captures.size(); }
+
+std::vector<Event> Profile::events() const {
+  const tconv::Profile& profile = data_->loaded.profile;
+  const EventId main = profile.main_event();
+  std::vector<Event> events = events_besides(main, profile);
+  if (main) events.insert(events.begin(), to_public(profile.events[main]));
+  return events;
+}
+
+Diagnostics Profile::diagnostics() const { return to_public(data_->loaded.diagnostics); }
+
+Diagnostics Profile::missing_files() const {
+  return to_public(tconv::missing_files(data_->loaded));
+}
+
+std::vector<InputSource> sources_of(const Inputs& inputs, const Control& control) {
+  if (inputs.empty()) throw UsageError("no capture given");
+  std::vector<InputSource> sources;
+  sources.reserve(inputs.size());
+  for (const auto& [path, name, problem] : inputs) {
+    if (!problem.empty()) {
+      sources.emplace_back(Error(name.empty() ? path : name, problem));
+    } else if (name.empty() || name == path) {
+      sources.emplace_back(path);
+    } else {
+      sources.emplace_back(RenamedFile{path, name});
+    }
+  }
+  if (std::ranges::any_of(inputs, is_stream, &Input::path)) {
+    tell(control, Progress::Stage::waiting_for_pipes);
+    drain_streams(sources);
+  }
+  tell(control, Progress::Stage::reading);
+  return sources;
+}
+
+tconv::LoadOptions to_internal(const LoadOptions& options, const Control& control) {
+  tconv::LoadOptions load = to_internal(options);
+  load.reading.on_progress = [&control](double share) {
+    tell(control, Progress::Stage::reading, share);
+  };
+  load.on_naming = [&control] { tell(control, Progress::Stage::naming); };
+  return load;
+}
+
+namespace {
+
+Profile load_inputs(const Inputs& inputs, const LoadOptions& options, bool stays_raw,
+                    const Control& control) {
+  return with_public_errors([&] {
+    tconv::LoadOptions load = to_internal(options, control);
+    load.stays_raw = stays_raw;
+    const std::vector<InputSource> sources = sources_of(inputs, control);
+    ThreadPool pool = pool_for(control);
+    return make_profile(load_profile(sources, load, pool), Settings(options));
+  });
+}
+
+}  // namespace
+
+Profile load(const Inputs& inputs, const LoadOptions& options, const Control& control) {
+  return load_inputs(inputs, options, false, control);
+}
+
+Profile import_captures(const Inputs& inputs, const LoadOptions& options, const Control& control) {
+  return load_inputs(inputs, options, true, control);
+}
+
+Batch import_batch(const Inputs& inputs, const LoadOptions& options, bool sets_parts_aside,
+                   const Control& control) {
+  return with_public_errors([&] {
+    ThreadPool pool = pool_for(control);
+    std::vector<CapturePart> parts;
+    LoadedProfile raw = load_batch(sources_of(inputs, control), to_internal(options, control), pool,
+                                   sets_parts_aside ? &parts : nullptr);
+    Batch batch{make_profile(std::move(raw), Settings(options))};
+    for (CapturePart& part : parts) batch.parts.push_back({part.input, std::move(part.group)});
+    return batch;
+  });
+}
+
+void require_captures(const Profile& profile) {
+  with_public_errors([&] { tconv::require_captures(profile.data().loaded.profile); });
+}
+
+Profile merge(const std::vector<Profile>& profiles) {
+  if (profiles.empty()) throw UsageError("no profile given");
+  if (profiles.size() == 1) return profiles.front();
+  Settings settings = profiles.front().data().settings;
+  std::vector<const LoadedProfile*> all;
+  for (const Profile& each : profiles) {
+    if (each.is_raw() != profiles.front().is_raw())
+      throw UsageError("a raw profile cannot be merged with a named one; name it first");
+    settings.absorb(each.data().settings);
+    all.push_back(&each.data().loaded);
+  }
+  return with_public_errors([&] { return make_profile(merge_loaded(all), settings); });
+}
+
+Profile name(const Profile& raw, const LoadOptions& options, const Control& control) {
+  if (!raw.is_raw()) throw UsageError("the profile has been named already");
+  return with_public_errors([&] {
+    Settings settings = raw.data().settings;
+    settings.take_naming(options);
+    tconv::LoadOptions load = to_internal(options, control);
+    // Import has chosen the events.
+    load.reading.filter.events.assign(settings.is_wall_clock ? 1 : 0, wall_clock_event().name);
+    ThreadPool pool = pool_for(control);
+    return make_profile(name_loaded(raw.data().loaded, load, pool), settings);
+  });
+}
+
+Profile select(const Profile& profile, const Filter& filter) {
+  const FilterOptions samples = sample_filter_of(filter);
+  const FrameFilter frames = frame_filter_of(filter);
+  Settings settings = profile.data().settings;
+  if (filter.from || filter.to) throw UsageError("--time can be given only when loading");
+  if (profile.is_raw() && !frames.empty())
+    throw UsageError("--focus, --ignore and --hide need names; name the profile first");
+  if (!filter.pids.empty()) require_label(settings, label_key::kPid);
+  if (!filter.tids.empty()) require_label(settings, label_key::kTid);
+  if (!filter.cpus.empty()) require_label(settings, label_key::kCpu);
+  for (const auto& [key, values] : filter.where) require_label(settings, key);
+  settings.is_filtered_by_labels = settings.is_filtered_by_labels || !filter.where.empty();
+  settings.is_filtered_by_frames = settings.is_filtered_by_frames || !frames.empty();
+  settings.prefers_wall_clock = settings.prefers_wall_clock && filter.events.empty();
+  settings.is_wall_clock = settings.is_wall_clock || samples.asks_for_wall_clock();
+
+  return with_public_errors([&] {
+    LoadedProfile loaded = copy_of(profile.data().loaded);
+    const auto note = [&](const tconv::Diagnostics& more) {
+      std::ranges::copy(more, std::back_inserter(loaded.about_options));
+    };
+    if (samples.asks_for_wall_clock() && !profile.is_raw()) note(make_wall_clock(loaded.profile));
+    const FilterOffers offers = select_samples(loaded.profile, samples);
+    if (offers.refusals > 0 && loaded.profile.sample_count() == 0)
+      note({{tconv::Diagnostic::nothing_passes_filters, "", {offers.alternatives()}}});
+    note(filter_frames(loaded.profile, frames));
+    loaded.gather_diagnostics();
+    return make_profile(std::move(loaded), settings);
+  });
+}
+
+Profile with_state_frames(const Profile& profile) {
+  const auto& [loaded, settings] = profile.data();
+  if (!settings.is_wall_clock || profile.is_raw()) return profile;
+  LoadedProfile copy = copy_of(loaded);
+  add_state_frames(copy.profile);
+  return make_profile(std::move(copy), settings);
+}
+
+}  // namespace tconv::api

@@ -1,0 +1,157 @@
+#include "tconv/report.h"
+
+#include <fmt/format.h>
+
+#include "analysis/label_check.h"
+#include "analysis/side_by_side.h"
+#include "import/event_names.h"
+#include "profile/grouping.h"
+#include "profile/merge.h"
+#include "profile_data.h"
+
+namespace tconv::api {
+namespace {
+
+// Empty if the report is not about one function.
+std::string focus_of(const Hotspots& hotspots, const std::string& wanted) {
+  constexpr size_t kMostNamed = 8;
+  if (wanted.empty()) return "";
+  const std::vector<std::string_view> names = hotspots.names_like(wanted);
+  if (names.size() == 1) return std::string(names.front());
+  if (names.empty())
+    throw UsageError(
+        fmt::format("no sampled name holds '{}'; `tconv report --top 0` lists them", wanted));
+  throw UsageError(
+      fmt::format("'{}' is part of {} names; give one in full, such as: {}", wanted, names.size(),
+                  fmt::join(std::span(names).first(std::min(names.size(), kMostNamed)), ", ")));
+}
+
+SelfAndTotal self_and_total(const CallTree::Cost& cost) {
+  return {to_public(cost.self), to_public(cost.total)};
+}
+
+class Reporter {
+ public:
+  Reporter(const tconv::Profile& profile, const ReportOptions& options)
+      : profile_(profile),
+        options_(options),
+        whole_(profile, to_internal(options.by), to_internal(options.weight),
+               to_internal(options.renames)),
+        focus_(focus_of(whole_, options.callers + options.callees)),
+        event_(profile.main_event() ? profile.events[profile.main_event()].as_shown()
+                                    : tconv::Event{.name = "no event"}) {}
+
+  Event event() const { return {event_.name, event_.period_unit(), to_public(whole_.whole())}; }
+
+  ReportGroup of_all(bool with_events) const {
+    return group_of(whole_, focus_.empty() ? side_columns(profile_, whole_, with_events)
+                                           : std::vector<SideColumn>());
+  }
+
+  std::vector<ReportGroup> by_label() const {
+    const EventId main = profile_.main_event();
+    std::vector<ReportGroup> groups;
+    for (const auto& [value, samples] : samples_by_label(profile_, options_.group_by)) {
+      const auto is_shown = [&](SampleGroupId id) {
+        return profile_.groups[id].event == main && profile_.shown_totals(id).samples > 0;
+      };
+      if (std::ranges::none_of(samples, is_shown)) continue;
+      groups.push_back(group_of(whole_.among(profile_, samples), {}));
+      groups.back().label = value;
+    }
+    std::ranges::stable_sort(groups, std::greater{}, [this](const ReportGroup& each) {
+      return weight_of(each.cost, options_.weight);
+    });
+    return groups;
+  }
+
+ private:
+  ReportGroup group_of(const Hotspots& hotspots, const std::vector<SideColumn>& columns) const {
+    using Direction = Hotspots::Direction;
+    std::vector<Hotspots::Row> rows =
+        focus_.empty() ? hotspots.rows(options_.children)
+                       : hotspots.around(focus_, options_.callees.empty() ? Direction::callers
+                                                                          : Direction::callees);
+    // States are parts of the one event, which has ranked the rows.
+    const size_t states = event_.name == wall_clock_event().name ? 3 : 0;
+    if (columns.size() > states) add_rows_of(columns, options_.children, rows);
+
+    ReportGroup group{.cost = to_public(hotspots.whole())};
+    for (const SideColumn& column : columns)
+      group.columns.push_back({column.name, column.unit, to_public(column.whole)});
+    for (const Hotspots::Row& row : std::span(rows).first(at_most(options_.top, rows.size()))) {
+      ReportRow& added = group.rows.emplace_back(row_of(hotspots.tree(), row, group.cost));
+      for (const SideColumn& column : columns)
+        added.columns.push_back(self_and_total(column.costs[row.item]));
+    }
+    group.rows_left_out = rows.size() - group.rows.size();
+    return group;
+  }
+
+  ReportRow row_of(const CallTree& tree, const Hotspots::Row& row, const Cost& whole) const {
+    static_assert(static_cast<int>(ReportRow::Kind::thread) ==
+                  static_cast<int>(CallTree::Kind::thread));
+    const CallTree::Item& item = tree.items[row.item];
+    const CallTree::Source& source = tree.sources[row.item];
+    const auto text = [&](StringId id) { return std::string(tree.strings[id]); };
+    const auto share = [&](const SampleTotals& part) {
+      return static_cast<double>(weight_of(to_public(part), options_.weight)) /
+             static_cast<double>(std::max<uint64_t>(weight_of(whole, options_.weight), 1));
+    };
+    return {self_and_total(row.cost),
+            text(item.name),
+            text(item.qualifier),
+            text(item.binary),
+            text(source.file),
+            source.line,
+            static_cast<ReportRow::Kind>(item.kind),
+            !source.has_own_code,
+            row.depth,
+            share(row.cost.self),
+            share(row.cost.total)};
+  }
+
+  const tconv::Profile& profile_;
+  const ReportOptions& options_;
+  const Hotspots whole_;
+  const std::string focus_;
+  const tconv::Event event_;
+};
+
+Report report_of(const tconv::Profile& profile, const ReportOptions& options, bool with_events) {
+  const Reporter reporter(profile, options);
+  const bool is_split = !options.group_by.empty();
+  Report report{options, reporter.event(),
+                is_split ? reporter.by_label() : std::vector{reporter.of_all(with_events)}};
+  if (!with_events || is_split || !(options.callers + options.callees).empty())
+    report.other_events = events_besides(profile.main_event(), profile);
+  report.diagnostics = to_public(check_label(profile, options.group_by));
+  return report;
+}
+
+}  // namespace
+
+void check(const ReportOptions& options) {
+  if (!options.callers.empty() && !options.callees.empty())
+    throw UsageError("give one of --callers and --callees");
+  to_internal(options.renames);
+}
+
+Report report(const Profile& profile, const ReportOptions& options) {
+  const auto& settings = profile.data().settings;
+  check(options);
+  require_label(settings, options.group_by);
+  if (options.by == By::thread) require_kept(settings.has_threads, "threads", "a report by thread");
+  return with_public_errors([&] {
+    const tconv::Profile& sampled = profile.data().loaded.profile;
+    if (!settings.prefers_wall_clock) return report_of(sampled, options, options.all_events);
+    // Without a CPU clock, sleeps cannot be added to the rest, but can stand beside it.
+    if (!has_cpu_clock_and_sleeps(sampled))
+      return report_of(sampled, options, options.all_events || !sampled.preferred_event);
+    tconv::Profile both = tconv::copy_of(sampled);
+    make_wall_clock(both);
+    return report_of(both, options, options.all_events);
+  });
+}
+
+}  // namespace tconv::api

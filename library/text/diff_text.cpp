@@ -1,0 +1,228 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/gate.h"
+#include "base/json_writer.h"
+#include "base/text.h"
+#include "diff_sides.h"
+#include "text/table.h"
+
+namespace tconv::api {
+namespace {
+
+std::string relative(double part, const Change& change) {
+  return change.before > 0 ? fmt::format("{:+.1f}%", 100 * part / change.before) : "new";
+}
+
+// As a share of the cost before.
+double smallest_visible(const Change& change) {
+  return change.before > 0 ? (change.high - change.low) / 2 / change.before : 0;
+}
+
+std::string full_name_of(const Diff::Row& row) {
+  return row.qualifier.empty() ? row.name : row.name + " (" + row.qualifier + ")";
+}
+
+std::string_view kind_of_rows(const DiffOptions& options) {
+  return name_of(options.group_by.empty() ? to_internal(options.by) : Grouping::label);
+}
+
+class DiffText {
+ public:
+  DiffText(const Diff& diff, const TextOptions& style, Sink& sink)
+      : diff_(diff),
+        options_(diff.options),
+        unit_(options_.weight == Weight::period ? diff.unit : "samples"),
+        noun_(options_.group_by.empty() ? kind_of_rows(options_) : "value"),
+        is_markdown_(style.format == TextFormat::markdown),
+        width_(style.width),
+        sink_(sink) {}
+
+  void write() const {
+    if (is_markdown_) write_gate();
+    const auto side = [](const Diff::Side& each) {
+      return count_of(each.cost.samples, "sample") + " in " + count_of(each.runs, "run");
+    };
+    say(fmt::format("{}: {} before, {} after.", quoted(diff_.event), side(diff_.before),
+                    side(diff_.after)));
+    const Change& whole = diff_.whole;
+    if (!options_.normalize) {
+      say(fmt::format("In all: {} to {}, {}.", value(whole.before), value(whole.after),
+                      verdict(whole)));
+    }
+    if (!is_markdown_) sink_.write("\n");
+    const size_t clear = count_rows([](const auto& row) { return row.change.stands_out(); });
+    const size_t shown =
+        at_most(options_.top.value_or(kUsualRows), options_.top ? diff_.rows.size() : clear);
+    if (shown > 0) write_table(shown);
+    write_verdict(clear, shown);
+    if (!is_markdown_) return;
+    for (const Diagnostic& limit : diff_.limits)
+      say(fmt::format("{} {}.", as_code(limit.subject), limit.text));
+  }
+
+ private:
+  static constexpr size_t kUsualRows = 25;
+
+  void say(const std::string& sentence) const {
+    is_markdown_ ? sink_.write(sentence + "\n\n") : write_prose(sentence, width_, sink_);
+  }
+  std::string quoted(const std::string& name) const { return is_markdown_ ? as_code(name) : name; }
+
+  template <class Test>
+  size_t count_rows(const Test& test) const {
+    return static_cast<size_t>(std::ranges::count_if(diff_.rows, test));
+  }
+  std::string rows(size_t count) const {
+    return noun_ == "binary" && count != 1 ? fmt::format("{} binaries", count)
+                                           : count_of(count, noun_);
+  }
+
+  std::string value(double cost) const {
+    return options_.normalize ? fmt::format("{:.2f}%", 100 * cost) : amount(cost, unit_);
+  }
+  std::string step(double cost) const {
+    return options_.normalize ? fmt::format("{:+.2f}", 100 * cost)
+                              : std::string(cost > 0 ? "+" : "").append(amount(cost, unit_));
+  }
+  static std::string verdict(const Change& change) {
+    return fmt::format("{} ({} to {}){}", relative(change.difference(), change),
+                       relative(change.low, change), relative(change.high, change),
+                       change.stands_out() ? "" : ", which may be noise");
+  }
+
+  void write_gate() const {
+    if (!options_.gate) return;
+    if (diff_.failures.empty()) return say("**Passed.**");
+    say("**Failed.**");
+    for (const auto& [name, change, message] : diff_.failures) {
+      const bool is_name = name != tconv::Gate::kWhole && name != tconv::Gate::kRest;
+      sink_.write(fmt::format(
+          "- {}\n", failure_text(is_name ? as_code(name) : name, change, *options_.gate)));
+    }
+    sink_.write("\n");
+  }
+
+  void write_table(size_t count) const {
+    std::string heading(noun_);
+    heading[0] = static_cast<char>(std::toupper(heading[0]));
+    TextTable table({"Before", "After", "Change", "", "95% interval",
+                     heading + (options_.children ? ", with callees" : "")},
+                    5);
+    for (const Diff::Row& row : std::span(diff_.rows).first(count)) {
+      const Change& change = row.change;
+      const std::string_view note = !change.stands_out() ? " (noise)" : row.move ? " (moved)" : "";
+      table.add({value(change.before), value(change.after), step(change.difference()),
+                 relative(change.difference(), change),
+                 step(change.low) + " to " + step(change.high), full_name_of(row).append(note)});
+    }
+    is_markdown_ ? table.write_markdown(sink_) : table.write(width_, sink_);
+    sink_.write("\n");
+  }
+
+  void write_moves() const {
+    const auto list = [this](const std::vector<std::string>& names) {
+      constexpr size_t kMostNamed = 3;
+      std::string text;
+      for (size_t index = 0; index < std::min(names.size(), kMostNamed); ++index)
+        text += (index > 0 ? ", " : "") + quoted(names[index]);
+      return names.size() > kMostNamed
+                 ? fmt::format("{} and {} more", text, names.size() - kMostNamed)
+                 : text;
+    };
+    const size_t shown = at_most(options_.top.value_or(kUsualRows), diff_.moves.size());
+    for (const auto& [from, to, change] : std::span(diff_.moves).first(shown))
+      say(fmt::format("Moved from {} to {}: together {}.", list(from), list(to), verdict(change)));
+  }
+
+  void write_verdict(size_t clear, size_t shown) const {
+    write_moves();
+    const std::string compared = rows(diff_.rows.size());
+    const size_t moved =
+        count_rows([](const auto& row) { return row.change.stands_out() && row.move; });
+    if (clear > 0) {
+      say(fmt::format("{} of {} changed beyond the noise{}{}.", clear - moved, compared,
+                      moved > 0 ? fmt::format(", and {} moved", moved) : "",
+                      shown < clear ? "; --top 0 shows all" : ""));
+    } else {
+      const Diff::Row& costliest = *std::ranges::max_element(
+          diff_.rows, {}, [](const auto& row) { return row.change.before; });
+      say(fmt::format(
+          "None of {} stands out from the noise. This much data could have shown a "
+          "change of {:.1f}% in the most expensive, {}; slighter ones need more.",
+          compared, 100 * smallest_visible(costliest.change), quoted(full_name_of(costliest))));
+    }
+    if (diff_.before.runs == 1 && diff_.after.runs == 1) {
+      say("With one run a side, only the noise of sampling is known. Give several to allow for how "
+          "runs vary.");
+    }
+  }
+
+  const Diff& diff_;
+  const DiffOptions& options_;
+  std::string unit_;
+  std::string_view noun_;
+  bool is_markdown_;
+  size_t width_;
+  Sink& sink_;
+};
+
+void write_change(JsonWriter& json, const Change& change) {
+  json.member("before", change.before);
+  json.member("after", change.after);
+  json.member("change", change.after - change.before);
+  json.member("low", change.low);
+  json.member("high", change.high);
+  json.member("significant", change.stands_out());
+  json.member("smallest_visible",
+              change.before > 0 ? std::optional(smallest_visible(change)) : std::nullopt);
+}
+
+void write_json(JsonWriter& json, const Diff& diff) {
+  const DiffOptions& options = diff.options;
+  json.member("event", diff.event);
+  json.member("unit", options.normalize                  ? "share"
+                      : options.weight == Weight::period ? diff.unit
+                                                         : "samples");
+  json.member("by", kind_of_rows(options));
+  const auto write_side = [&](const Diff::Side& side) {
+    json.member("runs", side.runs);
+    json.member("samples", side.cost.samples);
+  };
+  json.key("before").object([&] { write_side(diff.before); });
+  json.key("after").object([&] { write_side(diff.after); });
+  json.key("whole").object([&] { write_change(json, diff.whole); });
+  json.objects("functions",
+               std::span(diff.rows).first(at_most(options.top.value_or(0), diff.rows.size())),
+               [&](const Diff::Row& row) {
+                 json.member("name", row.name);
+                 json.member("qualifier", or_null(row.qualifier));
+                 json.member("file", or_null(row.file));
+                 json.member("move", row.move);
+                 write_change(json, row.change);
+               });
+  json.objects("moves", diff.moves, [&](const Diff::Move& move) {
+    json.list("from", move.from, [&](const std::string& name) { json.value(name); });
+    json.list("to", move.to, [&](const std::string& name) { json.value(name); });
+    write_change(json, move.change);
+  });
+  json.list("limits", diff.limits, [&](const Diagnostic& each) { json.value(each.message); });
+  json.list("failures", diff.failures,
+            [&](const Diff::Regression& each) { json.value(each.name); });
+}
+
+}  // namespace
+
+std::string failure_text(const std::string& name, const Change& change, const Gate& gate) {
+  return fmt::format("{} costs more ({}), beyond --fail-above {}", name,
+                     relative(change.difference(), change), gate.fail_above);
+}
+
+std::string to_text(const Diff& diff, const TextOptions& options) {
+  if (options.format == TextFormat::json)
+    return json_line([&](JsonWriter& json) { write_json(json, diff); });
+  return written_text([&](Sink& sink) { DiffText(diff, options, sink).write(); });
+}
+
+}  // namespace tconv::api

@@ -1,0 +1,175 @@
+#include <fmt/format.h>
+
+#include "base/json_writer.h"
+#include "base/text.h"
+#include "conversions.h"
+#include "tconv/report.h"
+#include "text/table.h"
+
+namespace tconv::api {
+namespace {
+
+class ReportText {
+ public:
+  ReportText(const Report& report, const TextOptions& style, Sink& sink)
+      : report_(report),
+        options_(report.options),
+        width_(style.width),
+        is_markdown_(style.format == TextFormat::markdown),
+        is_tree_(!options_.callers.empty() || !options_.callees.empty()),
+        sink_(sink) {}
+
+  void write() const {
+    if (report_.groups.empty()) write_group({});
+    const std::string& key = options_.group_by;
+    for (const ReportGroup& group : report_.groups) {
+      if (&group != report_.groups.data()) sink_.write("\n");
+      if (!key.empty()) {
+        write_prose(fmt::format("{} ({} of all)",
+                                quoted(group.label ? key + "=" + *group.label : "no " + key),
+                                percent(weight(group.cost), weight(report_.event.cost))),
+                    width_, sink_);
+      }
+      write_group(group);
+    }
+  }
+
+ private:
+  uint64_t weight(const Cost& cost) const { return weight_of(cost, options_.weight); }
+  std::string quoted(const std::string& name) const { return is_markdown_ ? as_code(name) : name; }
+
+  void write_line(const std::string& text) const {
+    is_markdown_ ? sink_.write(text + "  \n") : write_prose(text, width_, sink_);
+  }
+
+  std::string figure(const Cost& cost, const std::string& unit) const {
+    return amount(static_cast<double>(weight(cost)),
+                  options_.weight == Weight::period ? unit : "samples");
+  }
+
+  void write_group(const ReportGroup& group) const {
+    write_line(fmt::format(
+        "{}: {}{}", quoted(report_.event.name), count_of(group.cost.samples, "sample"),
+        options_.weight == Weight::period ? ", " + figure(group.cost, report_.event.unit) : ""));
+    Strings sums;
+    for (const Event& column : group.columns)
+      sums.push_back(quoted(column.name) + " " + figure(column.cost, column.unit));
+    if (!sums.empty()) write_line(fmt::format("In all: {}", fmt::join(sums, ", ")));
+    if (group.rows.empty()) return;
+    sink_.write("\n");
+    const TextTable table = table_of(group);
+    is_markdown_ ? table.write_markdown(sink_) : table.write(width_, sink_);
+    if (is_markdown_) sink_.write("\n");
+    if (group.rows_left_out > 0)
+      write_line(fmt::format("and {} more; --top 0 shows all", group.rows_left_out));
+  }
+
+  TextTable table_of(const ReportGroup& group) const {
+    std::string heading(name_of(to_internal(options_.by)));
+    heading[0] = static_cast<char>(std::toupper(heading[0]));
+    if (is_tree_) heading = options_.callees.empty() ? "Called by" : "Calls";
+    const bool has_binary = options_.by != By::thread && options_.by != By::binary;
+    const auto cells = [&](Strings all, const auto& beside) {
+      if (!has_binary) all.erase(all.begin() + 3);
+      for (size_t column = group.columns.size(); column-- > 0;)
+        all.insert(all.begin() + 3, beside(column));
+      return all;
+    };
+    TextTable table(cells({"Self", "Total", "Samples", "Binary", heading},
+                          [&](size_t column) { return group.columns[column].name; }),
+                    3 + group.columns.size());
+    const auto shown = options_.children || is_tree_ ? &SelfAndTotal::total : &SelfAndTotal::self;
+    for (const ReportRow& row : group.rows) {
+      table.add(cells({fmt::format("{:.2f}%", 100 * row.self_share),
+                       fmt::format("{:.2f}%", 100 * row.total_share),
+                       std::to_string((row.*shown).samples), row.binary, label_of(row)},
+                      [&](size_t column) {
+                        return figure(row.columns[column].*shown, group.columns[column].unit);
+                      }));
+    }
+    return table;
+  }
+
+  // The marks are perf's.
+  std::string label_of(const ReportRow& row) const {
+    constexpr auto kMarks = std::to_array<std::string_view>({"[.] ", "[k] ", "[j] ", ""});
+    constexpr uint32_t kDeepestIndent = 24;
+    return fmt::format("{}{:{}}{}{}{}{}", kMarks.at(static_cast<size_t>(row.kind)), "",
+                       std::min(row.depth, kDeepestIndent),
+                       row.depth > kDeepestIndent ? fmt::format("{}: ", row.depth) : "", row.name,
+                       row.qualifier.empty() ? "" : " (" + row.qualifier + ")",
+                       options_.by == By::function && row.is_inlined ? " (inlined)" : "");
+  }
+
+  const Report& report_;
+  const ReportOptions& options_;
+  size_t width_;
+  bool is_markdown_;
+  bool is_tree_;
+  Sink& sink_;
+};
+
+void write_totals(JsonWriter& json, const Report& report, const Cost& cost) {
+  json.member("event", report.event.name);
+  json.member("unit", report.event.unit);
+  json.member("samples", cost.samples);
+  json.member("period", cost.period);
+  json.member("by", name_of(to_internal(report.options.by)));
+}
+
+void write_row(JsonWriter& json, const ReportRow& row) {
+  json.member("name", row.name);
+  json.member("qualifier", or_null(row.qualifier));
+  json.member("binary", or_null(row.binary));
+  json.member("kernel", row.kind == ReportRow::Kind::kernel);
+  json.member("inlined", row.is_inlined);
+  json.member("file", or_null(row.file));
+  json.member("line", row.line != 0 ? std::optional(row.line) : std::nullopt);
+  json.member("depth", row.depth);
+  json.member("self_share", row.self_share);
+  json.member("self_samples", row.self.samples);
+  json.member("self_period", row.self.period);
+  json.member("total_share", row.total_share);
+  json.member("total_samples", row.total.samples);
+  json.member("total_period", row.total.period);
+  if (row.columns.empty()) return;
+  json.objects("columns", row.columns, [&](const SelfAndTotal& column) {
+    json.member("self_samples", column.self.samples);
+    json.member("self_period", column.self.period);
+    json.member("total_samples", column.total.samples);
+    json.member("total_period", column.total.period);
+  });
+}
+
+void write_group(JsonWriter& json, const Report& report, const ReportGroup& group) {
+  write_totals(json, report, group.cost);
+  if (!group.columns.empty()) {
+    json.objects("columns", group.columns, [&](const Event& column) {
+      json.member("name", column.name);
+      json.member("unit", column.unit);
+      json.member("samples", column.cost.samples);
+      json.member("period", column.cost.period);
+    });
+  }
+  json.objects("rows", group.rows, [&](const ReportRow& row) { write_row(json, row); });
+}
+
+void write_json(JsonWriter& json, const Report& report) {
+  if (report.options.group_by.empty()) return write_group(json, report, report.groups.at(0));
+  write_totals(json, report, report.event.cost);
+  json.member("group_by", report.options.group_by);
+  json.objects("groups", report.groups, [&](const ReportGroup& group) {
+    json.member("label", group.label);
+    write_group(json, report, group);
+  });
+}
+
+}  // namespace
+
+std::string to_text(const Report& report, const TextOptions& options) {
+  if (options.format == TextFormat::json)
+    return json_line([&](JsonWriter& json) { write_json(json, report); });
+  return written_text([&](Sink& sink) { ReportText(report, options, sink).write(); });
+}
+
+}  // namespace tconv::api

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/quality.h"
+#include "analysis/stack_advice.h"
+#include "base/diagnostic_text.h"
+#include "base/text.h"
+#include "profile_data.h"
+
+namespace tconv {
+namespace {
+
+constexpr size_t kMostFilesShown = 3;
+constexpr uint64_t kRarestCauseShown = 20;  // One stack in so many.
+
+std::string headline(const LoadedProfile& loaded, const Quality& quality) {
+  std::string line = count_of(quality.samples, "sample");
+  if (quality.samples == 0) return line;
+  line += " in " + count_of(loaded.profile.threads.size(), "thread");
+  // Without names, a stack that reaches main cannot be told from one that is cut.
+  if (loaded.profile.is_raw)
+    return line + ", not named; convert the output where the debug files are";
+  line += ", " + percent(quality.with_named_leaf, quality.samples) + " with names";
+  if (quality.ending(StackEnd::no_call_graph) == quality.samples) {
+    line += fmt::format(", no stacks ({})",
+                        stack_findings(quality, loaded.profile.captures).back().fix);
+  } else if (knows_stack_ends(loaded.profile.captures) && quality.ending(StackEnd::untold) == 0) {
+    line += ", " + percent(quality.ending(StackEnd::whole), quality.samples) + " with whole stacks";
+  }
+  if (quality.joined > 0) line += ", " + percent(quality.joined, quality.samples) + " joined";
+  return line;
+}
+
+// Those that are missing or mismatched, the ones in the most samples first.
+std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Quality& quality) {
+  std::vector<BinaryId> lacking = loaded.binaries.ids();
+  std::erase_if(lacking, [&](BinaryId id) { return !loaded.binaries[id].is_lacking(); });
+  std::ranges::stable_sort(lacking, std::greater{},
+                           [&](BinaryId id) { return quality.binaries[id].anywhere; });
+  return lacking;
+}
+
+// Options that gave nothing were probably misunderstood.
+void add_doubts(const LoadedProfile& loaded, std::span<const BinaryId> lacking,
+                const SearchOptions& given, std::vector<std::string>& lines) {
+  const auto& binaries = loaded.profile.binaries;
+  if (!given.elfs.empty() &&
+      std::ranges::count(loaded.binaries, kElfOption, &BinaryReport::options) == 0) {
+    lines.emplace_back(
+        "no sample lies in a file of --elf; for a raw dump check its @ADDRESS, and otherwise try "
+        "its folder with --debug-dir");
+  }
+  if (!given.vdsos.empty() && std::ranges::any_of(lacking, [&](BinaryId id) {
+        return binaries[id].kind() == BinaryKind::vdso;
+      })) {
+    lines.emplace_back("no file of --vdso is the recorded vdso");
+  }
+  const auto is_in_root = [&](BinaryId id) {
+    return binaries[id].kind() == BinaryKind::file && binaries[id].path.starts_with('/');
+  };
+  const auto was_seen = [&](BinaryId id) {
+    return is_in_root(id) && loaded.binaries[id].status != BinaryReport::Status::missing;
+  };
+  const auto worst = std::ranges::find_if(lacking, is_in_root);
+  if (!given.sysroots.empty() && worst != lacking.end() &&
+      std::ranges::none_of(binaries.ids(), was_seen)) {
+    lines.push_back(
+        fmt::format("no binary was found in --sysroot {}; give the folder that holds .{}, or "
+                    "search any layout with --debug-dir",
+                    given.sysroots.front(), binaries[*worst].path));
+  }
+}
+
+std::vector<std::string> summarize(const LoadedProfile& loaded, const SearchOptions& given) {
+  const Profile& profile = loaded.profile;
+  const Quality quality =
+      measure_quality(profile, std::ranges::any_of(loaded.binaries, &BinaryReport::is_lacking));
+  std::vector<std::string> lines = {headline(loaded, quality)};
+
+  for (const Diagnostic& each : loaded.diagnostics) {
+    if (!is_warning(each)) lines.push_back(message_of(each));
+  }
+
+  const std::vector<StackFinding> findings = stack_findings(quality, loaded.profile.captures);
+  for (const StackFinding& finding : std::span(findings).subspan(1)) {
+    if (finding.end == StackEnd::no_call_graph || finding.fix.empty() ||
+        __uint128_t{finding.samples} * kRarestCauseShown < quality.samples)
+      continue;
+    // Without names, main cannot be recognised.
+    if (finding.end == StackEnd::recorded_chain && 2 * quality.with_named_leaf < quality.samples)
+      continue;
+    lines.push_back(fmt::format("{} of stacks {}: {}", percent(finding.samples, quality.samples),
+                                finding.description, finding.fix));
+  }
+  const std::vector<BinaryId> lacking = lacking_binaries(loaded, quality);
+  for (const BinaryId id : std::span(lacking).first(std::min(lacking.size(), kMostFilesShown))) {
+    const Binary& binary = profile.binaries[id];
+    lines.push_back(fmt::format(
+        "{}: {}, in {} of samples; give it with {}",
+        loaded.binaries[id].status == BinaryReport::Status::unusable ? "unusable" : "missing",
+        binary.path, percent(quality.binaries[id].anywhere, quality.samples),
+        loaded.binaries[id].options));
+  }
+  if (lacking.size() > kMostFilesShown) {
+    lines.push_back(fmt::format("missing: {}; `tconv info` lists them",
+                                count_of(lacking.size() - kMostFilesShown, "more file")));
+  }
+  add_doubts(loaded, lacking, given, lines);
+  const auto unverified =
+      std::ranges::count(loaded.binaries, BinaryReport::Status::unverified, &BinaryReport::status);
+  if (unverified > 0) {
+    lines.push_back(fmt::format("{} matched by path alone; {}",
+                                count_of(static_cast<uint64_t>(unverified), "file"),
+                                build_id_advice(profile.captures)));
+  }
+  return lines;
+}
+
+}  // namespace
+
+api::Strings api::Profile::summary() const {
+  return summarize(data_->loaded, data_->settings.search);
+}
+
+}  // namespace tconv

@@ -1,0 +1,175 @@
+// tconv._core: the calls of tconv/api.h. The package gives them their Python form.
+#include "bindings.h"
+#include "waiting.h"
+
+namespace tconv::python {
+namespace {
+
+using api::Control;
+using api::Profile;
+
+void raise(const char* type, const std::exception& error) {
+  PyErr_SetObject(py::module_::import("tconv.errors").attr(type).ptr(),
+                  text_of(error.what()).ptr());
+}
+
+void translate(
+    std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11's type.
+  try {
+    if (thrown) std::rethrow_exception(thrown);
+  } catch (const api::UsageError& error) {
+    raise("UsageError", error);
+  } catch (const Failure& error) {
+    raise("Error", error);
+  }
+}
+
+api::TextFormat text_format(const std::string& name) {
+  using enum api::TextFormat;
+  return name == "json" ? json : name == "markdown" ? markdown : plain;
+}
+
+template <class Result>
+py::class_<Result> bind_result(py::module_& module, const char* name) {
+  return py::class_<Result>(module, name)
+      .def("text",
+           [](const Result& result, const std::string& format) {
+             return text_of(api::to_text(result, {text_format(format)}));
+           })
+      .def("diagnostics", [](const Result& result) { return to_python(result.diagnostics); });
+}
+
+// Of a profile or a diff.
+template <class Shown>
+void bind_writing(py::class_<Shown>& type) {
+  type.def("write", [](const Shown& shown, py::handle outputs, py::handle options) {
+    return to_python(
+        wait_for([shown, files = from_python<std::vector<api::Output>>(outputs),
+                  style = from_python<api::WriteOptions>(options)](const Control& control) {
+          api::Outputs opened(files);
+          opened.write(shown, style, control);
+          if constexpr (std::is_same_v<Shown, Profile>) return opened.diagnostics_for(shown);
+          return api::Diagnostics();
+        }));
+  });
+  type.def("to_bytes", [](const Shown& shown, const std::string& format, py::handle options) {
+    return py::bytes(wait_for([shown, format, style = from_python<api::WriteOptions>(options)](
+                                  const Control&) { return api::to_bytes(shown, format, style); }));
+  });
+}
+
+void bind_profile(py::module_& module) {
+  py::class_<Profile> type(module, "Profile");
+  type.def("is_raw", &Profile::is_raw)
+      .def("capture_count", &Profile::capture_count)
+      .def("events", [](const Profile& profile) { return to_python(profile.events()); })
+      .def("diagnostics", [](const Profile& profile) { return to_python(profile.diagnostics()); })
+      .def("missing_files",
+           [](const Profile& profile) { return to_python(profile.missing_files()); })
+      .def("summary",
+           [](const Profile& profile) {
+             return to_python(wait_for([profile](const Control&) { return profile.summary(); }));
+           })
+      .def("info",
+           [](const Profile& profile) {
+             return text_of(wait_for(
+                 [profile](const Control&) { return profile.info(api::TextFormat::json); }));
+           })
+      .def("to_snapshot", [](const Profile& profile) {
+        return py::bytes(wait_for([profile](const Control&) { return api::to_snapshot(profile); }));
+      });
+  bind_writing(type);
+  module.def("from_snapshot", [](const std::string& bytes) {
+    return wait_for([bytes](const Control&) { return api::from_snapshot(bytes); });
+  });
+}
+
+void bind_stages(py::module_& module) {
+  module.def("load", [](py::handle inputs, py::handle options, bool names, unsigned jobs,
+                        const py::object& progress) {
+    return wait_for(
+        [names, all = from_python<api::Inputs>(inputs),
+         load = from_python<api::LoadOptions>(options)](const Control& control) {
+          return (names ? api::load : api::import_captures)(all, load, control);
+        },
+        {jobs}, progress);
+  });
+  module.def("import_batch",
+             [](py::handle inputs, py::handle options, bool sets_parts_aside, unsigned jobs) {
+               const api::Batch batch = wait_for(
+                   [=, all = from_python<api::Inputs>(inputs),
+                    load = from_python<api::LoadOptions>(options)](const Control& control) {
+                     return api::import_batch(all, load, sets_parts_aside, control);
+                   },
+                   {jobs});
+               return py::make_tuple(batch.raw, to_python(batch.parts));
+             });
+  module.def("merge", [](py::handle profiles) {
+    return wait_for([all = from_python<std::vector<Profile>>(profiles, "a profile")](
+                        const Control&) { return api::merge(all); });
+  });
+  module.def("name", [](const Profile& raw, py::handle options, unsigned jobs) {
+    return wait_for([raw, load = from_python<api::LoadOptions>(options)](
+                        const Control& control) { return api::name(raw, load, control); },
+                    {jobs});
+  });
+  module.def("select", [](const Profile& profile, py::handle filter) {
+    return wait_for([profile, chosen = from_python<api::Filter>(filter)](const Control&) {
+      return api::select(profile, chosen);
+    });
+  });
+  module.def("refuse_clashes", [](py::handle outputs, py::handle inputs) {
+    api::refuse_clashes(from_python<api::Strings>(outputs), from_python<api::Strings>(inputs));
+  });
+}
+
+void bind_analyses(py::module_& module) {
+  bind_result<api::Report>(module, "Report");
+  bind_result<api::Annotations>(module, "Annotations");
+  auto diff = bind_result<api::Diff>(module, "Diff");
+  diff.def("limits", [](const api::Diff& result) { return to_python(result.limits); });
+  bind_writing(diff);
+  module.def("report", [](const Profile& profile, py::handle options) {
+    return wait_for([profile, chosen = from_python<api::ReportOptions>(options)](const Control&) {
+      return api::report(profile, chosen);
+    });
+  });
+  module.def("diff", [](const Profile& before, const Profile& after, py::handle options) {
+    return wait_for([before, after, chosen = from_python<api::DiffOptions>(options)](
+                        const Control&) { return api::diff(before, after, chosen); });
+  });
+  module.def("annotate", [](const Profile& profile, py::handle options) {
+    return wait_for(
+        [profile, chosen = from_python<api::AnnotateOptions>(options)](const Control& control) {
+          return api::annotate(profile, chosen, control);
+        });
+  });
+  module.def("find_sources", [](const Profile& profile, py::handle folders) {
+    return to_python(wait_for([profile, all = from_python<api::Strings>(folders)](const Control&) {
+      return api::find_sources(profile, all);
+    }));
+  });
+  module.def("symbolize", [](py::handle binary, py::handle addresses, py::handle options) {
+    return to_python(
+        wait_for([path = from_python<std::string>(binary),
+                  all = from_python<std::vector<uint64_t>>(addresses, "an address"),
+                  chosen = from_python<api::SymbolizeOptions>(options)](const Control& control) {
+          return api::symbolize(path, all, chosen, control);
+        }));
+  });
+}
+
+}  // namespace
+}  // namespace tconv::python
+
+PYBIND11_MODULE(_core, module) {
+  using namespace tconv::python;
+  py::register_local_exception_translator(translate);
+  module.attr("version") = TCONV_VERSION;
+  module.def("default_cache", [] { return to_python(tconv::api::default_cache()); });
+  bind_profile(module);
+  bind_stages(module);
+  bind_analyses(module);
+  bind_columns(module);
+  bind_command(module);
+}

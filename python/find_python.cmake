@@ -1,0 +1,36 @@
+# Sets TCONV_HAS_PYTHON if the Python package is wanted and can be built. A sanitized module would need a
+# sanitized interpreter.
+set(TCONV_HAS_PYTHON OFF)
+if(NOT TCONV_BUILD_PYTHON OR TCONV_SANITIZERS OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+# Of several interpreters, the one that can run tconv-fleet.
+function(has_dask result python)
+  execute_process(COMMAND ${python} -c "import importlib.util as u; exit(not u.find_spec('distributed'))"
+                  RESULT_VARIABLE lacks_it OUTPUT_QUIET ERROR_QUIET)
+  if(lacks_it)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+if(NOT Python3_EXECUTABLE)
+  find_program(PYTHON_WITH_DASK python3 VALIDATOR has_dask NO_CACHE)
+  if(PYTHON_WITH_DASK)
+    set(Python3_EXECUTABLE ${PYTHON_WITH_DASK})
+  endif()
+endif()
+
+set(NEED REQUIRED)
+if(TCONV_BUILD_PYTHON STREQUAL AUTO)
+  set(NEED QUIET)
+endif()
+find_package(Python3 3.10 ${NEED} COMPONENTS Interpreter Development.Module)
+if(Python3_FOUND)
+  set(PYBIND11_NOPYTHON ON)
+  find_package(pybind11 2.10 ${NEED} CONFIG)
+endif()
+if(pybind11_FOUND)
+  set(TCONV_HAS_PYTHON ON)
+else()
+  message(STATUS "Leaving out the Python package and tconv-fleet: they need Python's headers and pybind11")
+endif()

@@ -1,0 +1,1 @@
+"""tconv-fleet: tconv's commands, with their inputs imported on a Dask cluster."""

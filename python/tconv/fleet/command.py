@@ -1,0 +1,126 @@
+"""The program tconv-fleet. tconv's own code parses its options, names, writes and sums up."""
+from __future__ import annotations
+
+import argparse
+import importlib.util
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import FrameType
+
+from .. import _core
+from ..errors import Error, UsageError
+from ..options import Struct
+from .listing import LocalFiles, list_sources
+
+UNUSABLE_FILE, WRONG_USAGE = 1, 2
+DESCRIPTION = """Converts many captures on a Dask cluster, with the result of one tconv call.
+
+An INPUT is a file, a folder, a glob, an fsspec URL, or @FILE for those that a file lists.
+It takes tconv's options, and its commands report, annotate, diff and info: see tconv --help.
+
+  tconv-fleet captures --sysroot rootfs --labels path -o fleet.pb.gz
+  tconv-fleet diff captures/version=1.2 --to captures/version=1.3 --sysroot rootfs"""
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"takes a number above zero; not {text!r}")
+    return int(text)
+
+
+def _parse(arguments: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
+    parser = argparse.ArgumentParser("tconv-fleet", "%(prog)s [COMMAND] INPUT... -o OUTPUT [OPTION]...", DESCRIPTION,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False)
+    parser.add_argument("--scheduler", metavar="ADDRESS",
+                        help="your cluster's scheduler, or its file (default: a new cluster on this machine)")
+    parser.add_argument("--workers", metavar="N", type=_count,
+                        help="the size of that new cluster (default: one for each processor)")
+    parser.add_argument("--batch-size", metavar="N", type=_count,
+                        help="the inputs of one task (default: up to 500, and fewer to keep all workers busy)")
+    parser.add_argument("--version", action="version", version=f"tconv-fleet {_core.version}")
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    own, others = parser.parse_known_args(arguments[:end])
+    return own, [*others, *arguments[end:]]
+
+
+def _named_files(options: Struct) -> list[str]:
+    files = options["files"]
+    return [*files["sysroots"], *files["debug_dirs"], *files["vdsos"], files["kallsyms"], files["vmlinux"],
+            files["attr"], files["cache"]["folder"], *(each["path"] for each in files["elfs"] + files["maps"])]
+
+
+def _for_workers(options: Struct, base: str) -> Struct:
+    """Workers only unwind, which takes no cache."""
+    def placed(path: str) -> str:
+        return os.path.join(base, path) if path else path
+
+    files = options["files"]
+    return {**options, "files": {
+        **files, "cache": {},
+        **{key: placed(files[key]) for key in ("kallsyms", "vmlinux", "attr")},
+        **{key: list(map(placed, files[key])) for key in ("sysroots", "debug_dirs", "vdsos")},
+        **{key: [{**each, "path": placed(each["path"])} for each in files[key]] for key in ("elfs", "maps")}}}
+
+
+def _import_sides(command: _core.Command, own: argparse.Namespace, typed: Sequence[str]) -> list[_core.Profile]:
+    # A cluster of our own starts in this folder. The user's does not.
+    base = os.getcwd() if own.scheduler else ""
+    lists = [word[1:] for word in typed if word.startswith("@")]
+    sides = [(list_sources(words, LocalFiles([*command.outputs(), *lists, *_named_files(options)], base), set(typed)),
+              _for_workers(options, base)) for words, options in command.sides()]
+    if not importlib.util.find_spec("distributed"):
+        raise Error(f"Dask is not installed for {sys.executable}; install python3-distributed, or with pip or conda "
+                    "the package distributed")
+    from .cluster import local_cluster, users_cluster
+    from .importing import Importer
+
+    command.show_progress(None)
+    workers = own.workers or min(len(os.sched_getaffinity(0)), max(len(sources) for sources, _ in sides))
+    with users_cluster(own.scheduler) if own.scheduler else local_cluster(workers) as client:
+        if own.scheduler and own.workers:
+            command.warning("--workers is for a new cluster, and does nothing with --scheduler")
+        if not client.nthreads():
+            command.warning(f"{own.scheduler} has no workers yet; waiting for some")
+        importer = Importer(client, command.jobs() or 1, own.batch_size, command.show_progress)
+        return [importer.run(sources, options) for sources, options in sides]
+
+
+def _run(arguments: Sequence[str]) -> int:
+    own, others = _parse(arguments)
+    command = _core.Command(others)
+    if command.status() != 0:
+        return command.status()
+    try:
+        return command.finish(_import_sides(command, own, others) if command.sides() else [])
+    except (Error, OSError) as error:
+        command.error(str(error))
+        return WRONG_USAGE if isinstance(error, UsageError) else UNUSABLE_FILE
+    except Exception as error:  # Dask raises what a worker or the scheduler has raised.
+        command.error(f"the cluster failed: {type(error).__name__}: {error}; check that the scheduler and every "
+                      f"worker have the Python package tconv {_core.version}")
+        return UNUSABLE_FILE
+    finally:
+        command.stop_progress()
+
+
+class _Ended(KeyboardInterrupt):
+    """By the signal that is its argument."""
+
+
+def _end(number: int, _frame: FrameType | None) -> None:
+    raise _Ended(number)
+
+
+def main() -> int:
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _end)
+    try:
+        return _run(sys.argv[1:])
+    except _Ended as ended:  # The cluster has been closed by now.
+        ending: int = ended.args[0]
+    signal.signal(ending, signal.SIG_DFL)
+    signal.raise_signal(ending)
+    return 128 + ending

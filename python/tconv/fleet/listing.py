@@ -1,0 +1,171 @@
+"""From files, folders, globs and URLs to the captures that they stand for, in an order that is always the same."""
+from __future__ import annotations
+
+import collections
+import glob
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from ..errors import Error, UsageError
+from .sources import JIT_COMPANION, RING_COMPANION, Source
+
+BUNDLE_INDEX = "tconv-bundle.txt"
+NOTHING_THERE = "holds no files"
+
+
+def is_companion(name: str) -> bool:
+    return bool(RING_COMPANION.fullmatch(name) or JIT_COMPANION.fullmatch(name))
+
+
+def is_perf_folder(names: Collection[str]) -> bool:
+    """perf record writes one for --threads and --kcore."""
+    return "data" in names and all(re.fullmatch(r"data(\.\d+)?|kcore_dir", name) or name.startswith(".")
+                                   or is_companion(name) for name in names)
+
+
+def identity(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+class LocalFiles:
+    def __init__(self, no_captures: Iterable[str], base: str) -> None:
+        """`no_captures` are left out of folders and globs. `base` is what workers need before a relative path."""
+        self._no_captures = {identity(path) for path in no_captures} - {None}
+        self._base = base
+
+    def expand(self, word: str) -> Iterator[Source]:
+        if word == "-" or (os.path.exists(word) and (Path(word).is_fifo() or Path(word).is_socket())):
+            raise UsageError(f"{word}: workers cannot read a pipe; save it to a file, or give it to tconv")
+        if os.path.isdir(word):
+            found = self._walk(word, frozenset())
+        elif not os.path.lexists(word) and glob.escape(word) != word:
+            found = self._glob(word)
+        else:
+            found = iter([self._source(word)])
+        yield next(found, self._source(word, NOTHING_THERE if os.path.isdir(word) else "matches no file"))
+        yield from found
+
+    def _source(self, path: str, problem: str = "") -> Source:
+        return Source(path, os.path.join(self._base, path) if self._base else path, problem=problem)
+
+    def _glob(self, pattern: str) -> Iterator[Source]:
+        walked: set[str] = set()
+        for path in sorted(set(glob.iglob(pattern, recursive=True))):
+            # "**" matches a folder and what is in it.
+            if os.path.dirname(path.rstrip("/")) not in walked:
+                yield from self._found(path, frozenset())
+            walked.add(path.rstrip("/"))
+
+    def _found(self, path: str, above: frozenset[object]) -> Iterator[Source]:
+        if identity(path) in self._no_captures:
+            return
+        if os.path.isdir(path):
+            yield from self._walk(path, above)
+        elif not is_companion(os.path.basename(path)):
+            is_special = os.path.exists(path) and not os.path.isfile(path)
+            yield self._source(path, "is not a regular file" if is_special else "")
+
+    def _walk(self, folder: str, above: frozenset[object]) -> Iterator[Source]:
+        if identity(folder) in above:  # A link leads back up.
+            return
+        try:
+            names = sorted(os.listdir(folder))
+        except OSError as error:
+            yield self._source(folder, f"cannot list it: {error.strerror}")
+            return
+        if BUNDLE_INDEX in names or (is_perf_folder(names) and os.path.isfile(os.path.join(folder, "data"))):
+            yield self._source(folder)
+            return
+        above |= {identity(folder)}
+        for name in names:
+            if not name.startswith("."):
+                yield from self._found(os.path.join(folder, name), above)
+
+
+class RemoteFiles:
+    """What one fsspec URL stands for."""
+
+    def __init__(self, url: str) -> None:
+        import fsspec
+        self._url = url
+        self._filesystem, self._path = fsspec.core.url_to_fs(url)
+        self._files: dict[str, set[str]] = collections.defaultdict(set)
+        self._folders: dict[str, set[str]] = collections.defaultdict(set)
+
+    def expand(self, may_ask: bool) -> list[Source]:
+        """Unless it `may_ask` the server, only a URL that ends in a slash is a folder."""
+        filesystem, path = self._filesystem, self._path
+        if "*" in path:
+            matches = filesystem.glob(path, detail=True)
+            folders = {each.rstrip("/") for each, entry in matches.items() if entry["type"] == "directory"}
+            sources = []
+            for each in sorted(each.rstrip("/") for each in matches):
+                if posixpath.dirname(each) not in folders:
+                    sources += self._in_folder(each) if each in folders else self._matched(each)
+            return sources or [Source(self._url, "", problem="matches no file")]
+        if self._url.partition("::")[0].endswith("/") or (may_ask and not filesystem.isfile(path)
+                                                          and filesystem.isdir(path)):
+            return self._in_folder(path.rstrip("/")) or [Source(self._url, "", problem=NOTHING_THERE)]
+        return [Source(self._name_of(path) if "::" in self._url else self._url, path, filesystem)]
+
+    def _name_of(self, path: str) -> str:
+        archive = self._url.partition("::")[2]
+        return f"{archive}/{path}" if archive else str(self._filesystem.unstrip_protocol(path))
+
+    def _matched(self, path: str) -> list[Source]:
+        name = posixpath.basename(path)
+        if is_companion(name) or name.startswith("."):
+            return []
+        return [Source(self._name_of(path), path, self._filesystem)]
+
+    def _in_folder(self, top: str) -> list[Source]:
+        # One request lists a whole tree of an object store.
+        for path in self._filesystem.find(top + "/" if top else top):
+            folder, name = posixpath.split(path)
+            self._files[folder].add(name)
+            while len(folder) > len(top):
+                folder, name = posixpath.split(folder)
+                self._folders[folder].add(name)
+        return list(self._walk(top))
+
+    def _walk(self, folder: str) -> Iterator[Source]:
+        files, folders = self._files[folder], self._folders[folder]
+        companions = tuple(sorted(filter(is_companion, files)))
+        if BUNDLE_INDEX in files:
+            yield Source(self._name_of(folder), "", problem="is a bundle, which must be a local folder; copy it here")
+        elif "data" in files and is_perf_folder(files | folders):
+            parts = sorted(name for name in files if name.startswith("data."))
+            if "kallsyms" in self._files[posixpath.join(folder, "kcore_dir")]:
+                parts.append("kcore_dir/kallsyms")
+            path = posixpath.join(folder, "data")
+            yield Source(self._name_of(path), path, self._filesystem, (*companions, *parts))
+        else:
+            for name in sorted(name for name in files | folders if name and not name.startswith(".")):
+                path = posixpath.join(folder, name)
+                if name in folders:
+                    yield from self._walk(path)
+                if name in files and not is_companion(name):
+                    yield Source(self._name_of(path), path, self._filesystem, companions)
+
+
+def list_sources(words: Iterable[str], local: LocalFiles, typed: Collection[str]) -> list[Source]:
+    """`typed` are the words of the command line. A list of a million URLs must not cost as many requests."""
+    sources: list[Source] = []
+    for word in words:
+        if not re.match(r"[\w+:-]+://", word) or os.path.lexists(word):
+            sources += local.expand(word)
+            continue
+        try:
+            sources += RemoteFiles(word).expand(may_ask=word in typed)
+        except FileNotFoundError:
+            sources.append(Source(word, "", problem="cannot list it: No such file or directory"))
+        except Exception as error:  # Each kind of file system has its own.
+            raise Error(f"{word}: cannot list it: {error}") from error
+    return sources

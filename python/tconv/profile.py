@@ -1,0 +1,192 @@
+"""Loading profiles, and asking them questions."""
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _core, tables
+from .errors import Diagnostic, UsageError, diagnostics_in, warn_of
+from .notebook import in_frame
+from .options import (By, FilterOptions, LoadOptions, NameOptions, Path, Paths, Texts, Weight, listed, load_options,
+                      paths_in, renames_in)
+from .results import Annotations, Diff, Report
+
+if TYPE_CHECKING:
+    import pandas
+    from numpy.typing import NDArray
+    from typing_extensions import Unpack
+
+
+class Event(NamedTuple):
+    name: str
+    unit: str  # Of its periods.
+    samples: int
+    period: int
+
+
+class Profile:
+    """Samples with their call stacks. It never changes. load() makes one."""
+
+    def __init__(self, core: _core.Profile, inputs: Iterable[str] = ()) -> None:
+        self._core = core
+        self._inputs = list(inputs)  # Which no output may overwrite.
+
+    @property
+    def is_raw(self) -> bool:
+        return self._core.is_raw()
+
+    @property
+    def events(self) -> list[Event]:
+        """The first is the one that reports show."""
+        return [Event(**each) for each in self._core.events()]
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """What was lost, damaged, left out or not found."""
+        return diagnostics_in(self._core.diagnostics() + self._core.missing_files())
+
+    def info(self) -> dict[str, Any]:
+        """What `tconv info --json` prints."""
+        return dict(json.loads(self._core.info()))
+
+    @cached_property
+    def samples(self) -> pandas.DataFrame:
+        """A row for the samples that are alike in all but their time, with a column for each label."""
+        return tables.as_frame(tables.columns_of(self._core, "samples"))
+
+    @cached_property
+    def stacks(self) -> pandas.DataFrame:
+        """A frame, and the stack of its callers, which is -1 at the root."""
+        return tables.as_frame(tables.columns_of(self._core, "stacks"))
+
+    @cached_property
+    def frames(self) -> pandas.DataFrame:
+        """A row for each address's function, and for each that is inlined there."""
+        return tables.as_frame(tables.columns_of(self._core, "frames"))
+
+    @cached_property
+    def timeline(self) -> pandas.DataFrame:
+        """Each sample's nanoseconds from its capture's first, and its row of `samples`."""
+        return tables.as_frame(tables.columns_of(self._core, "timeline"))
+
+    def columns(self, table: tables.Table = "samples") -> dict[str, NDArray[Any]]:
+        """One of those four tables as NumPy arrays. It needs no pandas."""
+        return tables.as_arrays(tables.columns_of(self._core, table))
+
+    def select(self, **filters: Unpack[FilterOptions]) -> Profile:
+        """The samples that pass the filters."""
+        chosen = Profile(_core.select(self._core, load_options(filters, FilterOptions)["filter"]), self._inputs)
+        warn_of(chosen._news_since([self]))
+        return chosen
+
+    def name(self, *, jobs: int = 0, **options: Unpack[NameOptions]) -> Profile:
+        """Gives a raw profile its functions, lines and inline frames."""
+        named = Profile(_core.name(self._core, load_options(options, NameOptions), jobs), self._inputs)
+        warn_of(named._news_since([self]))
+        return named
+
+    def report(self, *, by: By = "function", group_by: str = "", children: bool = False, callers: str = "",
+               callees: str = "", top: int = 0, weight: Weight = "period", all_events: bool = False,
+               rename: Mapping[str, str] | None = None) -> Report:
+        """Where the cost lies. With a `top` of zero, it has every row."""
+        report = Report(_core.report(self._core, {
+            "by": by, "group_by": group_by, "children": children, "callers": callers, "callees": callees, "top": top,
+            "weight": weight, "all_events": all_events, "renames": renames_in(rename)}))
+        warn_of(report.diagnostics)
+        return report
+
+    def diff(self, after: Profile, *, by: By = "function", group_by: str = "", children: bool = False,
+             normalize: bool = False, top: int | None = None, weight: Weight = "period",
+             rename: Mapping[str, str] | None = None, fail_above: float | None = None, gate: Texts = (),
+             gate_whole: bool = False, gate_ignore: Texts = ()) -> Diff:
+        """What changed from this profile to a later one. Each capture of a side is one run."""
+        limits = {"fail_above": fail_above, "whole": gate_whole, "names": listed(gate), "ignored": listed(gate_ignore)}
+        if fail_above is None and any(limits.values()):
+            raise UsageError("gate, gate_whole and gate_ignore need fail_above")
+        diff = Diff(_core.diff(self._core, after._core, {
+            "by": by, "group_by": group_by, "children": children, "normalize": normalize, "top": top, "weight": weight,
+            "renames": renames_in(rename), "gate": None if fail_above is None else limits}))
+        warn_of(diff.diagnostics)
+        return diff
+
+    def annotate(self, function: Texts = (), *, source_dir: Paths = (), top: int = 3, weight: Weight = "period",
+                 unfold: bool = False) -> Annotations:
+        """The cost by line and by instruction of those functions, or else of the `top` hottest."""
+        annotations = Annotations(_core.annotate(self._core, {
+            "functions": listed(function), "source_dirs": paths_in(source_dir), "top": top, "weight": weight,
+            "unfold": unfold}))
+        warn_of(annotations.diagnostics)
+        return annotations
+
+    def write(self, *paths: Path, format: str = "", weight: Weight = "period", lines: bool = False,
+              annotate: bool = False, function_starts: bool = False, embed_source: Paths = ()) -> None:
+        """Writes each file in the format that its name tells. `embed_source` gives folders of source files."""
+        if not paths:
+            raise UsageError("give a file to write, such as profile.pb.gz")
+        _core.refuse_clashes(paths_in(paths), self._inputs)
+        options = {"weight": weight, "lines": lines, "annotate": annotate, "function_starts": function_starts}
+        if folders := paths_in(embed_source):
+            sources = _core.find_sources(self._core, folders)
+            warn_of(diagnostics_in(sources["diagnostics"]))
+            options["sources"] = sources["texts"]
+        outputs = [{"path": path, "format": format} for path in paths_in(paths)]
+        warn_of(diagnostics_in(self._core.write(outputs, options)))
+
+    def __add__(self, other: Profile) -> Profile:
+        return merge([self, other]) if isinstance(other, Profile) else NotImplemented
+
+    def __radd__(self, zero: int) -> Profile:
+        """For sum()."""
+        if zero != 0:
+            return NotImplemented
+        return self
+
+    def __getstate__(self) -> bytes:
+        return self._core.to_snapshot()
+
+    def __setstate__(self, snapshot: bytes) -> None:
+        self._core = _core.from_snapshot(snapshot)
+        self._inputs = []
+
+    def __repr__(self) -> str:
+        return f"<tconv.Profile: {self._core.summary()[0]}>"
+
+    def _repr_html_(self) -> str:
+        return in_frame(self._core.to_bytes("html", {}))
+
+    def _news_since(self, earlier: Iterable[Profile]) -> list[Diagnostic]:
+        told = {diagnostic for profile in earlier for diagnostic in profile.diagnostics}
+        return [each for each in self.diagnostics if each not in told]
+
+
+def load(paths: Paths, *, symbols: bool = True, jobs: int = 0,
+         progress: Callable[[str, float | None], object] | None = None, **options: Unpack[LoadOptions]) -> Profile:
+    """Reads, unwinds, merges and names captures. An unusable one is left out with a warning.
+
+    The options are the program's. Where that lets one be repeated, give one value or a list.
+      Files:    sysroot, debug_dir, kallsyms, vmlinux, vdso, debuginfod, elf, maps, attr, arch, cache
+      Filters:  event, comm, pid, tid, cpu, time=(FROM, TO), where={KEY: VALUE}, focus, ignore, hide
+      Others:   label={KEY: VALUE}, labels, names, inline, off_cpu, join_stacks
+
+    symbols=False gives a raw profile. timeline=False forgets each sample's time, which saves memory.
+    `progress` is given a stage's name and the share of it that is done, if that is known.
+    """
+    inputs = paths_in(paths)
+    chosen = load_options(options, LoadOptions)
+    if not symbols and any(chosen["filter"][key] for key in ("focus", "ignore", "hide")):
+        raise UsageError("focus, ignore and hide need names; give them to select() after name()")
+    core = _core.load([{"path": path} for path in inputs], chosen, symbols, jobs, progress)
+    profile = Profile(core, map(os.path.abspath, inputs))
+    warn_of(profile.diagnostics)
+    return profile
+
+
+def merge(profiles: Iterable[Profile]) -> Profile:
+    """Adds profiles up, as + does. All must be raw, or all named."""
+    parts = list(profiles)
+    merged = Profile(_core.merge([each._core for each in parts]), [path for each in parts for path in each._inputs])
+    warn_of(merged._news_since(parts))
+    return merged
