@@ -83,7 +83,7 @@ class Diff(Case):
     def test_says_what_it_could_have_seen(self):
         result = tconv("diff", self.sides[0], "--to", self.sides[0], "--fail-above", 0)
         self.assertEqual(result.returncode, 0)
-        self.assertRegex(result.stdout.decode(), r"None of 3 .* a change of 1\.\d% in the dearest, same")
+        self.assertRegex(result.stdout.decode(), r"None of 3 .* a change of 1\.\d% in the most expensive, same")
 
     def test_warns_of_a_binary_that_only_one_side_names(self):
         named = self.folder / "named.pb"

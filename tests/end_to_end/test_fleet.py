@@ -47,6 +47,8 @@ class DiesOnce(WorkerPlugin):
 
 
 class FleetCase(Case):
+    maxDiff = None
+
     def fleet(self, *arguments, is_own_cluster=False):
         cluster = ["--workers", "2"] if is_own_cluster else ["--scheduler", self.client.scheduler.address]
         return subprocess.run([FLEET, *map(str, arguments), *cluster], capture_output=True, text=True, cwd=self.folder,

@@ -20,10 +20,16 @@ LOCAL_SETTINGS: dict[str, object] = {
 }
 
 
+def _silence_logs() -> None:
+    """Dask logs timeouts and lost workers that it recovers from. What it cannot recover from, it raises."""
+    for name in "distributed", "asyncio", "tornado":
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+
+
 @contextlib.contextmanager
 def local_cluster(workers: int) -> Iterator[Client]:
     """It listens on loopback only. Its workers have no memory limit, as tconv has none."""
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    _silence_logs()
     with (tempfile.TemporaryDirectory(prefix="tconv-fleet-") as scratch,
           dask.config.set({**LOCAL_SETTINGS, "temporary-directory": scratch}),
           LocalCluster(n_workers=workers, threads_per_worker=1, host=LOOPBACK, dashboard_address=None,
@@ -36,7 +42,7 @@ def local_cluster(workers: int) -> Iterator[Client]:
 @contextlib.contextmanager
 def users_cluster(scheduler: str) -> Iterator[Client]:
     """By its scheduler's address, or by the file that that has written."""
-    logging.getLogger("distributed").setLevel(logging.ERROR)
+    _silence_logs()
     try:
         client = Client(set_as_default=False,
                         **{"scheduler_file" if os.path.isfile(scheduler) else "address": scheduler})
