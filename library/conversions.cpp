@@ -90,6 +90,7 @@ tconv::LoadOptions to_internal(const LoadOptions& options) {
   load.reading = import_options_of(options);
   load.naming = {static_cast<tconv::NameStyle>(options.names), options.inline_frames};
   load.frames = frame_filter_of(options.filter);
+  load.bundles = files.bundles;
   load.keeps_store = options.keep.open_files;
   return load;
 }

@@ -126,6 +126,10 @@ Profile select(const Profile& profile, const Filter& filter) {
   if (filter.from || filter.to) throw UsageError("--time can be given only when loading");
   if (profile.is_raw() && !frames.empty())
     throw UsageError("--focus, --ignore and --hide need names; name the profile first");
+  if (samples.asks_for_off_cpu() && std::ranges::none_of(profile.events(), [](const Event& each) {
+        return each.name == off_cpu_event().name || each.name == wall_clock_event().name;
+      }))
+    throw UsageError("the profile has no sleeps; load it with --off-cpu");
   if (!filter.pids.empty()) require_label(settings, label_key::kPid);
   if (!filter.tids.empty()) require_label(settings, label_key::kTid);
   if (!filter.cpus.empty()) require_label(settings, label_key::kCpu);

@@ -123,8 +123,20 @@ size_t add_inputs_to_bundle(const std::string& directory, std::span<const InputS
       std::ranges::count(BundleIndex::read(directory).inputs, "capture", &BundledInput::kind));
 }
 
-OpenedInputs open_bundles(std::span<const InputSource> inputs, DumpOptions& dumps) {
+OpenedInputs open_bundles(std::span<const InputSource> inputs, DumpOptions& dumps,
+                          std::span<const std::string> all_batches) {
   OpenedInputs opened;
+  std::set<std::string> roots;
+  const auto take_files = [&](const std::string& root) {
+    if (!roots.insert(root).second) return;
+    for (const BundledInput& input : BundleIndex::read(root).inputs) {
+      const std::string path = resolve_in_root(root, input.path);
+      if (input.kind == "elf") opened.notes.bundled_elfs.push_back(path);
+      add_option(input, path, dumps);
+    }
+    opened.notes.bundles.push_back(root);
+  };
+  std::ranges::for_each(all_batches, take_files);
   for (size_t position = 0; position < inputs.size(); ++position) {
     const auto add = [&](InputSource source) {
       opened.inputs.push_back(std::move(source));
@@ -140,13 +152,11 @@ OpenedInputs open_bundles(std::span<const InputSource> inputs, DumpOptions& dump
     const auto* renamed = std::get_if<RenamedFile>(&inputs[position]);
     const size_t known = opened.inputs.size();
     for (const BundledInput& input : BundleIndex::read(*root).inputs) {
+      if (input.kind != "capture") continue;
       const std::string path = resolve_in_root(*root, input.path);
-      if (input.kind == "capture")
-        renamed != nullptr ? add(RenamedFile{path, renamed->name + input.path}) : add(path);
-      if (input.kind == "elf") opened.notes.bundled_elfs.push_back(path);
-      add_option(input, path, dumps);
+      renamed != nullptr ? add(RenamedFile{path, renamed->name + input.path}) : add(path);
     }
-    opened.notes.bundles.push_back(*root);
+    take_files(*root);
     if (opened.inputs.size() > known) continue;
     add(Error(*root,
               "is a bundle without captures; make it with --with-captures, or give "

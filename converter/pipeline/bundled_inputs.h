@@ -16,7 +16,9 @@ struct OpenedInputs {
   ImportNotes notes;
 };
 
-// Puts its captures in the place of each bundle, and adds to `dumps` what they need.
-OpenedInputs open_bundles(std::span<const InputSource> inputs, DumpOptions& dumps);
+// Puts its captures in the place of each bundle, and adds to `dumps` what they need. The bundles of
+// `all_batches` come first, and supply only their files.
+OpenedInputs open_bundles(std::span<const InputSource> inputs, DumpOptions& dumps,
+                          std::span<const std::string> all_batches = {});
 
 }  // namespace tconv

@@ -21,7 +21,7 @@ struct ImportedWithStore : ImportedInputs {
 ImportedWithStore import_all(std::span<const InputSource> given, LoadOptions options,
                              ThreadPool& pool, std::vector<CapturePart>* parts) {
   ImportOptions reading = options.reading;
-  const OpenedInputs opened = open_bundles(given, reading.dumps);
+  const OpenedInputs opened = open_bundles(given, reading.dumps, options.bundles);
   reading.name_style = options.naming.style;
   reading.is_for_bundle = options.keeps_files;
   reading.is_named_at_once = !options.stays_raw;

@@ -11,7 +11,8 @@ struct LoadOptions {
   SearchOptions search;
   ImportOptions reading;
   NamingOptions naming;
-  FrameFilter frames;  // It needs names.
+  FrameFilter frames;                // It needs names.
+  std::vector<std::string> bundles;  // Those among the inputs of all batches.
   bool stays_raw = false;
   bool keeps_files = false;  // Fills the result's bundle.
   bool keeps_store = false;

@@ -1,6 +1,8 @@
 """Keywords, which are named after the program's options, and the library's structs that they fill."""
 from __future__ import annotations
 
+import io
+import math
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple, TypedDict, Union
@@ -77,7 +79,12 @@ def listed(given: Any) -> list[Any]:
 
 
 def paths_in(given: Any) -> list[str]:
-    return [os.fsdecode(each) for each in listed(given)]
+    if isinstance(given, io.IOBase):
+        raise TypeError("give a path, and not an open file")
+    paths = [os.fsdecode(each) for each in listed(given)]
+    if any("\0" in path for path in paths):
+        raise UsageError("a path cannot hold a null character")
+    return paths
 
 
 def renames_in(given: Mapping[str, str] | None) -> list[Struct]:
@@ -98,16 +105,25 @@ def _files(given: Mapping[str, Any]) -> Struct:
             "cache": _core.default_cache() if cache is True else {"folder": os.fsdecode(cache or "")}}
 
 
+def _mapping(given: Mapping[str, Any], key: str) -> Mapping[str, object]:
+    pairs = given.get(key) or {}
+    if not isinstance(pairs, Mapping):
+        raise TypeError(f"{key} takes a dict, such as {{'host': 'web1'}}; not {pairs!r}")
+    return pairs
+
+
 def _filter(given: Mapping[str, Any]) -> Struct:
-    lists = {"event": "events", "comm": "comms", "pid": "pids", "tid": "tids", "cpu": "cpus"}
     where = {key: [""] if values is None else list(map(str, listed(values)))
-             for key, values in (given.get("where") or {}).items()}
-    for key, values in {**{key: given.get(key) for key in (*lists, "focus")}, **where}.items():
-        if values is not None and hasattr(values, "__len__") and len(values) == 0:
+             for key, values in _mapping(given, "where").items()}
+    lists = {key: listed(given[key]) for key in ("event", "comm", "pid", "tid", "cpu", "focus")
+             if given.get(key) is not None}
+    for key, values in (*lists.items(), *where.items()):
+        if not values:
             raise UsageError(f"{key} is empty, so no sample could pass; leave it out to keep all")
-    start, end = (None if each is None else round(each * 1e9) for each in given.get("time") or (None, None))
-    return {**{field: listed(given.get(key)) for key, field in lists.items()},
-            **{key: listed(given.get(key)) for key in ("focus", "ignore", "hide")},
+    times = (None, None) if given.get("time") is None else given["time"]
+    start, end = (None if each is None or math.isinf(each) else round(each * 1e9) for each in times)
+    return {**{f"{key}s": lists.get(key, []) for key in ("event", "comm", "pid", "tid", "cpu")},
+            "focus": lists.get("focus", []), "ignore": listed(given.get("ignore")), "hide": listed(given.get("hide")),
             "from": start, "to": end, "where": where}
 
 
@@ -117,8 +133,37 @@ def _labels(given: Mapping[str, Any]) -> Struct:
     for word in words:
         if word not in fields:
             raise UsageError(f"labels takes any of {', '.join(fields)}; not {word!r}")
-    return {"given": {key: str(value) for key, value in (given.get("label") or {}).items()},
+    return {"given": {key: str(value) for key, value in _mapping(given, "label").items()},
             **{fields[word]: True for word in words}}
+
+
+def named_files(options: Struct) -> list[str]:
+    """The files and folders that the result of load_options() names."""
+    files = options["files"]
+    paths = [*files["sysroots"], *files["debug_dirs"], *files["vdsos"], files["kallsyms"], files["vmlinux"],
+             files["attr"], files["cache"]["folder"], *(each["path"] for each in files["elfs"] + files["maps"])]
+    return [os.path.abspath(path) for path in paths if path]
+
+
+def naming_in(options: Struct) -> Struct:
+    """Those of the result of load_options() that naming takes, as keywords again."""
+    files = options["files"]
+    return {"sysroot": files["sysroots"], "debug_dir": files["debug_dirs"], "kallsyms": files["kallsyms"],
+            "vmlinux": files["vmlinux"], "vdso": files["vdsos"], "elf": [each["path"] for each in files["elfs"]],
+            "names": options["names"], "inline": options["inline_frames"]}
+
+
+def outputs_in(paths: Iterable[Path], format: str, protected: Iterable[str]) -> list[Struct]:
+    if not paths:
+        raise UsageError("give a file to write")
+    _core.refuse_clashes(paths_in(paths), protected)
+    return [{"path": path, "format": format} for path in paths_in(paths)]
+
+
+def job_count(jobs: int | None) -> int:
+    if jobs is not None and jobs < 0:
+        raise UsageError(f"jobs takes a number of threads, or None for one for each processor; not {jobs}")
+    return jobs or 0
 
 
 def load_options(given: Mapping[str, Any], allowed: Any) -> Struct:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from . import _core, tables
 from .errors import Diagnostic, UsageError, diagnostics_in, warn_of
 from .notebook import in_frame
-from .options import (By, FilterOptions, LoadOptions, NameOptions, Path, Paths, Texts, Weight, listed, load_options,
-                      paths_in, renames_in)
+from .options import (By, FilterOptions, LoadOptions, NameOptions, Path, Paths, Texts, Weight, job_count, listed,
+                      load_options, named_files, naming_in, outputs_in, paths_in, renames_in)
 from .results import Annotations, Diff, Report
 
 if TYPE_CHECKING:
@@ -30,9 +30,10 @@ class Event(NamedTuple):
 class Profile:
     """Samples with their call stacks. It never changes. load() makes one."""
 
-    def __init__(self, core: _core.Profile, inputs: Iterable[str] = ()) -> None:
+    def __init__(self, core: _core.Profile, protected: Iterable[str], naming: Mapping[str, Any]) -> None:
         self._core = core
-        self._inputs = list(inputs)  # Which no output may overwrite.
+        self._protected = list(protected)  # Files that it was made from, which no output may overwrite.
+        self._naming = naming  # The options that name() starts from.
 
     @property
     def is_raw(self) -> bool:
@@ -78,13 +79,15 @@ class Profile:
 
     def select(self, **filters: Unpack[FilterOptions]) -> Profile:
         """The samples that pass the filters."""
-        chosen = Profile(_core.select(self._core, load_options(filters, FilterOptions)["filter"]), self._inputs)
+        core = _core.select(self._core, load_options(filters, FilterOptions)["filter"])
+        chosen = Profile(core, self._protected, self._naming)
         warn_of(chosen._news_since([self]))
         return chosen
 
-    def name(self, *, jobs: int = 0, **options: Unpack[NameOptions]) -> Profile:
-        """Gives a raw profile its functions, lines and inline frames."""
-        named = Profile(_core.name(self._core, load_options(options, NameOptions), jobs), self._inputs)
+    def name(self, *, jobs: int | None = None, **options: Unpack[NameOptions]) -> Profile:
+        """Gives a raw profile its functions, lines and inline frames. The files of load() are the default."""
+        chosen = load_options({**self._naming, **options}, NameOptions)
+        named = Profile(_core.name(self._core, chosen, job_count(jobs)), self._protected + named_files(chosen), {})
         warn_of(named._news_since([self]))
         return named
 
@@ -106,9 +109,10 @@ class Profile:
         limits = {"fail_above": fail_above, "whole": gate_whole, "names": listed(gate), "ignored": listed(gate_ignore)}
         if fail_above is None and any(limits.values()):
             raise UsageError("gate, gate_whole and gate_ignore need fail_above")
-        diff = Diff(_core.diff(self._core, after._core, {
+        diff = Diff(_core.diff(self._core, _core_of(after), {
             "by": by, "group_by": group_by, "children": children, "normalize": normalize, "top": top, "weight": weight,
-            "renames": renames_in(rename), "gate": None if fail_above is None else limits}))
+            "renames": renames_in(rename), "gate": None if fail_above is None else limits}),
+                    self._protected + after._protected)
         warn_of(diff.diagnostics)
         return diff
 
@@ -124,15 +128,12 @@ class Profile:
     def write(self, *paths: Path, format: str = "", weight: Weight = "period", lines: bool = False,
               annotate: bool = False, function_starts: bool = False, embed_source: Paths = ()) -> None:
         """Writes each file in the format that its name tells. `embed_source` gives folders of source files."""
-        if not paths:
-            raise UsageError("give a file to write, such as profile.pb.gz")
-        _core.refuse_clashes(paths_in(paths), self._inputs)
+        outputs = outputs_in(paths, format, self._protected)
         options = {"weight": weight, "lines": lines, "annotate": annotate, "function_starts": function_starts}
         if folders := paths_in(embed_source):
             sources = _core.find_sources(self._core, folders)
             warn_of(diagnostics_in(sources["diagnostics"]))
             options["sources"] = sources["texts"]
-        outputs = [{"path": path, "format": format} for path in paths_in(paths)]
         warn_of(diagnostics_in(self._core.write(outputs, options)))
 
     def __add__(self, other: Profile) -> Profile:
@@ -144,12 +145,12 @@ class Profile:
             return NotImplemented
         return self
 
-    def __getstate__(self) -> bytes:
-        return self._core.to_snapshot()
+    def __getstate__(self) -> dict[str, Any]:
+        return {"snapshot": self._core.to_snapshot(), "protected": self._protected, "naming": self._naming}
 
-    def __setstate__(self, snapshot: bytes) -> None:
-        self._core = _core.from_snapshot(snapshot)
-        self._inputs = []
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._core = _core.from_snapshot(state["snapshot"])
+        self._protected, self._naming = state["protected"], state["naming"]
 
     def __repr__(self) -> str:
         return f"<tconv.Profile: {self._core.summary()[0]}>"
@@ -162,7 +163,13 @@ class Profile:
         return [each for each in self.diagnostics if each not in told]
 
 
-def load(paths: Paths, *, symbols: bool = True, jobs: int = 0,
+def _core_of(profile: Profile) -> _core.Profile:
+    if not isinstance(profile, Profile):
+        raise TypeError(f"give a profile, as tconv.load() makes one; not {profile!r}")
+    return profile._core
+
+
+def load(paths: Paths, *, symbols: bool = True, jobs: int | None = None,
          progress: Callable[[str, float | None], object] | None = None, **options: Unpack[LoadOptions]) -> Profile:
     """Reads, unwinds, merges and names captures. An unusable one is left out with a warning.
 
@@ -178,15 +185,20 @@ def load(paths: Paths, *, symbols: bool = True, jobs: int = 0,
     chosen = load_options(options, LoadOptions)
     if not symbols and any(chosen["filter"][key] for key in ("focus", "ignore", "hide")):
         raise UsageError("focus, ignore and hide need names; give them to select() after name()")
-    core = _core.load([{"path": path} for path in inputs], chosen, symbols, jobs, progress)
-    profile = Profile(core, map(os.path.abspath, inputs))
+    core = _core.load([{"path": path} for path in inputs], chosen, symbols, job_count(jobs), progress)
+    protected = [os.path.abspath(path) for path in inputs] + named_files(chosen)
+    profile = Profile(core, protected, {} if symbols else naming_in(chosen))
     warn_of(profile.diagnostics)
     return profile
 
 
 def merge(profiles: Iterable[Profile]) -> Profile:
-    """Adds profiles up, as + does. All must be raw, or all named."""
+    """Adds profiles up, as + does. All must be raw, or all named.
+
+    Dumps of one firmware ring overlap. Load those together, or the overlap counts twice.
+    """
     parts = list(profiles)
-    merged = Profile(_core.merge([each._core for each in parts]), [path for each in parts for path in each._inputs])
+    core = _core.merge(list(map(_core_of, parts)))
+    merged = Profile(core, {path for each in parts for path in each._protected}, parts[0]._naming)
     warn_of(merged._news_since(parts))
     return merged

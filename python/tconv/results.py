@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _core
+from ._core import Diff as CoreDiff
 from .errors import Diagnostic, diagnostics_in
 from .notebook import in_frame
-from .options import Path, paths_in
+from .options import Path, outputs_in
 
 if TYPE_CHECKING:
     import pandas
@@ -55,7 +56,11 @@ class Report(_Result):
 
 class Diff(_Result):
     """What changed, and whether that is noise."""
-    _core: _core.Diff
+    _core: CoreDiff
+
+    def __init__(self, core: CoreDiff, protected: list[str]) -> None:
+        super().__init__(core)
+        self._protected = protected
 
     @cached_property
     def rows(self) -> pandas.DataFrame:
@@ -77,7 +82,7 @@ class Diff(_Result):
 
     def write(self, *paths: Path, format: str = "", lines: bool = False) -> None:
         """Writes its flame graph as .html or .svg, or its stacks as .folded."""
-        self._core.write([{"path": path, "format": format} for path in paths_in(paths)], {"lines": lines})
+        self._core.write(outputs_in(paths, format, self._protected), {"lines": lines})
 
     def _repr_html_(self) -> str:
         return in_frame(self._core.to_bytes("html", {}))

@@ -9,6 +9,7 @@ import tempfile
 import unittest
 import zipfile
 
+import psutil
 from distributed import Client, LocalCluster, WorkerPlugin
 
 from harness import DEMO, DEMO_SAMPLES, ROOT, SAMPLES, Case, stacks, tconv
@@ -23,7 +24,8 @@ def setUpModule():
     scratch = unittest.enterModuleContext(tempfile.TemporaryDirectory(prefix="tconv-cluster-"))
     cluster = unittest.enterModuleContext(LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, local_directory=scratch,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, silence_logs=logging.CRITICAL))
+        worker_dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        silence_logs=logging.CRITICAL))
     FleetCase.client = unittest.enterModuleContext(Client(cluster))
 
 
@@ -99,6 +101,12 @@ class SameResult(FleetCase):
         once = stacks(FIRMWARE / "ram.bin.xz", "--elf", FIRMWARE / "firmware.elf")
         self.assertEqual(stacks(self.folder / "a.pb"), once + once)
 
+    def test_a_bundle_serves_the_inputs_of_other_batches(self):
+        tconv("bundle", *DEMO, "--with-captures", "-o", self.folder / "bundle")
+        inputs = [self.folder / "bundle", DEMO[0]]
+        self.assert_same([*inputs, "--batch-size=1"], inputs)
+        self.assertEqual(stacks(self.folder / "a.pb"), stacks(*DEMO) + stacks(*DEMO))
+
     def test_options_are_judged_over_all_batches(self):
         inputs = [*self.add_boards(1), self.link("plain.data", DEMO[0])]
         for options in ["--labels=path", "--where=board=s390x"], ["--comm=nobody", "--event=none"], ["--strict"]:
@@ -126,6 +134,22 @@ class SameResult(FleetCase):
         self.assertEqual(later.stdout.decode(), direct.stdout)
 
 
+class OwnCluster(FleetCase):
+    def test_it_listens_on_loopback_and_ends_with_ctrl_c(self):
+        os.mkfifo(self.folder / "stall")  # Workers wait for these maps for ever.
+        ring = SAMPLES / "rings/s390x-forward-overwrite.ring.xz"
+        (self.folder / "tmp").mkdir()
+        fleet = psutil.Popen([FLEET, ring, "--maps=stall", "-oa.pb"], cwd=self.folder, stderr=subprocess.PIPE,
+                             env={**os.environ, "TMPDIR": str(self.folder / "tmp")}, start_new_session=True)
+        self.addCleanup(lambda: fleet.poll() is None and os.killpg(fleet.pid, signal.SIGKILL))
+        with open(self.folder / "stall", "w"):
+            family = [fleet, *fleet.children(recursive=True)]
+            self.assertEqual({each.laddr.ip for process in family for each in process.connections()}, {"127.0.0.1"})
+            os.killpg(fleet.pid, signal.SIGINT)
+            self.assertEqual((fleet.communicate()[1], fleet.returncode), (b"", -signal.SIGINT))
+        self.assertEqual(sorted(path.name for path in self.folder.rglob("*")), ["stall", "tmp"])
+
+
 class Manual(FleetCase):
     def test_its_first_example(self):
         self.link("samples", SAMPLES)
@@ -145,9 +169,12 @@ class Inputs(FleetCase):
             self.link(path, DEMO[0])
         self.link("in/a/loop", "..")
         self.link("in/linked", "../elsewhere")
+        self.link("in/latest", "a")
         (self.folder / "in/a/perf-7.map").write_text("10 10 f\n")
         (self.folder / "list").write_bytes("\ufeff# two\r\nin/a/b\r\n\r\nelsewhere/*.data\r\n".encode())
-        self.assertEqual([self.samples_of("in"), self.samples_of("in"), self.samples_of("@list")], [3, 3, 2])
+        self.assertEqual([self.samples_of(each) for each in ("in", f"file://{self.folder}/in", "@list")], [3, 3, 2])
+        self.assertEqual(self.fleet(f"file://{self.folder}/in/all.pb.gz", "-oin/all.pb.gz").returncode, 2)
+        (self.folder / "in/latest").unlink()
         (self.folder / "in/a/loop").unlink()
         self.assertEqual([self.samples_of("in/**"), self.samples_of("in/**/*.data")], [3, 3])
         self.assertIn("none/*: matches no file", self.fleet("none/*", "-oa.pb").stderr)
@@ -162,7 +189,8 @@ class Inputs(FleetCase):
         with zipfile.ZipFile(self.folder / "in.zip", "w") as archive:
             for file in rings.iterdir():
                 archive.write(file, f"host=a/{file.name}")
-        for url in f"file://{self.folder}/in", f"zip://*::{self.folder}/in.zip":
-            result = self.fleet(url, f"file://{self.folder}/gone", *options, "-oa.pb")
-            self.assertEqual(re.findall("warning: (?:skipped )?(.*?): ", result.stderr), [f"file://{self.folder}/gone"])
+                archive.write(file, f".snapshot/{file.name}")
+        for url in "zip://*", "zip://*/*.xz", "zip://host=a":
+            result = self.fleet(f"{url}::{self.folder}/in.zip", f"zip://gone::{self.folder}/in.zip", *options, "-oa.pb")
+            self.assertEqual(re.findall("warning: (?:skipped )?(.*?): ", result.stderr), [f"{self.folder}/in.zip/gone"])
             self.assertEqual((self.folder / "a.pb").read_bytes(), (self.folder / "own.pb").read_bytes())

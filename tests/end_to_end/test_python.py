@@ -131,8 +131,19 @@ class Manners(PackageCase):
         self.assertRaisesRegex(ValueError, "empty", self.demo.select, pid=[])
         self.assertRaisesRegex(TypeError, "sysroots", package.load, CAPTURE, sysroots="x")
         self.assertRaisesRegex(TypeError, "'one'", package.load, CAPTURE, pid="one")
-        self.assertRaisesRegex(package.Error, "is an input", self.load_text("a.folded", "t;f 1\n").write,
-                               self.folder / "a.folded")
+
+    def test_mistakes_that_would_pass_for_an_answer(self):
+        self.assertRaisesRegex(ValueError, "empty", self.demo.select, pid=iter([]))
+        self.assertRaisesRegex(ValueError, "off-cpu", self.demo.select, event="wall-clock")
+        self.assertEqual(package.load(CAPTURE, sysroot=SYSROOT, symbols=False).name().info(), self.demo.info())
+
+    def test_no_output_overwrites_what_was_read(self):
+        symbols = self.folder / "kallsyms"
+        symbols.write_text("")
+        profile = copy.copy(self.load_text("a", "t;f 1\n", kallsyms=symbols))
+        for shown in profile, profile.diff(profile):
+            for path in symbols, self.folder / "a":
+                self.assertRaisesRegex(package.Error, "is an input", shown.write, path, format="folded")
 
     def test_a_pickle_loses_nothing(self):
         warnings.simplefilter("ignore", package.ProfileWarning)

@@ -49,6 +49,8 @@ struct Files {
   std::string attr;
   std::string arch;
   Cache cache;
+  // For import_batch(): the bundles among the inputs of all batches, since each serves every input.
+  Strings bundles;
 };
 
 // Which samples to keep. What is empty keeps all.

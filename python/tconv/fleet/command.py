@@ -2,17 +2,19 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib.util
 import os
 import signal
 import sys
+import threading
 from collections.abc import Sequence
 from types import FrameType
 
 from .. import _core
 from ..errors import Error, UsageError
-from ..options import Struct
-from .listing import LocalFiles, list_sources
+from ..options import Struct, named_files
+from .listing import LocalFiles, list_sources, local_file_in
 
 UNUSABLE_FILE, WRONG_USAGE = 1, 2
 DESCRIPTION = """Converts many captures on a Dask cluster, with the result of one tconv call.
@@ -45,12 +47,6 @@ def _parse(arguments: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
     return own, [*others, *arguments[end:]]
 
 
-def _named_files(options: Struct) -> list[str]:
-    files = options["files"]
-    return [*files["sysroots"], *files["debug_dirs"], *files["vdsos"], files["kallsyms"], files["vmlinux"],
-            files["attr"], files["cache"]["folder"], *(each["path"] for each in files["elfs"] + files["maps"])]
-
-
 def _for_workers(options: Struct, base: str) -> Struct:
     """Workers only unwind, which takes no cache."""
     def placed(path: str) -> str:
@@ -67,8 +63,13 @@ def _for_workers(options: Struct, base: str) -> Struct:
 def _import_sides(command: _core.Command, own: argparse.Namespace, typed: Sequence[str]) -> list[_core.Profile]:
     # A cluster of our own starts in this folder. The user's does not.
     base = os.getcwd() if own.scheduler else ""
+    try:
+        _core.refuse_clashes(command.outputs(), {local_file_in(word) for words, _ in command.sides() for word in words
+                                                 if "://" in word})
+    except Error as error:
+        raise UsageError(str(error)) from None
     lists = [word[1:] for word in typed if word.startswith("@")]
-    sides = [(list_sources(words, LocalFiles([*command.outputs(), *lists, *_named_files(options)], base), set(typed)),
+    sides = [(list_sources(words, LocalFiles([*command.outputs(), *lists, *named_files(options)], base), set(typed)),
               _for_workers(options, base)) for words, options in command.sides()]
     if not importlib.util.find_spec("distributed"):
         raise Error(f"Dask is not installed for {sys.executable}; install python3-distributed, or with pip or conda "
@@ -113,7 +114,16 @@ def _end(number: int, _frame: FrameType | None) -> None:
     raise _Ended(number)
 
 
+def _signal_again(lost: sys.UnraisableHookArgs) -> None:
+    """Python drops what a handler raises within a finalizer or a callback of the garbage collector."""
+    if isinstance(lost.exc_value, _Ended):
+        threading.Timer(0.01, os.kill, [os.getpid(), lost.exc_value.args[0]]).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def main() -> int:
+    sys.unraisablehook = _signal_again
     for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _end)
@@ -121,6 +131,7 @@ def main() -> int:
         return _run(sys.argv[1:])
     except _Ended as ended:  # The cluster has been closed by now.
         ending: int = ended.args[0]
+    gc.collect()  # Or its semaphores are reported as leaked.
     signal.signal(ending, signal.SIG_DFL)
     signal.raise_signal(ending)
     return 128 + ending

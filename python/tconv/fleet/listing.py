@@ -39,10 +39,12 @@ class LocalFiles:
         """`no_captures` are left out of folders and globs. `base` is what workers need before a relative path."""
         self._no_captures = {identity(path) for path in no_captures} - {None}
         self._base = base
+        self._top = ""
 
     def expand(self, word: str) -> Iterator[Source]:
         if word == "-" or (os.path.exists(word) and (Path(word).is_fifo() or Path(word).is_socket())):
             raise UsageError(f"{word}: workers cannot read a pipe; save it to a file, or give it to tconv")
+        self._top = os.path.realpath(word)
         if os.path.isdir(word):
             found = self._walk(word, frozenset())
         elif not os.path.lexists(word) and glob.escape(word) != word:
@@ -53,10 +55,12 @@ class LocalFiles:
         yield from found
 
     def _source(self, path: str, problem: str = "") -> Source:
-        return Source(path, os.path.join(self._base, path) if self._base else path, problem=problem)
+        return Source(path, os.path.join(self._base, path), problem=problem,
+                      is_bundle=os.path.isfile(os.path.join(path, BUNDLE_INDEX)))
 
     def _glob(self, pattern: str) -> Iterator[Source]:
         walked: set[str] = set()
+        self._top = os.path.realpath(os.path.dirname(re.split(r"[*?[]", pattern)[0]))
         for path in sorted(set(glob.iglob(pattern, recursive=True))):
             # "**" matches a folder and what is in it.
             if os.path.dirname(path.rstrip("/")) not in walked:
@@ -67,7 +71,9 @@ class LocalFiles:
         if identity(path) in self._no_captures:
             return
         if os.path.isdir(path):
-            yield from self._walk(path, above)
+            # A link such as "latest" would count a folder twice.
+            if not (os.path.islink(path) and Path(path).resolve().is_relative_to(self._top)):
+                yield from self._walk(path, above)
         elif not is_companion(os.path.basename(path)):
             is_special = os.path.exists(path) and not os.path.isfile(path)
             yield self._source(path, "is not a regular file" if is_special else "")
@@ -98,6 +104,7 @@ class RemoteFiles:
         self._filesystem, self._path = fsspec.core.url_to_fs(url)
         self._files: dict[str, set[str]] = collections.defaultdict(set)
         self._folders: dict[str, set[str]] = collections.defaultdict(set)
+        self._companions: dict[str, tuple[str, ...]] = {}
 
     def expand(self, may_ask: bool) -> list[Source]:
         """Unless it `may_ask` the server, only a URL that ends in a slash is a folder."""
@@ -106,8 +113,10 @@ class RemoteFiles:
             matches = filesystem.glob(path, detail=True)
             folders = {each.rstrip("/") for each, entry in matches.items() if entry["type"] == "directory"}
             sources = []
+            fixed = len(path[:path.index("*")].rpartition("/")[0])
             for each in sorted(each.rstrip("/") for each in matches):
-                if posixpath.dirname(each) not in folders:
+                is_hidden = f"/{each[fixed:]}".count("/.") > f"/{path[fixed:]}".count("/.")
+                if not is_hidden and posixpath.dirname(each) not in folders:
                     sources += self._in_folder(each) if each in folders else self._matched(each)
             return sources or [Source(self._url, "", problem="matches no file")]
         if self._url.partition("::")[0].endswith("/") or (may_ask and not filesystem.isfile(path)
@@ -120,10 +129,13 @@ class RemoteFiles:
         return f"{archive}/{path}" if archive else str(self._filesystem.unstrip_protocol(path))
 
     def _matched(self, path: str) -> list[Source]:
-        name = posixpath.basename(path)
-        if is_companion(name) or name.startswith("."):
+        folder, name = posixpath.split(path)
+        if is_companion(name):
             return []
-        return [Source(self._name_of(path), path, self._filesystem)]
+        if folder not in self._companions:
+            names: list[str] = [posixpath.basename(each) for each in self._filesystem.ls(folder, detail=False)]
+            self._companions[folder] = tuple(sorted(filter(is_companion, names)))
+        return [Source(self._name_of(path), path, self._filesystem, self._companions[folder])]
 
     def _in_folder(self, top: str) -> list[Source]:
         # One request lists a whole tree of an object store.
@@ -155,10 +167,16 @@ class RemoteFiles:
                     yield Source(self._name_of(path), path, self._filesystem, companions)
 
 
+def local_file_in(word: str) -> str:
+    """The one that a file URL names, or that holds an archive."""
+    return word.rpartition("::")[2].removeprefix("file://")
+
+
 def list_sources(words: Iterable[str], local: LocalFiles, typed: Collection[str]) -> list[Source]:
     """`typed` are the words of the command line. A list of a million URLs must not cost as many requests."""
     sources: list[Source] = []
     for word in words:
+        word = word.removeprefix("file://")
         if not re.match(r"[\w+:-]+://", word) or os.path.lexists(word):
             sources += local.expand(word)
             continue

@@ -20,6 +20,7 @@ class Source:
     path: str
     filesystem: Any = None  # fsspec's, unless it is a local file.
     companions: tuple[str, ...] = ()  # Of a remote file, by their paths from its folder.
+    is_bundle: bool = False
     problem: str = ""  # Why it cannot be read, if listing has shown that.
 
 
