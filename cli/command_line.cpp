@@ -123,6 +123,7 @@ api::Keep what_to_keep(const CommandLine& line, const api::Labels& labels) {
                      line.command == Command::diff || line.report.by == api::By::thread,
           .times = any_output(line, &api::Format::needs_times) ||
                    (labels.time && any_output(line, &api::Format::shows_labels)),
+          .captures = line.command == Command::info,
           .cpus = line.stays_raw || key == "cpu",
           .cgroups = line.stays_raw || key == "cgroup",
           .bundle_keys = line.stays_raw,

@@ -1,12 +1,11 @@
 #include "import/event_names.h"
+#include "pipeline/capture_folding.h"
 #include "pipeline/selection.h"
 #include "profile_data.h"
 
 namespace tconv::api {
 
 bool Profile::is_raw() const { return data_->loaded.profile.is_raw; }
-
-size_t Profile::capture_count() const { return data_->loaded.profile.captures.size(); }
 
 std::vector<Event> Profile::events() const {
   const tconv::Profile& profile = data_->loaded.profile;
@@ -82,7 +81,9 @@ Batch import_batch(const Inputs& inputs, const LoadOptions& options, bool sets_p
     std::vector<CapturePart> parts;
     LoadedProfile raw = load_batch(sources_of(inputs, control), to_internal(options, control), pool,
                                    sets_parts_aside ? &parts : nullptr);
-    Batch batch{make_profile(std::move(raw), Settings(options))};
+    const Settings settings(options);
+    if (!settings.has_captures) fold_captures(raw);
+    Batch batch{make_profile(std::move(raw), settings)};
     for (CapturePart& part : parts) batch.parts.push_back({part.input, std::move(part.group)});
     return batch;
   });
@@ -103,7 +104,11 @@ Profile merge(const std::vector<Profile>& profiles) {
     settings.absorb(each.data().settings);
     all.push_back(&each.data().loaded);
   }
-  return with_public_errors([&] { return make_profile(merge_loaded(all), settings); });
+  return with_public_errors([&] {
+    LoadedProfile sum = merge_loaded(all);
+    if (!settings.has_captures && sum.profile.is_raw) fold_captures(sum);
+    return make_profile(std::move(sum), settings);
+  });
 }
 
 Profile name(const Profile& raw, const LoadOptions& options, const Control& control) {

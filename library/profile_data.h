@@ -21,6 +21,7 @@ struct Settings {
   BuiltInLabels shown;
   bool has_threads = false;
   bool has_times = false;
+  bool has_captures = false;
   bool has_cpus = false;
   bool has_cgroups = false;
   bool is_wall_clock = false;       // That event was asked for.

@@ -10,6 +10,7 @@ Settings::Settings(const LoadOptions& options) {
   shown = {labels.pid, labels.tid, labels.cpu, labels.time, labels.cgroup};
   has_times = reading.keeps_timeline;
   has_threads = reading.keeps_threads || has_times;
+  has_captures = options.keep.captures || has_threads;
   has_cpus = reading.keeps_cpu;
   has_cgroups = reading.keeps_cgroups;
   is_wall_clock = reading.filter.asks_for_wall_clock();
@@ -34,8 +35,8 @@ void Settings::absorb(const Settings& other) {
   if (search.kallsyms.empty()) search.kallsyms = other.search.kallsyms;
   if (search.vmlinux.empty()) search.vmlinux = other.search.vmlinux;
   shown = shown | other.shown;
-  for (const auto kept :
-       {&Settings::has_threads, &Settings::has_times, &Settings::has_cpus, &Settings::has_cgroups})
+  for (const auto kept : {&Settings::has_threads, &Settings::has_times, &Settings::has_captures,
+                          &Settings::has_cpus, &Settings::has_cgroups})
     this->*kept = this->*kept && other.*kept;
   for (const auto asked : {&Settings::is_wall_clock, &Settings::prefers_wall_clock,
                            &Settings::is_filtered_by_labels, &Settings::is_filtered_by_frames})

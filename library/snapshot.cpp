@@ -62,6 +62,7 @@ void store(const ImportNotes& notes, stored::ImportNotes& message) {
   store(notes.bundles, message.mutable_bundle());
   store(notes.bundled_elfs, message.mutable_bundled_elf());
   message.set_has_other_inputs(notes.has_other_inputs);
+  message.set_unlisted_threads(notes.unlisted_threads);
 }
 
 ImportNotes restore(const stored::ImportNotes& message) {
@@ -72,7 +73,8 @@ ImportNotes restore(const stored::ImportNotes& message) {
   }
   return {message.wants_off_cpu(),     message.wants_cgroups(),        message.wants_times(),
           message.wants_path_labels(), message.has_path_labels(),      std::move(offers),
-          restore(message.bundle()),   restore(message.bundled_elf()), message.has_other_inputs()};
+          restore(message.bundle()),   restore(message.bundled_elf()), message.has_other_inputs(),
+          message.unlisted_threads()};
 }
 
 void store(const Settings& settings, stored::Settings& message) {
@@ -87,6 +89,7 @@ void store(const Settings& settings, stored::Settings& message) {
   message.set_shown(snapshot::bits_of(settings.shown));
   message.set_has_threads(settings.has_threads);
   message.set_has_times(settings.has_times);
+  message.set_lacks_captures(!settings.has_captures);
   message.set_has_cpus(settings.has_cpus);
   message.set_has_cgroups(settings.has_cgroups);
   message.set_is_wall_clock(settings.is_wall_clock);
@@ -108,6 +111,7 @@ Settings restore(const stored::Settings& message) {
   settings.shown = snapshot::labels_of(message.shown());
   settings.has_threads = message.has_threads();
   settings.has_times = message.has_times();
+  settings.has_captures = !message.lacks_captures();
   settings.has_cpus = message.has_cpus();
   settings.has_cgroups = message.has_cgroups();
   settings.is_wall_clock = message.is_wall_clock();

@@ -23,6 +23,7 @@ void ImportNotes::absorb(const ImportNotes& other) {
                           &ImportNotes::has_path_labels, &ImportNotes::has_other_inputs})
     this->*flag = this->*flag || other.*flag;
   offers.absorb(other.offers);
+  unlisted_threads += other.unlisted_threads;
   append_new(other.bundles, bundles);
   append_new(other.bundled_elfs, bundled_elfs);
 }

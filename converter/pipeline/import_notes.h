@@ -24,6 +24,8 @@ struct ImportNotes {
   std::vector<std::string> bundles;
   std::vector<std::string> bundled_elfs;
   bool has_other_inputs = false;
+
+  uint64_t unlisted_threads = 0;  // See fold_captures().
 };
 
 // Throws Error unless the profile has a capture. It tells why each input was left out.

@@ -249,6 +249,7 @@ void write_info_json(const LoadedProfile& loaded, Sink& sink) {
 }  // namespace
 
 std::string api::Profile::info(TextFormat format) const {
+  require_kept(data_->settings.has_captures, "captures", "info");
   return written_text([&](Sink& sink) {
     format == TextFormat::json ? write_info_json(data_->loaded, sink)
                                : TextInfo(data_->loaded, sink).write();

@@ -17,7 +17,8 @@ constexpr uint64_t kRarestCauseShown = 20;  // One stack in so many.
 std::string headline(const LoadedProfile& loaded, const Quality& quality) {
   std::string line = count_of(quality.samples, "sample");
   if (quality.samples == 0) return line;
-  line += " in " + count_of(loaded.profile.threads.size(), "thread");
+  line +=
+      " in " + count_of(loaded.profile.threads.size() + loaded.notes.unlisted_threads, "thread");
   // Without names, a stack that reaches main cannot be told from one that is cut.
   if (loaded.profile.is_raw)
     return line + ", not named; convert the output where the debug files are";

@@ -30,7 +30,8 @@ void for_fields(api::Labels& it, const auto& visit) {
   TCONV_FIELD(pid), TCONV_FIELD(tid), TCONV_FIELD(cpu), TCONV_FIELD(time), TCONV_FIELD(cgroup);
 }
 void for_fields(api::Keep& it, const auto& visit) {
-  TCONV_FIELD(threads), TCONV_FIELD(times), TCONV_FIELD(cpus), TCONV_FIELD(cgroups);
+  TCONV_FIELD(threads), TCONV_FIELD(times), TCONV_FIELD(captures), TCONV_FIELD(cpus),
+      TCONV_FIELD(cgroups);
   TCONV_FIELD(bundle_keys), TCONV_FIELD(open_files);
 }
 void for_fields(api::LoadOptions& it, const auto& visit) {

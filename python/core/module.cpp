@@ -61,7 +61,7 @@ void bind_writing(py::class_<Shown>& type) {
 void bind_profile(py::module_& module) {
   py::class_<Profile> type(module, "Profile");
   type.def("is_raw", &Profile::is_raw)
-      .def("capture_count", &Profile::capture_count)
+
       .def("events", [](const Profile& profile) { return to_python(profile.events()); })
       .def("diagnostics", [](const Profile& profile) { return to_python(profile.diagnostics()); })
       .def("missing_files",

@@ -17,13 +17,12 @@ FILES = [word for board in BOARDS for word in ("--sysroot", board.parent / "bund
 
 
 def make_captures(folder, count):
-    """Each is a file of its own, as perf wrote it."""
-    contents = [subprocess.run(["zstd", "-dc", board], capture_output=True, check=True).stdout for board in BOARDS]
-    paths = [folder / f"version=1.{index * 4 // count}/{index // 100:04}/{index:06}.data" for index in range(count)]
+    """Each is a file of its own, compressed as a device would send it."""
+    contents = [board.read_bytes() for board in BOARDS]
+    paths = [folder / f"version=1.{index * 4 // count}/{index // 100:04}/{index:06}.zst" for index in range(count)]
     for index, path in enumerate(paths):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(contents[index % len(contents)])
-    print(f"{count} captures of {statistics.mean(map(len, contents)) / 1e6:.1f} MB on average")
     return paths
 
 

@@ -86,6 +86,7 @@ class SameResult(FleetCase):
         result = self.assert_same(["in"], [*inputs, "in/junk"], *FILES, "--labels=path", is_own_cluster=True,
                                   outputs=("a.pb", "a.json", "a.html"))
         self.assertIn("in/junk", result.stderr)
+        self.assert_same(["info", "in"], ["info", *inputs, "in/junk"], *FILES, outputs=())
 
     def test_when_a_worker_is_killed(self):
         inputs = self.add_boards(10)

@@ -120,6 +120,16 @@ TEST_F(Stages, ABatchMayHaveNoCaptureAndTellsWhyLater) {
               ElementsAre(testing::Pair("host", FieldsAre(_, ElementsAre("a")))));
 }
 
+TEST_F(Stages, ALeanBatchDoesNotGrowWithItsInputs) {
+  api::LoadOptions options = with_demo_files();
+  options.keep = {.threads = false, .times = false, .captures = false};
+  const api::Profile one = api::import_batch({kWaves}, options, true).raw;
+  const api::Profile many = api::merge(std::vector(1000, one));
+  EXPECT_LT(api::to_snapshot(many).size(), api::to_snapshot(one).size() * 3 / 2);
+  EXPECT_THAT(api::from_snapshot(api::to_snapshot(many)).summary().front(),
+              HasSubstr("809000 samples in 1000 threads"));
+}
+
 TEST_F(Stages, CancellingLeavesOlderOutputsWhole) {
   using Stage = api::Progress::Stage;
   const std::string older = scratch.write("older.pb.gz", "older");

@@ -84,6 +84,8 @@ struct Labels {
 struct Keep {
   bool threads = true;  // For diffs, reports by thread, and choosing by pid or tid.
   bool times = true;    // For Firefox output and the timeline. Only this grows with every sample.
+  bool captures =
+      true;  // For info(). Without it and those two, batches do not grow with their inputs.
   bool cpus = true;
   bool cgroups = true;
   bool bundle_keys = true;  // In a raw profile, for naming it with a bundle that import lacked.

@@ -20,7 +20,7 @@ class Profile {
 
   // A raw profile has addresses, and only the names that its inputs brought.
   bool is_raw() const;
-  std::size_t capture_count() const;
+
   // The first is the one that reports show.
   std::vector<Event> events() const;
 

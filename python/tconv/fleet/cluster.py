@@ -21,6 +21,8 @@ LOCAL_SETTINGS: dict[str, object] = {
     # Dask blames a worker's death on every task that was waiting there too.
     "distributed.scheduler.allowed-failures": 10,
     "distributed.worker.profile.enabled": False,
+    # Dask has malloc give memory back at once, which doubles the time that a small capture takes.
+    "distributed.nanny.pre-spawn-environ": {},
 }
 
 

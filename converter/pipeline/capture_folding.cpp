@@ -1,0 +1,35 @@
+#include "pipeline/capture_folding.h"
+
+#include <algorithm>
+
+namespace tconv {
+
+void fold_captures(LoadedProfile& raw) {
+  Profile& profile = raw.profile;
+  if (profile.timeline ||
+      std::ranges::any_of(profile.tasks, [](const Task& task) { return bool{task.thread}; }))
+    return;
+  raw.notes.unlisted_threads += std::exchange(profile.threads, {}).size();
+  profile.process_count = 0;
+  profile.details.threads = {};
+  profile.details.counters.clear();
+
+  // Advice goes by these.
+  std::map<std::pair<Recorder, uint32_t>, size_t> kinds;
+  for (CaptureFacts& capture : std::exchange(profile.captures, {})) {
+    const Diagnostics diagnostics = std::exchange(capture.diagnostics, {});
+    const auto [kind, is_new] =
+        kinds.try_emplace({capture.recorder, capture.stack_copy_size}, kinds.size());
+    if (is_new) {
+      profile.captures.push_back(capture);
+    } else {
+      CaptureFacts& first = profile.captures[kind->second];
+      first.joinable_samples += capture.joinable_samples;
+      first.needed_copy_size = std::max(first.needed_copy_size, capture.needed_copy_size);
+    }
+    // With one of them, they stay in their order.
+    std::ranges::copy(diagnostics, std::back_inserter(profile.captures.front().diagnostics));
+  }
+}
+
+}  // namespace tconv
