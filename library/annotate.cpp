@@ -69,6 +69,7 @@ Annotation annotation_of(const tconv::Annotation& function) {
     result.lines.push_back({file, line, text, place_cost_of(cost)});
   for (const tconv::AnnotatedInstruction& each : function.instructions) {
     std::vector<SourceFrame> chain;
+    chain.reserve(each.chain.size());
     for (const auto& [name, file, line] : each.chain) chain.push_back({name, file, line});
     result.instructions.push_back({each.address, each.size, each.text, each.is_data, each.symbol,
                                    each.symbol_start, each.target, each.target_name,
@@ -99,21 +100,22 @@ std::vector<SampledFunction> chosen_among(const std::vector<SampledFunction>& al
 
 }  // namespace
 
-Annotations annotate(const Profile& given, const AnnotateOptions& options, const Control& control) {
+Annotations annotate(const Profile& profile, const AnnotateOptions& options,
+                     const Control& control) {
   return with_public_errors([&] {
-    const Profile shown = with_state_frames(given);
+    const Profile shown = with_state_frames(profile);
     const auto& [loaded, settings] = shown.data();
-    const tconv::Profile& profile = loaded.profile;
+    const tconv::Profile& model = loaded.profile;
     ThreadPool pool = pool_for(control);
     const auto store = store_of(shown, pool);
     Annotator annotator(loaded, *store, options.source_dirs, settings.naming,
                         to_internal(options.weight), pool);
-    const EventId main = profile.main_event();
+    const EventId main = model.main_event();
     Annotations result{options,
-                       main ? to_public(profile.events[main].as_shown()) : Event{},
+                       main ? to_public(model.events[main].as_shown()) : Event{},
                        {},
-                       samples_outside_functions(profile),
-                       events_besides(main, profile)};
+                       samples_outside_functions(model),
+                       events_besides(main, model)};
     std::set<tconv::Diagnostic> all;
     for (const SampledFunction& function : chosen_among(annotator.functions(), options)) {
       pool.check_cancelled();

@@ -52,40 +52,39 @@ TextColumn by_task(const tconv::Profile& profile, const TextOf& text_of) {
 
 }  // namespace
 
-FrameTable frames_of(const Profile& shared) {
-  const tconv::Profile& profile = shared.data().loaded.profile;
+FrameTable frames_of(const Profile& profile) {
+  const tconv::Profile& model = profile.data().loaded.profile;
   FrameTable table;
   TextCoder functions(table.function);
   TextCoder files(table.file);
   TextCoder binaries(table.binary);
-  for (const LocationId id : profile.locations.ids()) {
-    const auto [offset, binary, pseudo] = profile.locations[id];
-    const std::span<const Frame> chain = profile.frames_of(id);
+  for (const LocationId id : model.locations.ids()) {
+    const auto [offset, binary, pseudo] = model.locations[id];
+    const std::span<const Frame> chain = model.frames_of(id);
     for (size_t depth = 0; depth < std::max<size_t>(chain.size(), 1); ++depth) {
-      const Function* function =
-          chain.empty() ? nullptr : &profile.functions[chain[depth].function];
-      functions.add(function != nullptr ? profile.strings[function->name] : "");
-      files.add(function != nullptr ? profile.strings[function->file] : "");
+      const Function* function = chain.empty() ? nullptr : &model.functions[chain[depth].function];
+      functions.add(function != nullptr ? model.strings[function->name] : "");
+      files.add(function != nullptr ? model.strings[function->file] : "");
       table.line.push_back(function != nullptr ? chain[depth].line : 0);
-      binaries.add(binary ? valid_utf8(profile.binaries[binary].path) : "");
+      binaries.add(binary ? valid_utf8(model.binaries[binary].path) : "");
       table.offset.push_back(offset);
       table.is_inlined.push_back(depth > 0 ? 1 : 0);
-      table.in_kernel.push_back(binary && profile.binaries[binary].in_kernel() ? 1 : 0);
+      table.in_kernel.push_back(binary && model.binaries[binary].in_kernel() ? 1 : 0);
     }
   }
   return table;
 }
 
-StackTable stacks_of(const Profile& shared) {
-  const tconv::Profile& profile = shared.data().loaded.profile;
+StackTable stacks_of(const Profile& profile) {
+  const tconv::Profile& model = profile.data().loaded.profile;
   Column<Location, int64_t> first_frames;
   int64_t next = 0;
-  for (const LocationId id : profile.locations.ids())
-    first_frames.add(std::exchange(next, next + frame_count(profile, id)));
-  const Column<Stack, int64_t> rows = stack_rows(profile);
+  for (const LocationId id : model.locations.ids())
+    first_frames.add(std::exchange(next, next + frame_count(model, id)));
+  const Column<Stack, int64_t> rows = stack_rows(model);
   StackTable table;
-  for (const auto& [parent, location] : profile.stacks) {
-    for (int64_t depth = 0; depth < frame_count(profile, location); ++depth) {
+  for (const auto& [parent, location] : model.stacks) {
+    for (int64_t depth = 0; depth < frame_count(model, location); ++depth) {
       table.parent.push_back(depth > 0 ? std::ssize(table.frame) - 1 : parent ? rows[parent] : -1);
       table.frame.push_back(first_frames[location] + depth);
     }
@@ -93,49 +92,46 @@ StackTable stacks_of(const Profile& shared) {
   return table;
 }
 
-SampleTable samples_of(const Profile& shared) {
-  const tconv::Profile& profile = shared.data().loaded.profile;
-  const Column<Stack, int64_t> rows = stack_rows(profile);
+SampleTable samples_of(const Profile& profile) {
+  const tconv::Profile& model = profile.data().loaded.profile;
+  const Column<Stack, int64_t> rows = stack_rows(model);
   SampleTable table;
-  for (const tconv::Event& event : profile.events) table.event.values.push_back(event.name);
-  for (const SampleGroupId id : profile.groups.ids()) {
-    const SampleGroup& group = profile.groups[id];
-    const ThreadId thread = profile.tasks[group.task].thread;
+  for (const tconv::Event& event : model.events) table.event.values.push_back(event.name);
+  for (const SampleGroupId id : model.groups.ids()) {
+    const SampleGroup& group = model.groups[id];
+    const ThreadId thread = model.tasks[group.task].thread;
     table.stack.push_back(group.stack ? rows[group.stack] : -1);
     table.event.codes.push_back(static_cast<int32_t>(group.event.index));
-    table.samples.push_back(profile.totals[id].samples);
-    table.period.push_back(profile.totals[id].period_sum);
-    table.pid.push_back(thread ? profile.threads[thread].pid : -1);
-    table.tid.push_back(thread ? profile.threads[thread].tid : -1);
+    table.samples.push_back(model.totals[id].samples);
+    table.period.push_back(model.totals[id].period_sum);
+    table.pid.push_back(thread ? model.threads[thread].pid : -1);
+    table.tid.push_back(thread ? model.threads[thread].tid : -1);
     table.cpu.push_back(static_cast<int32_t>(group.cpu));
   }
-  table.comm =
-      by_task(profile, [&](const Task& task) { return profile.strings[task.process_name]; });
-  table.thread_comm =
-      by_task(profile, [&](const Task& task) { return profile.strings[task.name]; });
-  table.capture = by_task(profile, [&](const Task& task) {
-    return task.thread ? valid_utf8(profile.captures[profile.threads[task.thread].capture].name)
-                       : "";
+  table.comm = by_task(model, [&](const Task& task) { return model.strings[task.process_name]; });
+  table.thread_comm = by_task(model, [&](const Task& task) { return model.strings[task.name]; });
+  table.capture = by_task(model, [&](const Task& task) {
+    return task.thread ? valid_utf8(model.captures[model.threads[task.thread].capture].name) : "";
   });
-  std::set<std::string_view> keys = label_keys_in(profile);
-  if (std::ranges::any_of(profile.tasks,
+  std::set<std::string_view> keys = label_keys_in(model);
+  if (std::ranges::any_of(model.tasks,
                           [](const Task& task) { return task.cgroup != StringTable::kEmpty; }))
     keys.insert(label_key::kCgroup);
   for (const std::string_view key : keys) {
-    table.labels[std::string(key)] = by_task(
-        profile, [&](const Task& task) { return label_of(profile, task, key).value_or(""); });
+    table.labels[std::string(key)] =
+        by_task(model, [&](const Task& task) { return label_of(model, task, key).value_or(""); });
   }
   return table;
 }
 
-TimelineTable timeline_of(const Profile& shared) {
-  require_kept(shared.data().settings.has_times, "times", "the timeline");
-  const tconv::Profile& profile = shared.data().loaded.profile;
+TimelineTable timeline_of(const Profile& profile) {
+  require_kept(profile.data().settings.has_times, "times", "the timeline");
+  const tconv::Profile& model = profile.data().loaded.profile;
   return with_public_errors([&] {
     TimelineTable table;
-    if (!profile.timeline) return table;
-    for (const ThreadId thread : profile.threads.ids()) {
-      profile.timeline->read(thread, [&](std::span<const Timeline::Row> rows) {
+    if (!model.timeline) return table;
+    for (const ThreadId thread : model.threads.ids()) {
+      model.timeline->read(thread, [&](std::span<const Timeline::Row> rows) {
         for (const Timeline::Row& row : rows) {
           table.time.push_back(row.time);
           table.row.push_back(row.group.index);

@@ -42,6 +42,38 @@ std::vector<BinaryId> lacking_binaries(const LoadedProfile& loaded, const Qualit
   return lacking;
 }
 
+// A root file system's binaries are found, but mostly stripped.
+void add_stripped(const LoadedProfile& loaded, const Quality& quality,
+                  std::vector<std::string>& lines) {
+  const Profile& profile = loaded.profile;
+  const auto is_frequent = [&](uint64_t samples) {
+    return samples > 0 && __uint128_t{samples} * kRarestCauseShown >= quality.samples;
+  };
+  if (!is_frequent(quality.samples - quality.with_named_leaf)) return;
+  Column<Binary, uint64_t> unnamed(profile.binaries.size());
+  for (const SampleGroupId id : profile.groups.ids()) {
+    const StackId stack = profile.groups[id].stack;
+    if (!stack) continue;
+    const LocationId leaf = profile.stacks[stack].location;
+    if (const BinaryId binary = profile.locations[leaf].binary;
+        binary && profile.frames_of(leaf).empty())
+      unnamed[binary] += profile.totals[id].samples;
+  }
+  std::vector<BinaryId> stripped = profile.binaries.ids();
+  std::erase_if(stripped, [&](BinaryId id) {
+    const BinaryReport& report = loaded.binaries[id];
+    return !is_frequent(unnamed[id]) || report.has_symbols || report.is_lacking() ||
+           report.status == BinaryReport::Status::no_file ||
+           profile.binaries[id].kind() != BinaryKind::file;
+  });
+  std::ranges::stable_sort(stripped, std::greater{}, [&](BinaryId id) { return unnamed[id]; });
+  for (const BinaryId id : std::span(stripped).first(std::min(stripped.size(), kMostFilesShown))) {
+    lines.push_back(fmt::format(
+        "stripped: {}, so {} of samples have no name; give its debug file with --debug-dir",
+        profile.binaries[id].path, percent(unnamed[id], quality.samples)));
+  }
+}
+
 // Options that gave nothing were probably misunderstood.
 void add_doubts(const LoadedProfile& loaded, std::span<const BinaryId> lacking,
                 const SearchOptions& given, std::vector<std::string>& lines) {
@@ -107,6 +139,7 @@ std::vector<std::string> summarize(const LoadedProfile& loaded, const SearchOpti
     lines.push_back(fmt::format("missing: {}; `tconv info` lists them",
                                 count_of(lacking.size() - kMostFilesShown, "more file")));
   }
+  add_stripped(loaded, quality, lines);
   add_doubts(loaded, lacking, given, lines);
   const auto unverified =
       std::ranges::count(loaded.binaries, BinaryReport::Status::unverified, &BinaryReport::status);

@@ -12,6 +12,14 @@ def self_samples(*arguments):
 
 @needs_x86_64
 class Stripped(Case):
+    def test_the_summary_asks_for_the_debug_file(self):
+        program, capture = self.trace("leaves.cpp")
+        (self.folder / "debug").mkdir()
+        run("objcopy", "--only-keep-debug", program, self.folder / "debug/any-name")
+        run("strip", program)
+        self.assertRegex(tconv(capture, "-o", "-").stderr, "stripped: .*/leaves, so .* --debug-dir")
+        self.assertNotIn("stripped", tconv(capture, "--debug-dir", self.folder / "debug", "-o", "-").stderr)
+
     def test_a_function_is_one_row_named_by_its_start(self):
         program, capture = self.trace("leaves.cpp")
         # GNU ld lays code out at the same offsets in the file as in memory.
