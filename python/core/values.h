@@ -76,6 +76,7 @@ T from_python(py::handle given, const char* name = "options") {
 }
 
 template <class T>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): for_fields() takes a struct that may change.
 py::object to_python(T value) {
   if constexpr (std::is_arithmetic_v<T>) {
     return py::cast(value);
