@@ -26,6 +26,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers
                     -Wno-psabi -ffunction-sections -fdata-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # It takes views of a mapped file for references to the temporary that they came in.
+  add_compile_options(-Wno-dangling-reference)
+endif()
 # Fused operations would round differently on some hosts, and so change an output.
 add_compile_options(-ffp-contract=off)
 # LLVM's targets name libraries that we never call, and loading those would double start-up time.
@@ -49,21 +53,21 @@ if(HAVE_LLD)
 endif()
 
 find_package(Threads REQUIRED)
-# One shared library fewer to load at start-up, and to put in the tarball.
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.81 REQUIRED COMPONENTS program_options)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS program_options)
 find_package(fmt REQUIRED)
-find_package(Protobuf REQUIRED)
+# From version 22, only its own package knows which parts of Abseil it needs. Debian's has none.
+find_package(Protobuf QUIET CONFIG)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf 3.21 REQUIRED MODULE)
+endif()
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
-find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+include(symbolizer/find_llvm.cmake)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
-# Only its header: the library is loaded when --debuginfod asks for it.
-find_path(DEBUGINFOD_INCLUDE_DIR elfutils/debuginfod.h REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # The presets compile each folder as one unit. Headers and templates are then worked through once,

@@ -1,6 +1,6 @@
-protobuf_generate_cpp(MESSAGE_SOURCES MESSAGE_HEADERS pprof/profile.proto pprof/extension.proto
-                      perf/file_feature.proto snapshot/snapshot.proto)
-add_library(tconv_messages STATIC ${MESSAGE_SOURCES})
+add_library(tconv_messages STATIC)
+protobuf_generate(TARGET tconv_messages APPEND_PATH
+                  PROTOS pprof/profile.proto pprof/extension.proto perf/file_feature.proto snapshot/snapshot.proto)
 target_include_directories(tconv_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(tconv_messages PRIVATE -w)
 target_link_libraries(tconv_messages PUBLIC protobuf::libprotobuf-lite)

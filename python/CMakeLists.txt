@@ -5,9 +5,7 @@ file(GLOB SOURCES CONFIGURE_DEPENDS core/*.cpp)
 Python3_add_library(tconv_python MODULE WITH_SOABI ${SOURCES})
 set_target_properties(tconv_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${PACKAGE} UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH_USE_LINK_PATH ON)
-# Debian's static Boost cannot go into a shared object.
-find_library(SHARED_PROGRAM_OPTIONS libboost_program_options.so HINTS ${Boost_DIR}/../.. REQUIRED)
-target_link_libraries(tconv_python PRIVATE tconv_commands pybind11::headers ${SHARED_PROGRAM_OPTIONS})
+target_link_libraries(tconv_python PRIVATE tconv_commands pybind11::headers Boost::program_options)
 target_compile_options(tconv_python PRIVATE -Os)  # It only passes calls on, and builds twice as fast.
 target_link_options(tconv_python PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_dependencies(tconv_python tconv_decoder)

@@ -4,7 +4,9 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "base/cursor.h"
+#include "dwarf/entry_reader.h"
 #include "dwarf/inline_chains.h"
+#include "dwarf/package_index.h"
 
 namespace tconv::dwarf {
 
@@ -64,7 +66,15 @@ Context::Context(const ElfFile& file) : file_(file) {
       add_section(file, std::string(name));
       add_section(file, std::string(name) + ".dwo");
     }
-    add_section(file, ".debug_cu_index");
+    // Without its index, a package's units cannot be told apart.
+    if (const ElfSection* index = file.section(".debug_cu_index")) {
+      if (package_index_is_safe({file.contents(*index), file.target().order})) {
+        add_section(file, ".debug_cu_index");
+      } else {
+        sections_.clear();
+        damaged_ = true;
+      }
+    }
   }
   context_ =
       llvm::DWARFContext::create(sections_, file.target().word_size,
@@ -82,8 +92,20 @@ void Context::add_section(const ElfFile& file, const std::string& name) {
 
 llvm::DWARFUnit* Context::unit_at(uint64_t offset) {
   llvm::DWARFUnit* unit = context_->getCompileUnitForOffset(offset);
-  if (unit != nullptr && unit->getUnitDIE().isValid()) return unit;
+  if (unit != nullptr && has_whole_root(*unit)) return unit;
   damaged_ = true;
+  return nullptr;
+}
+
+llvm::DWARFUnit* Context::split_unit(uint64_t id) {
+  // Without a package's index, LLVM would look at roots that nothing has checked.
+  if (context_->getCUIndex()) {
+    llvm::DWARFUnit* unit = context_->getDWOCompileUnitForHash(id);
+    return unit != nullptr && has_whole_root(*unit) ? unit : nullptr;
+  }
+  for (const auto& unit : context_->dwo_compile_units()) {
+    if (!unit->isTypeUnit() && has_whole_root(*unit) && unit->getDWOId() == id) return unit.get();
+  }
   return nullptr;
 }
 

@@ -22,6 +22,9 @@ class Context {
   // The unit that holds `offset` of .debug_info, if it can be read.
   llvm::DWARFUnit* unit_at(uint64_t offset);
 
+  // The unit of a .dwo or .dwp file with that id, if it can be read.
+  llvm::DWARFUnit* split_unit(uint64_t id);
+
   bool is_live(uint64_t begin, uint64_t end) const { return file_.is_live_code(begin, end); }
 
   void note_damage(llvm::Error error);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "dwarf/entry_reader.h"
+
 namespace tconv::dwarf {
 namespace {
 
@@ -88,10 +90,11 @@ FunctionNames::Place FunctionNames::function_at(const llvm::DWARFFormValue& refe
 
 // Fills in what `function` still lacks, and returns the entry that this one elaborates on.
 FunctionNames::Place FunctionNames::read_entry(Place place, SourceFunction& function) {
-  llvm::DWARFDebugInfoEntry entry;
-  if (!entry.extractFast(*place.unit, &place.offset, place.unit->getDebugInfoExtractor(),
-                         place.unit->getNextUnitOffset(), UnitScopes::kNone) ||
-      !llvm::DWARFDie(place.unit, &entry).isSubroutineDIE()) {
+  const EntryReader reader(*place.unit);
+  const std::optional<EntryReader::Extent> extent = reader.extent_at(place.offset);
+  const llvm::DWARFDebugInfoEntry entry =
+      extent ? reader.read(*extent, UnitScopes::kNone) : llvm::DWARFDebugInfoEntry();
+  if (!llvm::DWARFDie(place.unit, &entry).isSubroutineDIE()) {
     note_dangling_reference();
     return {};
   }

@@ -8,9 +8,8 @@ namespace tconv::dwarf {
 
 llvm::DWARFUnit* SplitUnits::take(Opened& opened, const std::string& path,
                                   llvm::DWARFUnit& skeleton) {
-  llvm::DWARFUnit* unit =
-      opened.context.llvm().getDWOCompileUnitForHash(skeleton.getDWOId().value_or(0));
-  if (unit == nullptr || !unit->getUnitDIE().isValid()) return nullptr;
+  llvm::DWARFUnit* unit = opened.context.split_unit(skeleton.getDWOId().value_or(0));
+  if (unit == nullptr) return nullptr;
   // Addresses stay in the binary, where the linker can fill them in.
   const llvm::DWARFObject& binary = skeleton.getContext().getDWARFObj();
   unit->setSkeletonUnit(&skeleton);

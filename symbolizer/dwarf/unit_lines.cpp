@@ -33,12 +33,20 @@ void skip_value(Cursor& cursor, uint64_t form, unsigned offset_size) {
   }
 }
 
-// LLVM crashes on an unknown form in the directory and file lists of a DWARF 5 header.
-bool header_is_safe(Cursor cursor) {
-  const unsigned offset_size = cursor.u32() == UINT32_MAX ? 8 : 4;
-  if (offset_size == 8) cursor.skip(8);
-  if (cursor.u16() < 5) return cursor.ok();
-  cursor.skip(2 + offset_size + 5);  // Sizes, and the settings of the line program.
+// LLVM crashes on an unknown form in the directory and file lists of a DWARF 5 header, and on a
+// value that leads out of the header.
+bool header_is_safe(const llvm::DWARFDataExtractor& data, uint64_t start) {
+  // A kernel module's lengths can have relocations.
+  llvm::DataExtractor::Cursor place(start);
+  const uint8_t offset_size = getDwarfOffsetByteSize(data.getInitialLength(place).second);
+  const uint16_t version = data.getU16(place);
+  data.skip(place, 2);  // The sizes of addresses and segments.
+  const uint64_t length = data.getRelocatedValue(place, offset_size);
+  if (llvm::errorToBool(place.takeError())) return false;
+  if (version < 5) return true;
+  Cursor cursor(slice(as_bytes(data.getData()), place.tell(), length).value_or(Bytes()),
+                data.isLittleEndian() ? ByteOrder::little : ByteOrder::big);
+  cursor.skip(5);  // The settings of the line program.
   cursor.skip(std::max<unsigned>(cursor.u8(), 1) - 1);
   for (int list = 0; list < 2; ++list) {
     std::vector<uint64_t> forms(cursor.u8());
@@ -64,13 +72,12 @@ UnitLines::UnitLines(Context& context, llvm::DWARFUnit& unit, std::string_view d
       llvm::dwarf::toSectionOffset(unit.getUnitDIE().find(llvm::dwarf::DW_AT_stmt_list));
   if (!start) return;
   const llvm::DWARFObject& object = context.llvm().getDWARFObj();
-  const ByteOrder order = unit.isLittleEndian() ? ByteOrder::little : ByteOrder::big;
-  if (!header_is_safe({tail(as_bytes(object.getLineSection().Data), *start), order})) {
+  const llvm::DWARFDataExtractor data(object, object.getLineSection(), unit.isLittleEndian(),
+                                      unit.getAddressByteSize());
+  if (!header_is_safe(data, *start)) {
     context.note_damage();
     return;
   }
-  llvm::DWARFDataExtractor data(object, object.getLineSection(), unit.isLittleEndian(),
-                                unit.getAddressByteSize());
   uint64_t offset = *start;
   // LLVM also "recovers" from harmless things, such as an unused field that is zero.
   if (llvm::Error error = header_.parse(data, &offset, llvm::consumeError, context.llvm(), &unit)) {

@@ -4,17 +4,19 @@
 
 #include <algorithm>
 
+#include "dwarf/entry_reader.h"
+
 namespace tconv::dwarf {
 namespace {
 
-bool is_scope(const llvm::DWARFDebugInfoEntry& entry) {
-  switch (entry.getTag()) {
+bool is_scope(const llvm::DWARFAbbreviationDeclaration& layout) {
+  switch (layout.getTag()) {
     case llvm::dwarf::DW_TAG_subprogram:
     case llvm::dwarf::DW_TAG_inlined_subroutine: return true;
     case llvm::dwarf::DW_TAG_namespace:
     case llvm::dwarf::DW_TAG_class_type:
     case llvm::dwarf::DW_TAG_structure_type:
-    case llvm::dwarf::DW_TAG_union_type: return entry.hasChildren();
+    case llvm::dwarf::DW_TAG_union_type: return layout.hasChildren();
     default: return false;
   }
 }
@@ -22,29 +24,27 @@ bool is_scope(const llvm::DWARFDebugInfoEntry& entry) {
 }  // namespace
 
 UnitScopes::UnitScopes(llvm::DWARFUnit& unit) : unit_(&unit) {
-  const llvm::DWARFDataExtractor data = unit.getDebugInfoExtractor();
-  const uint64_t end = unit.getNextUnitOffset();
-  uint64_t offset = unit.getOffset() + unit.getHeaderSize();
+  const EntryReader reader(unit);
   std::vector<uint32_t> open = {kNone};  // The nearest scope, for each level of nesting.
-  llvm::DWARFDebugInfoEntry entry;
   // Nothing is jumped over by DW_AT_sibling: classes and functions can hold code at any depth.
-  while (offset < end && entry.extractFast(unit, &offset, data, end, open.back())) {
-    // LLVM trusts a block's length, even one that leads backwards.
-    if (offset <= entry.getOffset() || offset > end) {
-      unit.getContext().getWarningHandler()(llvm::createStringError("an entry leaves its unit"));
+  for (uint64_t offset = reader.first_offset(); offset < reader.end_offset();) {
+    const std::optional<EntryReader::Extent> entry = reader.extent_at(offset);
+    if (!entry) {
+      unit.getContext().getWarningHandler()(llvm::createStringError("an entry cannot be read"));
       break;
     }
-    if (entry.getAbbreviationDeclarationPtr() == nullptr) {
+    offset = entry->end;
+    if (entry->layout == nullptr) {
       open.pop_back();
       if (open.size() <= 1) break;
       continue;
     }
     uint32_t scope = open.back();
-    if (is_scope(entry)) {
-      scope = size();
-      entries_.push_back(entry);
+    if (is_scope(*entry->layout)) {
+      entries_.push_back(reader.read(*entry, scope));
+      scope = size() - 1;
     }
-    if (entry.hasChildren()) open.push_back(scope);
+    if (entry->layout->hasChildren()) open.push_back(scope);
   }
 }
 

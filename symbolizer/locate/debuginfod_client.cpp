@@ -1,7 +1,6 @@
 #include "locate/debuginfod_client.h"
 
 #include <dlfcn.h>
-#include <elfutils/debuginfod.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -18,7 +17,13 @@
 namespace tconv {
 namespace {
 
+// The library is optional, so the build does not ask for its header either.
 constexpr const char* kLibraryName = "libdebuginfod.so.1";
+using BeginClient = void*();
+using LogTo = void(void* client, int descriptor);
+using FindFile = int(void* client, const unsigned char* build_id, int length, char** path);
+using EndClient = void(void* client);
+constexpr const char* kServersVariable = "DEBUGINFOD_URLS";
 // With no server at all, the library does not look into its cache either.
 constexpr const char* kNoServer = "file:///dev/null";
 
@@ -72,26 +77,24 @@ DebuginfodClient::DebuginfodClient(const std::vector<std::string>& urls)
   for (std::string_view list : urls) {
     while (!trimmed(list).empty()) urls_.emplace_back(take_word(list));
   }
-  ::setenv(DEBUGINFOD_URLS_ENV_VAR, kNoServer, 1);
+  ::setenv(kServersVariable, kNoServer, 1);
 }
 
 // The library returns ENOENT for nearly every HTTP error. Only its log tells them from a 404.
 DebuginfodClient::Answer DebuginfodClient::call_library(const BuildId& id, Part part) const {
   const std::string kind = part == Part::binary ? "executable" : "debuginfo";
-  auto* find = function_of<decltype(debuginfod_find_debuginfo)>(
-      library_, ("debuginfod_find_" + kind).c_str());
+  auto* find = function_of<FindFile>(library_, ("debuginfod_find_" + kind).c_str());
   File log_file(::memfd_create("debuginfod", MFD_CLOEXEC), kLibraryName);
   if (log_file.descriptor() < 0) throw_system_error(kLibraryName, "keep its log");
-  debuginfod_client* client =
-      function_of<decltype(debuginfod_begin)>(library_, "debuginfod_begin")();
-  if (client == nullptr) return {.failure = "the client could not start"};
-  function_of<decltype(debuginfod_set_verbose_fd)>(library_, "debuginfod_set_verbose_fd")(
-      client, log_file.descriptor());
+  void* client = function_of<BeginClient>(library_, "debuginfod_begin")();
+  if (client == nullptr)
+    return {.failure = "libdebuginfod could not start; it may be built without downloads"};
+  function_of<LogTo>(library_, "debuginfod_set_verbose_fd")(client, log_file.descriptor());
   char* path = nullptr;
   // A length of zero says that the id is text.
   const int status =
       find(client, reinterpret_cast<const unsigned char*>(id.hex().c_str()), 0, &path);
-  function_of<decltype(debuginfod_end)>(library_, "debuginfod_end")(client);
+  function_of<EndClient>(library_, "debuginfod_end")(client);
   if (status >= 0) {
     ::close(status);
     Answer answer{path};
@@ -122,7 +125,7 @@ DebuginfodClient::Answer DebuginfodClient::ask(const std::string& url, const Bui
     shared.unlock();
     exclusive.lock();
     url_in_environment_ = unreachable_.contains(url) ? kNoServer : url;
-    ::setenv(DEBUGINFOD_URLS_ENV_VAR, url_in_environment_.c_str(), 1);
+    ::setenv(kServersVariable, url_in_environment_.c_str(), 1);
   }
   Answer answer = call_library(id, part);
   if (const auto known = unreachable_.find(url); known != unreachable_.end()) {
