@@ -1,5 +1,7 @@
 #include "cli/analysis_options.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "cli/cache_options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 #include "base/text_lines.h"

@@ -1,6 +1,7 @@
 #include "cli/completions.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/choices.h"
 #include "cli/option_table.h"

@@ -1,5 +1,7 @@
 #include "cli/perf_to_profile.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>

@@ -1,6 +1,7 @@
 #include "tconv/annotate.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

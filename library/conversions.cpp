@@ -1,6 +1,7 @@
 #include "conversions.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/diagnostic_text.h"
 #include "base/text.h"

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "analysis/gate.h"
 #include "analysis/label_check.h"
 #include "diff_sides.h"

@@ -1,6 +1,7 @@
 #include "tconv/outputs.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "diff_sides.h"
 #include "pipeline/outputs.h"

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "import/event_names.h"
 #include "pipeline/capture_folding.h"
 #include "pipeline/selection.h"

@@ -1,7 +1,9 @@
 // The calls of tconv.h, on those of api.h.
+#include <algorithm>
+
 #include "tconv/tconv.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "profile_data.h"
 #include "tconv/outputs.h"

@@ -1,6 +1,9 @@
 #include "tconv/report.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 
 #include "analysis/label_check.h"
 #include "analysis/side_by_side.h"

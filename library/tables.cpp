@@ -1,5 +1,7 @@
 #include "tconv/tables.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "profile/grouping.h"
 #include "profile_data.h"

@@ -1,6 +1,6 @@
 #include "analysis/common_view.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/counterparts.h"
 #include "base/text.h"

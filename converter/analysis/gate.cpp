@@ -1,6 +1,7 @@
 #include "analysis/gate.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

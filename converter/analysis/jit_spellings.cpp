@@ -1,6 +1,6 @@
 #include "analysis/jit_spellings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,7 @@
 #include "analysis/label_check.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "profile/grouping.h"
 

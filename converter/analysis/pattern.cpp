@@ -3,6 +3,12 @@
 #include <re2/re2.h>
 
 namespace tconv {
+namespace {
+
+// Debian 13's Abseil has a string view of its own, which takes no standard one.
+re2::StringPiece piece_of(std::string_view text) { return {text.data(), text.size()}; }
+
+}  // namespace
 
 Pattern::Pattern(const std::string& text)
     : expression_(std::make_shared<const RE2>(text, RE2::Quiet)) {}
@@ -17,15 +23,19 @@ std::string Pattern::problem_with(const std::string& replacement) const {
   return error;
 }
 
-bool Pattern::is_in(std::string_view name) const { return RE2::PartialMatch(name, *expression_); }
+bool Pattern::is_in(std::string_view name) const {
+  return RE2::PartialMatch(piece_of(name), *expression_);
+}
 
-bool Pattern::is_all_of(std::string_view name) const { return RE2::FullMatch(name, *expression_); }
+bool Pattern::is_all_of(std::string_view name) const {
+  return RE2::FullMatch(piece_of(name), *expression_);
+}
 
 std::vector<std::string_view> Pattern::parts_of(std::string_view name) const {
   if (!is_all_of(name)) return {};
   const int count = expression_->NumberOfCapturingGroups() + 1;
   std::vector<re2::StringPiece> pieces(static_cast<size_t>(count));
-  expression_->Match(name, 0, name.size(), RE2::ANCHOR_BOTH, pieces.data(), count);
+  expression_->Match(piece_of(name), 0, name.size(), RE2::ANCHOR_BOTH, pieces.data(), count);
   std::vector<std::string_view> parts;
   parts.reserve(pieces.size());
   for (const re2::StringPiece piece : pieces) parts.emplace_back(piece.data(), piece.size());

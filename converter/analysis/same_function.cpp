@@ -1,5 +1,6 @@
 #include "analysis/same_function.h"
 
+#include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <filesystem>
 

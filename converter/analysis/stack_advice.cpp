@@ -1,6 +1,7 @@
 #include "analysis/stack_advice.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,7 @@
 #include "import/filter_offers.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <vector>
 

@@ -1,6 +1,6 @@
 #include "pipeline/bundled_inputs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,5 +1,6 @@
 #include "pipeline/load.h"
 
+#include <algorithm>
 #include <set>
 
 #include "base/diagnostic_text.h"

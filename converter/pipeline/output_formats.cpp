@@ -1,6 +1,7 @@
 #include "pipeline/output_formats.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 #include "firefox/firefox_writer.h"

@@ -57,7 +57,8 @@ Diagnostics make_wall_clock(Profile& profile) {
   }
   rewrite_samples(profile, groups);
   profile.check_sums();
-  return on ? Diagnostics{} : Diagnostics{{Diagnostic::no_cpu_clock}};
+  if (on) return {};
+  return {{Diagnostic::no_cpu_clock}};
 }
 
 void add_state_frames(Profile& profile) {

@@ -1,5 +1,6 @@
 #include "process/call_sites.h"
 
+#include <algorithm>
 #include <set>
 
 namespace tconv {

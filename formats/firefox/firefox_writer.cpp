@@ -1,6 +1,6 @@
 #include "firefox/firefox_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

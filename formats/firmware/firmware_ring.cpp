@@ -1,6 +1,6 @@
 #include "firmware/firmware_ring.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "firmware/ring_run.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "folded/folded_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

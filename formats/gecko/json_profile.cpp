@@ -2,7 +2,7 @@
 // past 64 bits, and Firefox writes those.
 #include "gecko/json_profile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <simdjson.h>
 
 #include <cmath>
@@ -86,7 +86,6 @@ Field::Value value_of(Value value, int depth = 1) {
     case json_type::string: return text(value);
     case json_type::number: return double(value.get_double());
     case json_type::boolean: return bool(value.get_bool());
-    case json_type::null: break;
     case json_type::array:
       for_each_item(value, [&](Value item) { parts.push_back({"", value_of(item, depth + 1)}); });
       return Field::List{std::move(parts)};
@@ -95,8 +94,8 @@ Field::Value value_of(Value value, int depth = 1) {
         parts.push_back({std::string(key), value_of(member, depth + 1)});
       });
       return Field::Record{std::move(parts)};
+    default: return {};
   }
-  return {};
 }
 
 std::vector<JsonSample> read_samples(Value table) {

@@ -1,6 +1,6 @@
 #include "perf/attr.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

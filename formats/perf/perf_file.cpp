@@ -1,6 +1,6 @@
 #include "perf/perf_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bitset>

@@ -1,6 +1,6 @@
 #include "perf_ring/ring_dump.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

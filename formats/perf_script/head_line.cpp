@@ -2,6 +2,7 @@
 // builtin-script.c.
 #include "perf_script/head_line.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 

@@ -1,7 +1,9 @@
 #include "perf_script/layouts.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "perf_script/frame_line.h"
 #include "perf_script/line_kinds.h"
 
 namespace tconv::perf_script {

@@ -100,7 +100,7 @@ void SampleLabels::add(const SampleGroup& group, const SampleTotals& totals, boo
     if (const auto high = static_cast<uint64_t>(totals.period_squares >> 64))
       more.add_period_squares(high);
   }
-  more.AppendToString(&sample);
+  std::ignore = more.AppendToString(&sample);  // It fails only beyond 2 GB.
 }
 
 void SampleLabels::add_time(TaskId task, int64_t time, std::optional<uint64_t> cpu_time,
@@ -108,7 +108,7 @@ void SampleLabels::add_time(TaskId task, int64_t time, std::optional<uint64_t> c
   Sample more;
   tasks_[task].shows_time ? add_number(time_key_, time, time_unit_, more) : more.set_time(time);
   if (cpu_time) more.set_cpu_time(*cpu_time);
-  more.AppendToString(&sample);
+  std::ignore = more.AppendToString(&sample);
 }
 
 }  // namespace tconv::pprof

@@ -1,6 +1,7 @@
 #include "tracing/tracepoints.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/cursor.h"
 #include "base/text_lines.h"

@@ -1,6 +1,7 @@
 // The library's structs to and from plain Python values, which pickle.
 #pragma once
 
+#include <fmt/format.h>
 #include <pybind11/pybind11.h>
 
 #include <algorithm>

@@ -1,7 +1,8 @@
 #include "binary/bundle.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "elf/elf_file.h"

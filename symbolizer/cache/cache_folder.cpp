@@ -1,7 +1,7 @@
 #include "cache/cache_folder.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Support/xxhash.h>
 #include <sys/resource.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 #include "disassembly/disassembler.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

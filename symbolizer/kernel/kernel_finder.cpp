@@ -1,6 +1,6 @@
 #include "kernel/kernel_finder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "kernel/kernel_functions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <map>
 

@@ -1,3 +1,4 @@
+#include <llvm/Config/llvm-config.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCDisassembler/MCDisassembler.h>
@@ -19,15 +20,20 @@
 namespace tconv {
 namespace {
 
-void set_up_llvm(){
+void set_up_llvm() {
 #define TCONV_SET_UP(NAME)            \
   LLVMInitialize##NAME##TargetInfo(); \
   LLVMInitialize##NAME##TargetMC();   \
   LLVMInitialize##NAME##Disassembler();
-    TCONV_SET_UP(AArch64) TCONV_SET_UP(ARM) TCONV_SET_UP(Mips) TCONV_SET_UP(PowerPC)
-        TCONV_SET_UP(RISCV) TCONV_SET_UP(SystemZ) TCONV_SET_UP(X86)
+  TCONV_SET_UP(AArch64)
+  TCONV_SET_UP(ARM)
+  TCONV_SET_UP(Mips)
+  TCONV_SET_UP(PowerPC) TCONV_SET_UP(RISCV) TCONV_SET_UP(SystemZ) TCONV_SET_UP(X86)
 #undef TCONV_SET_UP
 }
+
+// How LLVM's factories take a triple.
+using TripleArgument = std::conditional_t<LLVM_VERSION_MAJOR >= 22, llvm::Triple, std::string>;
 
 std::string with_single_blanks(std::string_view text) {
   std::string result;
@@ -40,10 +46,10 @@ class LlvmDecoder final : public Decoder {
  public:
   LlvmDecoder(const llvm::Target& target, const Processor& processor)
       : triple_(processor.triple),
-        registers_(target.createMCRegInfo(processor.triple)),
-        syntax_(target.createMCAsmInfo(*registers_, processor.triple, options_)),
-        features_(
-            target.createMCSubtargetInfo(processor.triple, processor.cpu, processor.features)),
+        registers_(target.createMCRegInfo(TripleArgument(processor.triple))),
+        syntax_(target.createMCAsmInfo(*registers_, TripleArgument(processor.triple), options_)),
+        features_(target.createMCSubtargetInfo(TripleArgument(processor.triple), processor.cpu,
+                                               processor.features)),
         instructions_(target.createMCInstrInfo()),
         context_(triple_, syntax_.get(), registers_.get(), features_.get()),
         decoder_(target.createMCDisassembler(*features_, context_)),
@@ -117,6 +123,7 @@ tconv::Decoder* tconv_make_decoder(const tconv::Processor& processor) {
   static std::once_flag once;
   std::call_once(once, tconv::set_up_llvm);
   std::string error;
-  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(processor.triple, error);
+  const llvm::Target* target =
+      llvm::TargetRegistry::lookupTarget(tconv::TripleArgument(processor.triple), error);
   return target != nullptr ? new tconv::LlvmDecoder(*target, processor) : nullptr;
 }

@@ -1,6 +1,6 @@
 #include "locate/bundle_index.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Support/xxhash.h>
 
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "locate/file_finder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

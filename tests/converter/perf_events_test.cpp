@@ -86,7 +86,8 @@ TEST(PerfEvents, TooManyForPprofAreRefused) {
 }
 
 TEST(ReadCounts, GoByTheirIdsWhicheverMemberSamples) {
-  constexpr uint64_t kFormat = PERF_FORMAT_GROUP | PERF_FORMAT_ID | PERF_FORMAT_LOST;
+  constexpr uint64_t kLost = 1 << 4;  // PERF_FORMAT_LOST, which Linux has from 6.0.
+  constexpr uint64_t kFormat = PERF_FORMAT_GROUP | PERF_FORMAT_ID | kLost;
   PerfBuilder capture(ByteOrder::little,
                       {{.config = 2, .read_format = kFormat}, {.read_format = kFormat}});
   capture.sample({.event = 1, .counters = {2, 4, 100, 0, 500, 101, 0}});

@@ -1,7 +1,9 @@
 // Algorithms that spell no stack out, against plain ones that spell out all.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <random>
 
 #include "analysis/hotspots.h"

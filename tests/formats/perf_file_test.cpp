@@ -79,8 +79,9 @@ std::string sample_with_every_field(ByteOrder order) {
 
 TEST(Sample, FindsItsFieldsAmongAllOthers) {
   Attr attr;
-  attr.sample_type = (PERF_SAMPLE_MAX - 1) & ~uint64_t{PERF_SAMPLE_WEIGHT_STRUCT};
-  attr.read_format = PERF_FORMAT_MAX - 1;
+  // All that Linux 6.1 has, but for the weight as a struct, whatever this machine's header knows.
+  attr.sample_type = (1 << 24) - 1;
+  attr.read_format = (1 << 5) - 1;
   attr.branch_sample_type = PERF_SAMPLE_BRANCH_HW_INDEX;
   attr.user_register_mask = 0b1001;
   for (const ByteOrder order : {ByteOrder::little, ByteOrder::big}) {

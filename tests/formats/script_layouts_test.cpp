@@ -1,5 +1,5 @@
 // Prints samples with perf's own format strings, in every layout, and reads them back.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <array>

@@ -1,6 +1,7 @@
 #include "support/convert.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/diagnostic_text.h"
 #include "pipeline/outputs.h"

@@ -1,6 +1,6 @@
 #include "support/random_profile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

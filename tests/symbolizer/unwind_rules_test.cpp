@@ -1,6 +1,7 @@
 // Compares our rules with LLVM's tables on real binaries of every architecture. Set
 // TCONV_MORE_BINARIES to a folder to compare on all that it holds too.
 #include <gtest/gtest.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugFrame.h>
 #include <llvm/Object/ObjectFile.h>
@@ -26,7 +27,11 @@ void visit_rows(const Module& module, llvm::Expected<const llvm::DWARFDebugFrame
   for (const llvm::dwarf::FrameEntry& entry : llvm::cantFail(std::move(frames))->entries()) {
     const auto* fde = llvm::dyn_cast<llvm::dwarf::FDE>(&entry);
     if (fde == nullptr || fde->getInitialLocation() == 0) continue;
+#if LLVM_VERSION_MAJOR >= 21
+    llvm::Expected<llvm::dwarf::UnwindTable> table = llvm::dwarf::createUnwindTable(fde);
+#else
     llvm::Expected<llvm::dwarf::UnwindTable> table = llvm::dwarf::UnwindTable::create(fde);
+#endif
     if (llvm::errorToBool(table.takeError())) continue;
     std::map<uint64_t, const UnwindRow*> rows;  // Of several for one address, the last holds.
     for (const UnwindRow& row : *table) rows[row.getAddress()] = &row;

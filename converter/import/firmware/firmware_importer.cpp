@@ -1,6 +1,6 @@
 #include "import/firmware/firmware_importer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

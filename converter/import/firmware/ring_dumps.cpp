@@ -1,6 +1,6 @@
 #include "import/firmware/ring_dumps.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "base/error.h"

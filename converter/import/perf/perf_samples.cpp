@@ -1,6 +1,6 @@
 #include "import/perf/perf_samples.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "import/event_names.h"

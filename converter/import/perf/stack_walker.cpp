@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include <algorithm>
+
 #include "unwind/chain_repair.h"
 
 namespace tconv {

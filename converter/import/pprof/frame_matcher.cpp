@@ -1,6 +1,6 @@
 #include "import/pprof/frame_matcher.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "base/text.h"

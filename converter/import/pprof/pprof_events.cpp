@@ -1,6 +1,6 @@
 #include "import/pprof/pprof_events.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
