@@ -37,10 +37,16 @@ file(GLOB SCRIPTS CONFIGURE_DEPENDS end_to_end/test_*.py)
 if(TCONV_SANITIZERS)
   list(FILTER SCRIPTS EXCLUDE REGEX "/test_(python|fleet)[^/]*$")
 endif()
+set(TALLY ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/tally.py ${CMAKE_CURRENT_BINARY_DIR}/skipped)
+list(JOIN TALLY "' '" TALLY_TEXT)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/CTestCustom.cmake CONTENT [[
+set(CTEST_CUSTOM_PRE_TEST "rm -rf '@CMAKE_CURRENT_BINARY_DIR@/skipped'")
+set(CTEST_CUSTOM_POST_TEST "'@TALLY_TEXT@'")
+]])
 foreach(SCRIPT IN LISTS SCRIPTS)
   get_filename_component(NAME ${SCRIPT} NAME_WE)
-  add_test(NAME end_to_end.${NAME} COMMAND Python3::Interpreter -B -m unittest -v ${NAME}
+  add_test(NAME end_to_end.${NAME} COMMAND ${TALLY} ${NAME}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
   set_tests_properties(end_to_end.${NAME} PROPERTIES ENVIRONMENT
-                       "TCONV=$<TARGET_FILE:tconv>;TCONV_SANITIZERS=${TCONV_SANITIZERS}")
+                       "TCONV=$<TARGET_FILE:tconv>;TCONV_SANITIZERS=${TCONV_SANITIZERS};TCONV_LLVM_TOOLS=${LLVM_TOOLS_BINARY_DIR}")
 endforeach()

@@ -6,7 +6,7 @@ import struct
 import subprocess
 import time
 
-from harness import PROGRAMS, SAMPLES, address_of, run
+from harness import PROGRAMS, SAMPLES, address_of, needed, run
 
 FIRMWARE = SAMPLES / "firmware"
 
@@ -25,7 +25,8 @@ BOARDS = {
 
 def qemu(board, elf, shift=5):
     """The command. Time follows the count of instructions, so every run is the same."""
-    return [*BOARDS[board].qemu.split(), "-icount", f"shift={shift},sleep=off", "-nic", "none", "-display", "none",
+    program, *machine = BOARDS[board].qemu.split()
+    return [needed(program), *machine, "-icount", f"shift={shift},sleep=off", "-nic", "none", "-display", "none",
             "-monitor", "none", "-kernel", str(elf)]
 
 

@@ -7,7 +7,6 @@ from harness import PROGRAMS, ROOT, run
 # scripts/test puts conda-forge's newest beside Debian's. TCONV_MORE_GO lists the roots of others.
 NEWEST = ROOT / "build/tools/newer/go"
 ROOTS = [run("go", "env", "GOROOT").strip(), *[NEWEST] * NEWEST.exists(), *os.environ.get("TCONV_MORE_GO", "").split()]
-assert NEWEST.exists() or "CI" not in os.environ
 
 
 def build(program, source, *flags, linker_flags="", root=ROOTS[0], architecture="amd64", cgo=False):

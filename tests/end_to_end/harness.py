@@ -12,6 +12,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from tally import DOES_NOT_APPLY
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 PROGRAMS = HERE / "programs"
@@ -25,18 +27,32 @@ CACHE_HOME = tempfile.TemporaryDirectory(prefix="tconv-cache-")
 atexit.register(CACHE_HOME.cleanup)
 os.environ["XDG_CACHE_HOME"] = CACHE_HOME.name
 
-needs_x86_64 = unittest.skipUnless(platform.machine() == "x86_64", "the tracer is for x86-64")
+# Debian has clang and LLVM's tools under their plain names only here.
+os.environ["PATH"] = os.environ.get("TCONV_LLVM_TOOLS", "/usr/lib/llvm-19/bin") + os.pathsep + os.environ["PATH"]
+
+needs_x86_64 = unittest.skipUnless(platform.machine() == "x86_64", DOES_NOT_APPLY + "the tracer is for x86-64")
 
 
-def run(*command, **options):
+def needed(tool):
+    """Returns the name, or skips the test if no such tool is installed."""
+    if shutil.which(tool) is None:
+        raise unittest.SkipTest(f"needs {tool}")
+    return tool
+
+
+def run(program, *arguments, **options):
     """Runs a tool that must succeed, and returns what it printed."""
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    command = [str(each) for each in (program, *arguments)]
+    if os.sep not in command[0] and "env" not in options:
+        needed(program)
+    result = subprocess.run(command, capture_output=True, text=True, **options)
     if result.returncode != 0:
         raise AssertionError(f"{command} failed:\n{result.stdout}{result.stderr}")
     return result.stdout
 
 
 def tconv(*arguments, **options):
+    options.setdefault("env", os.environ)  # Without the COLUMNS that readline sets behind Python's back.
     result = subprocess.run([TCONV, *map(str, arguments)], capture_output=True, timeout=60, **options)
     result.stderr = result.stderr.decode()
     if "Sanitizer" in result.stderr or "runtime error" in result.stderr:
@@ -73,7 +89,7 @@ def build_id(path):
 
 
 def address_of(path, symbol):
-    return int(re.search(rf"^(\w+) . {re.escape(symbol)}$", run("llvm-nm-19", path), re.M)[1], 16)
+    return int(re.search(rf"^(\w+) . {re.escape(symbol)}$", run("llvm-nm", path), re.M)[1], 16)
 
 
 def place(source, target):

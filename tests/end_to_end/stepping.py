@@ -5,7 +5,7 @@ import re
 import struct
 import subprocess
 
-from harness import run
+from harness import needed, run
 
 # `callers` are return addresses, innermost first. The first `needed` of them are in this stack for certain.
 Stop = collections.namedtuple("Stop", "pc registers stack callers needed")
@@ -68,7 +68,7 @@ class Program:
 
 def stops_of(program, qemu, register_count, stack_pointer):
     """One for each distinct instruction and list of callers, in each thread. The last register is the pc."""
-    command = *qemu, *"-nic none -display none -serial none -monitor none -gdb stdio -S".split()
+    command = needed(qemu[0]), *qemu[1:], *"-nic none -display none -serial none -monitor none -gdb stdio -S".split()
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, bufsize=0) as board:
         try:

@@ -23,9 +23,9 @@ def annotate(*arguments):
 
 def listing(program, *symbols):
     """Mnemonics by address."""
-    rows = [line.split() for line in run("llvm-nm-19", "-S", program).splitlines()]
+    rows = [line.split() for line in run("llvm-nm", "-S", program).splitlines()]
     bounds = [(int(row[0], 16), int(row[1], 16)) for row in rows if row[-1] in symbols]
-    text = "".join(run("llvm-objdump-19", "-d", "--no-show-raw-insn", f"--start-address={start}",
+    text = "".join(run("llvm-objdump", "-d", "--no-show-raw-insn", f"--start-address={start}",
                        f"--stop-address={start + size}", program) for start, size in bounds)
     return {int(at, 16): word for at, word in re.findall(r"^ *([0-9a-f]+):(?:\s+[0-9a-f]{2}\b)*\s+(\S+)", text, re.M)}
 
@@ -78,7 +78,7 @@ class Traced(Case):
                          [(line_with("STEP"), 6)])
 
     def test_only_the_source_that_was_compiled_is_shown(self):
-        self.build("clang-19")
+        self.build("clang")
 
         def texts():
             return [row["text"] for row in self.function("second")["lines"] if row["line"]]

@@ -53,7 +53,7 @@ class CacheCase(Case):
 @needs_x86_64
 class Names(CacheCase):
     def test_every_address_after_a_capture_of_few(self):
-        for compiler, *flags in ("g++",), ("clang++-19", "-gdwarf-4"), ("g++", "-flto", "-gz"):
+        for compiler, *flags in ("g++",), ("clang++", "-gdwarf-4"), ("g++", "-flto", "-gz"):
             program, few = self.trace("chains.cpp", *flags, compiler=compiler)
             self.assert_same_each_time(few)
             self.assertIn(str(program), self.kept())
@@ -64,6 +64,8 @@ class Names(CacheCase):
     def test_the_c_library(self):
         library = Path(run("gcc", "-print-file-name=libc.so.6").strip()).resolve()
         self.assert_same_each_time(self.sample_code(library, 97))
+        if not list(Path("/usr/lib/debug/.build-id").glob(f"*/{build_id(library)[2:]}.debug")):
+            self.skipTest("needs the C library's debug file")
         self.assertRegex(self.shown(), build_id(library)[2:])
 
     def test_a_changed_name_in_an_entry_is_never_shown(self):

@@ -3,11 +3,12 @@ import lzma
 import os
 import shutil
 import socket
+import struct
 import subprocess
 import time
 import urllib.request
 
-from harness import Case, build_id, info, names_in, needs_x86_64, place, run, stacks, tconv
+from harness import Case, build_id, info, names_in, needed, needs_x86_64, place, run, stacks, tconv
 from known_chains import assert_whole
 
 
@@ -110,6 +111,10 @@ class DebugFiles(Layout):
         for flags in (["-no-pie"], ["-fuse-ld=lld"], ["-fuse-ld=mold"], ["-Wl,-z,max-page-size=65536"],
                       ["-fuse-ld=lld", "-Wl,-z,max-page-size=65536"]):
             with self.subTest(flags):
+                # mold 2.40 cannot link with GCC 16.
+                if subprocess.run(["g++", *flags, "-xc++", "-", "-o", self.folder / "empty"], input=b"int main() {}",
+                                  capture_output=True).returncode != 0:
+                    self.skipTest(f"needs a g++ that links with {flags[0]}")
                 debug = self.split(*flags)
                 place(debug, self.by_id(self.folder / "debug"))
                 options = [self.capture, "--debug-dir", self.folder / "debug"]
@@ -147,14 +152,14 @@ class SharedAndSplitDwarf(Layout):
         self.assert_bundle_is_enough("--debug-dir", self.folder / "elsewhere")
 
     def test_dwo_and_dwp(self):
-        for compiler, version in ("g++", "-gdwarf-4"), ("clang++-19", "-gdwarf-5"):
+        for compiler, version in ("g++", "-gdwarf-4"), ("clang++", "-gdwarf-5"):
             with self.subTest(compiler):
                 self.program, self.capture = self.trace("chains.cpp", "-gsplit-dwarf", version, compiler=compiler)
                 assert_whole(self, stacks(self.capture))
                 package = self.folder / "symbols/chains.dwp"
                 package.parent.mkdir(exist_ok=True)
                 pieces = list(self.program.parent.glob("*.dwo"))
-                run("llvm-dwp-19", *pieces, "-o", package)
+                run("llvm-dwp", *pieces, "-o", package)
                 for piece in pieces:
                     piece.unlink()
                 self.assertIn("split DWARF", tconv(self.capture, "-o", "-").stderr)
@@ -162,6 +167,31 @@ class SharedAndSplitDwarf(Layout):
                 for jobs in range(1, 9):  # Each thread may read another of its units.
                     assert_whole(self, stacks(self.capture, "--debug-dir", package.parent, "--jobs", jobs))
                 self.assert_bundle_is_enough("--debug-dir", package.parent)
+
+    def test_a_package_with_a_damaged_index_is_not_used(self):
+        self.program, self.capture = self.trace("chains.cpp", "-gsplit-dwarf", compiler="clang++")
+        package, index = self.program.with_suffix(".dwp"), self.folder / "index"
+        pieces = list(self.folder.glob("bin/*.dwo"))
+        run("llvm-dwp", *pieces, "-o", package)
+        for piece in pieces:
+            piece.unlink()
+        assert_whole(self, stacks(self.capture, "--no-cache"))
+        run("llvm-objcopy", f"--dump-section=.debug_cu_index={index}", package, os.devnull)
+        whole = package.read_bytes()
+        start = whole.index(index.read_bytes())
+        slots, = struct.unpack_from("<I", whole, start + 12)
+        rows = 16 + 8 * slots
+        for fault, offset, words in [("columns", 4, [0x7fffffff]), ("units", 8, [1 << 31]), ("slots", 12, [1 << 30]),
+                                     ("a row past the end", rows, [1 << 28] * slots),
+                                     ("no rows", rows, [0] * slots), ("one row in every slot", rows, [1] * slots)]:
+            with self.subTest(fault):
+                damaged = bytearray(whole)
+                struct.pack_into(f"<{len(words)}I", damaged, start + offset, *words)
+                package.write_bytes(damaged)
+                names = names_in(stacks(self.capture, "--no-cache"))
+                self.assertIn("work::leaf", names)
+                self.assertNotIn("work::inner_inline", names)
+                self.assertIn("split DWARF", tconv(self.capture, "--no-cache", "-o", "-").stderr)
 
     def test_dwo_files_that_have_moved_or_are_from_another_build(self):
         self.program, self.capture = self.trace("chains.cpp", "-gsplit-dwarf")
@@ -180,7 +210,7 @@ class Debuginfod(Layout):
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         server = self.enterContext(subprocess.Popen(
-            ["debuginfod", "-F", "-d", ":memory:", "-p", str(port), folder],
+            [needed("debuginfod"), "-F", "-d", ":memory:", "-p", str(port), folder],
             env={"PATH": os.environ["PATH"]}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
         self.addCleanup(server.kill)
         url = f"http://127.0.0.1:{port}"

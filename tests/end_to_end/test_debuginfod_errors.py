@@ -1,8 +1,10 @@
 """A server's trouble is told, and is not taken for a file that it lacks."""
+import ctypes.util
 import http.server
 import os
 import socket
 import threading
+import unittest
 
 from builds import BuildCase, unnamed, whole
 from harness import needs_x86_64, stacks, tconv
@@ -12,6 +14,7 @@ IDENTITY = "0123456789abcdef"
 
 
 @needs_x86_64
+@unittest.skipUnless(ctypes.util.find_library("debuginfod"), "needs libdebuginfod")
 class DebuginfodErrors(BuildCase):
     def setUp(self):
         super().setUp()

@@ -9,7 +9,7 @@ SOURCES = PROGRAMS / "stepped"
 Board = collections.namedtuple(
     "Board", "tools start qemu code ram register_count stack_pointer few_registers libraries")
 M0 = Board("arm-none-eabi-", "cortex_m.S", "qemu-system-arm -M microbit", 0, 0x20000000, 16, 13, (7, 13, 14),
-           "-lc -lgcc")
+           "-lc -lnosys -lgcc")
 M3 = M0._replace(qemu="qemu-system-arm -M mps2-an385")
 M4 = M0._replace(qemu="qemu-system-arm -M mps2-an386")
 M33 = M0._replace(qemu="qemu-system-arm -M mps2-an505", code=0x10000000, ram=0x38000000)
@@ -42,7 +42,7 @@ class EveryInstruction(Case):
     def build(self, board, target, options, clang_target=None):
         self.elf = self.folder / "firmware.elf"
         gcc = [f"{board.tools}gcc", *target.split(), *["-misa-spec=2.2"] * (board is RV32)]
-        compiler = ["clang-19", f"--target={clang_target}", *target.split()] if clang_target else gcc
+        compiler = ["clang", f"--target={clang_target}", *target.split()] if clang_target else gcc
         run(*compiler, *options.split(), "-ffreestanding", "-c", SOURCES / "work.c", SOURCES / "board.c",
             cwd=self.folder)
         run(*gcc, "-nostdlib", f"-Wl,--defsym=code_start={board.code},--defsym=ram_start={board.ram}", "-T",

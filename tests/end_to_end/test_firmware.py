@@ -3,7 +3,7 @@ import json
 import lzma
 
 from boards import FIRMWARE, dump_ring
-from harness import SAMPLES, Case, address_of, info, names_in, run, stacks, tconv
+from harness import SAMPLES, Case, address_of, info, names_in, needed, run, stacks, tconv
 
 STORED = [FIRMWARE / "version1/ram.bin.xz", "--elf", FIRMWARE / "version1/firmware.elf"]
 STORED_SAMPLES = 350  # Counted by following the entries as docs/firmware-ring.md describes them.
@@ -25,6 +25,7 @@ def assert_known_chains(case, counts):
 class InQemu(Case):
     def test_a_wrapped_ring_gives_the_known_chains(self):
         elf = self.folder / "firmware.elf"
+        needed("arm-none-eabi-gcc")
         run(FIRMWARE / "build", elf)
         dump = dump_ring("m3", elf, laps=3)
         counts = stacks(dump, "--elf", elf)

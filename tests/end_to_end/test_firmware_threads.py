@@ -2,8 +2,8 @@
 import collections
 import random
 
-from boards import FIRMWARE, dump_ring
-from harness import PROGRAMS, Case, run, tconv
+from boards import BOARDS, FIRMWARE, dump_ring
+from harness import PROGRAMS, Case, needed, run, tconv
 
 ROOTS = {"control": "control_thread", "motion": "motion_thread", "report": "report_thread", "idle": "idle_thread"}
 CALLS = {
@@ -48,6 +48,7 @@ class Kernel(Case):
     def build(self, board, *flags):
         self.handler = ("trap_entry", "on_trap", "on_device") if board == "rv32" else ("on_device",)
         self.elf = self.folder / f"{board}.elf"
+        needed(BOARDS[board].compiler.split()[0])
         run(FIRMWARE / "threads/build", board, self.elf, *flags)
 
     def is_possible(self, thread, chain):

@@ -2,7 +2,7 @@
 import os
 import shutil
 
-from harness import HERE, ROOT, SAMPLES, TCONV, Case, run
+from harness import HERE, ROOT, SAMPLES, TCONV, Case, needed, run
 from pprof_files import PprofFile, field
 
 NODE_MODULES = ROOT / "build/tools/node_modules"
@@ -29,9 +29,9 @@ class PprofWithLines(PprofFile):
 
 class Page(Case):
     def use_in(self, browser):
-        if not (shutil.which(browser) and shutil.which("node") and (NODE_MODULES / "puppeteer-core").exists()):
-            (self.fail if os.environ.get("CI") else self.skipTest)(
-                f"{browser}, Node 20 or puppeteer-core is missing; scripts/test installs them if it can")
+        needed(browser)
+        if not (NODE_MODULES / "puppeteer-core").exists():
+            self.skipTest("needs Node 20 and puppeteer-core")
         lines = PprofWithLines("samples/count")
         lines.sample("main:2;work:3", 10).sample("main:2;work:20;work:20;leaf:2", 20)
         lines.sample("main:4|work:3", 15).sample("main:2;work:0", 5).sample("main:5", 50)
@@ -46,4 +46,4 @@ class Page(Case):
         self.use_in("chromium")
 
     def test_firefox(self):
-        self.use_in("firefox-esr")
+        self.use_in("firefox-esr" if shutil.which("firefox-esr") else "firefox")

@@ -18,7 +18,7 @@ class FlightRecorder(Case):
         run("g++", "-O2", "-g", "-fno-omit-frame-pointer", PROGRAMS / "spinner.cpp", "-o", self.program)
         trial = subprocess.run([*self.recorder, "true"], capture_output=True, text=True)
         if "perf_event_open" in trial.stderr:
-            self.skipTest(f"this user may not sample: {trial.stderr}")
+            self.skipTest(f"this user may not sample: {trial.stderr.strip()}")
 
     def test_fails_at_once_for_a_wrong_name(self):
         late = subprocess.run([self.recorder[0], "-o", self.folder / "absent/x", "echo", "ran"], capture_output=True)

@@ -11,14 +11,14 @@ import types
 
 from captures import USER, Capture
 from go_programs import ROOTS, build, map_code
-from harness import Case, address_of, info, run, stacks
+from harness import Case, address_of, info, needed, run, stacks
 from stepping import Debugger
 
 MACHINES = {"amd64": "x86_64", "arm64": "aarch64", "arm": "armv7l"}
 
 
 def functions_of(program):
-    rows = [line.split(maxsplit=3) for line in run("llvm-nm-19", "-S", "--defined-only", program).splitlines()]
+    rows = [line.split(maxsplit=3) for line in run("llvm-nm", "-S", "--defined-only", program).splitlines()]
     return {row[3]: range(int(row[0], 16), int(row[0], 16) + int(row[1], 16)) for row in rows if row[2] in "tT"}
 
 
@@ -50,14 +50,14 @@ class Names(GoCase):
         chance = random.Random(1)
         addresses = [chance.choice(code[:len(code) // 2:4]) for name, code in functions_of(self.program).items()
                      if re.match(r"main\.|runtime\.(gc|sc|\(\*m)", name) and len(code) >= 16 for _ in range(3)]
-        answers = json.loads(run("llvm-symbolizer-19", "--output-style=JSON", "-e", self.program, *addresses))
+        answers = json.loads(run("llvm-symbolizer", "--output-style=JSON", "-e", self.program, *addresses))
         answers = [each for each in answers if each["Symbol"][0]["Line"] != 0]
         expected = {tuple(f"{plain(frame['FunctionName'])} ({os.path.basename(frame['FileName'])}:{frame['Line']})"
                           for frame in reversed(answer["Symbol"])) for answer in answers}
         self.assertGreater(max(map(len, expected)), 2)
         capture = self.capture_of([int(each["Address"], 16) for each in answers], options.get("architecture", "amd64"))
         before = [self.convert(capture, option) for option in ("--lines", "--no-inline")]
-        run("llvm-strip-19", self.program)
+        run("llvm-strip", self.program)
         self.assertEqual([self.convert(capture, option) for option in ("--lines", "--no-inline")], before)
         found = {tuple(map(plain, stack)) for stack in before[0]}
         self.assertEqual((sorted(found - expected)[:5], sorted(expected - found)[:5]), ([], []))
@@ -68,6 +68,11 @@ class Names(GoCase):
             for architecture in MACHINES:
                 with self.subTest(root=root, architecture=architecture):
                     self.check("calls.go", root=root, architecture=architecture)
+
+    def test_two_releases_are_tried(self):
+        if len(ROOTS) < 2:
+            self.skipTest("needs a second release of Go")
+        self.assertGreater(len({run(f"{root}/bin/go", "version", env={"GOROOT": root}) for root in ROOTS}), 1)
 
     def test_pie(self):
         for root in ROOTS:
@@ -91,7 +96,7 @@ class Names(GoCase):
         in_c = next(code.start for name, code in functions_of(self.program).items() if name.startswith("in_c"))
         capture = self.capture_of([in_c, address_of(self.program, "main.main")])
         self.assertEqual(set(self.convert(capture, "--lines")), {("in_c (with_c.go:3)",), ("main.main (with_c.go:6)",)})
-        run("llvm-strip-19", self.program)
+        run("llvm-strip", self.program)
         self.assertEqual(set(self.convert(capture)), {("[app]",), ("main.main",)})
 
     def test_damage_to_the_table_does_no_harm(self):
@@ -125,7 +130,8 @@ class Unwinding(GoCase):
         qemu, word, numbers, _ = self.TARGETS[architecture]
         functions, path = functions_of(self.program), self.folder / "gdb"
         path.unlink(missing_ok=True)
-        with subprocess.Popen([qemu, "-g", path, self.program], env={**os.environ, "GODEBUG": "asyncpreemptoff=1"},
+        with subprocess.Popen([needed(qemu), "-g", path, self.program], env={**os.environ,
+                                                                             "GODEBUG": "asyncpreemptoff=1"},
                               stderr=subprocess.DEVNULL) as process, socket.socket(socket.AF_UNIX) as link:
             try:
                 while link.connect_ex(str(path)) != 0 and process.poll() is None:
@@ -155,7 +161,7 @@ class Unwinding(GoCase):
                     map_code(capture, self.program, USER)
                     for registers, stack in self.step_through(architecture):
                         capture.sample_registers(registers, stack, word_size=struct.calcsize(word))
-                    run("llvm-strip-19", self.program)
+                    run("llvm-strip", self.program)
                     counts = self.convert(capture.bytes)
                     zeroing = (*self.CALLERS[:6], "runtime.duffzero")
                     self.assertEqual(set(counts) - {zeroing}, {self.CALLERS[:depth] for depth in range(4, 9)})

@@ -19,7 +19,7 @@ class InlineFrames(Case):
         draw = rf"main \(norms.cpp:{line_of('norms.cpp', 'point(uniform')}\)"
         add = rf"main \(norms.cpp:{line_of('norms.cpp', 'std::norm')}\)"
         self.assertRegex(lines, rf"{draw};std::uniform_real_distribution::operator\(\) "
-                                r"\(random.h:\d+\);.*std::generate_canonical \(random.tcc:\d+\)")
+                                r"\(random.h:\d+\);.*std::(_V2::)?generate_canonical \(random.tcc:\d+\)")
         self.assertRegex(lines, rf"{add};std::norm \(complex:\d+\)")
         self.assertRegex(lines, rf"{add};std::abs \(complex:\d+\);std::__complex_abs .*hypot")
 
@@ -32,11 +32,11 @@ class InlineFrames(Case):
         self.assertIn(expected, {stack[-5:] for stack in stacks(capture, "--lines")})
 
     def test_lines_are_those_of_llvm_symbolizer(self):
-        for compiler, version in ("g++", 4), ("g++", 5), ("clang++-19", 5):
+        for compiler, version in ("g++", 4), ("g++", 5), ("clang++", 5):
             program, _ = self.trace("norms.cpp", f"-gdwarf-{version}", "-no-pie", compiler=compiler)
             start = address_of(program, "main")
             places = range(start, start + 400)
-            chains = run("llvm-symbolizer-19", "-e", program, "-f=none", *map(hex, places)).strip().split("\n\n")
+            chains = run("llvm-symbolizer", "-e", program, "-f=none", *map(hex, places)).strip().split("\n\n")
             expected = collections.Counter(tuple(re.findall(r"([^/]*:[1-9]\d*):", chain))[::-1] for chain in chains)
             log = f"Perf buf length {2 * len(places)}\n" + "".join(f"{1:016x}\n{place:016x}\n" for place in places)
             found = collections.Counter()
@@ -60,7 +60,7 @@ class InlineFrames(Case):
     def test_folded_functions_keep_the_name_that_goes_with_their_lines(self):
         source, program = self.folder / "fold.c", self.folder / "fold"
         source.write_text("volatile int sink;\nvoid longer_name(void) { sink = 1; }\nvoid b(void) { sink = 1; }\n")
-        run("clang-19", "-O1", "-g", "-ffunction-sections", "-nostdlib", "-static", "-fuse-ld=lld",
+        run("clang", "-O1", "-g", "-ffunction-sections", "-nostdlib", "-static", "-fuse-ld=lld",
             "-Wl,--icf=all,-e,b", source, "-o", program)
         log = f"Perf buf length 2\n{1:016x}\n{address_of(program, 'b'):016x}\n".encode()
         self.assertEqual(stacks("-", "--elf", program, "--lines", input=log), {("longer_name (fold.c:2)",): 1})

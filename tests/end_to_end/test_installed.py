@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import DEMO, DEMO_SAMPLES, PROGRAMS, ROOT, SAMPLES, TCONV, Case, run, stacks
+from harness import DEMO, DEMO_SAMPLES, PROGRAMS, ROOT, SAMPLES, TCONV, Case, needed, run, stacks
 
 
 def setUpModule():
@@ -43,7 +43,8 @@ class Program(Installed):
         self.assertIn("Code of", self.use("tconv", "annotate", "perf.data", "--sysroot", "sysroot"))
 
     def test_the_manual_is_clean_and_has_every_option(self):
-        page = subprocess.run(["groff", "-ww", "-man", "-Tascii", "-P-cbu", self.prefix / "share/man/man1/tconv.1"],
+        source = run("gzip", "-dcf", next(self.prefix.glob("share/man/man1/tconv.1*")))
+        page = subprocess.run([needed("groff"), "-ww", "-man", "-Tascii", "-P-cbu"], input=source,
                               capture_output=True, text=True, check=True)
         self.assertEqual(page.stderr, "")
         self.assertIn("--sysroot", self.options())
@@ -65,7 +66,7 @@ class Program(Installed):
         script = next((self.prefix / "share/zsh").glob("*/_tconv"))
         terminal, its_end = pty.openpty()
         self.addCleanup(os.close, terminal)
-        shell = self.enterContext(subprocess.Popen(["setsid", "--ctty", "zsh", "-f", "-i"], cwd=self.folder,
+        shell = self.enterContext(subprocess.Popen(["setsid", "--ctty", needed("zsh"), "-f", "-i"], cwd=self.folder,
                                                    stdin=its_end, stdout=its_end, stderr=its_end))
         self.addCleanup(shell.kill)
         os.close(its_end)
@@ -83,7 +84,7 @@ class Program(Installed):
 
 class PprofHelper(Installed):
     def test_pprof_opens_a_capture_with_copied_stacks(self):
-        top = self.use("go", "tool", "pprof", "-top", "-sample_index=samples", "perf.data",
+        top = self.use(needed("go"), "tool", "pprof", "-top", "-sample_index=samples", "perf.data",
                        TCONV_OPTIONS="--sysroot 'sysroot'")
         self.assertIn(f"of {DEMO_SAMPLES} total", top)
         self.assertRegex(top, rf" {DEMO_SAMPLES} +100%  main\n")

@@ -17,9 +17,9 @@ class Kernel(Case):
     def link(self, name, architecture, *flags):
         output = self.folder / name
         output.parent.mkdir(parents=True, exist_ok=True)
-        run("clang-19", f"--target={TARGETS[architecture]}", "-O2", "-g", "-c", PROGRAMS / "driver.c",
+        run("clang", f"--target={TARGETS[architecture]}", "-O2", "-g", "-c", PROGRAMS / "driver.c",
             "-o", self.folder / "driver.o")
-        run("ld.lld-19", "--build-id=sha1", *flags, self.folder / "driver.o", "-o", output)
+        run("ld.lld", "--build-id=sha1", *flags, self.folder / "driver.o", "-o", output)
         return output
 
     def vmlinux(self, name="vmlinux", *flags):

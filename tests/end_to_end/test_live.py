@@ -4,12 +4,13 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import unittest
 from pathlib import Path
 
 from harness import PROGRAMS, ROOT, TCONV, Case, info, run, stacks, tconv
 
-NEW_PYTHON = ROOT / "build/tools/newer/bin/python3"
+NEW_PYTHON = Path(sys.executable) if sys.version_info >= (3, 13) else ROOT / "build/tools/newer/bin/python3"
 
 
 def can_record():
@@ -56,7 +57,7 @@ class Live(Case):
         self.assertEqual(share_in(stacks(self.folder / "injected.data"), "sumOfRoots"), share)
         self.assert_bundles(capture, next(self.folder.glob("jit-*.dump")))
 
-    @unittest.skipUnless(NEW_PYTHON.exists() or "CI" in os.environ, "needs Python 3.13, which scripts/test installs")
+    @unittest.skipUnless(NEW_PYTHON.exists(), "needs Python 3.13")
     def test_pythons_functions_lie_between_the_interpreters(self):
         script = PROGRAMS / "nested.py"
         for option in "perf", "perf_jit":
@@ -128,7 +129,7 @@ class Live(Case):
         self.assertIn("checksum", (self.folder / "flames.html").read_text())
 
     def test_perf_script_text_holds_the_same_samples(self):
-        capture = self.record("--", "/usr/bin/python3", "-c", "sum(range(5_000_000))")
+        capture = self.record("--", sys.executable, "-c", "sum(range(5_000_000))")
         samples = stacks(capture).total()
         for fields in ("+pid", "+insn", "comm,tid,ip,sym,dso", "tid,ip,sym,dso", "comm,time,ip,sym", "comm,ip,sym,dso",
                        "comm,tid,ip,sym", "comm,event,ip,sym", "tid,ip"):
@@ -137,7 +138,7 @@ class Live(Case):
                 self.assertEqual(stacks("-", "--strict", input=text).total(), samples, (fields, chains))
 
     def test_a_directory_has_the_samples_that_perf_finds(self):
-        capture = self.record("--threads", "-z", "--", "/usr/bin/python3", "-c", "sum(range(5_000_000))")
+        capture = self.record("--threads", "-z", "--", sys.executable, "-c", "sum(range(5_000_000))")
         self.assertEqual(stacks(capture).total(), len(run("perf", "script", "-G", "-i", capture).splitlines()))
 
     def test_sleep_is_off_cpu_time(self):

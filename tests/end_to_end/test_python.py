@@ -79,9 +79,9 @@ class Answers(PackageCase):
 
     def test_addresses_are_named_as_by_llvm(self):
         program = SYSROOT / "opt/demo/waves"
-        listing = run("llvm-objdump-19", "-d", program)
+        listing = run("llvm-objdump", "-d", program)
         addresses = [int(each, 16) for each in re.findall(r"^ +(\w+):(?!.*nop)", listing, re.M)][::-1]
-        answers = json.loads(run("llvm-symbolizer-19", "--output-style=JSON", "-e", program, *map(hex, addresses)))
+        answers = json.loads(run("llvm-symbolizer", "--output-style=JSON", "-e", program, *map(hex, addresses)))
         named = package.symbolize(program, addresses)
         compared = [([frame.line for frame in ours], [frame["Line"] for frame in theirs["Symbol"]])
                     for ours, theirs in zip(named, answers) if theirs["Symbol"][0]["Line"]]

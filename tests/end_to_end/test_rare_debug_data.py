@@ -10,7 +10,7 @@ class Aarch64Frames(Case):
     def unwind(self, directives, stack_offset=0, granules=None):
         """`work` has saved its return address `stack_offset` bytes above the stack pointer, and 8 more."""
         program = self.folder / "app"
-        run("clang-19", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-nostdlib", "-static", "-Wl,-e,main",
+        run("clang", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-nostdlib", "-static", "-Wl,-e,main",
             "-x", "assembler", "-", "-o", program, input=f"""
             .globl main; .type main, @function; .type work, @function
             main: .cfi_startproc; .cfi_undefined x30; bl work; b main; .cfi_endproc; .size main, . - main
@@ -39,7 +39,7 @@ class UnusualFiles(Case):
     def test_more_sections_than_a_symbol_can_number(self):
         program = self.folder / "app"
         source = "".join(f'.section code{number}, "ax"; nop\n' for number in range(0xff00))
-        run("clang-19", "-fuse-ld=lld", "-nostdlib", "-static", "-Wl,-e,0", "-x", "assembler", "-", "-o", program,
+        run("clang", "-fuse-ld=lld", "-nostdlib", "-static", "-Wl,-e,0", "-x", "assembler", "-", "-o", program,
             input=source + '.section far, "ax"; .type last, @function; last: ret; .size last, 1')
         recording = Recording(host="board")
         recording.load(program, "/app")
@@ -47,7 +47,7 @@ class UnusualFiles(Case):
         self.assertEqual(stacks("-", "--sysroot", self.folder, input=recording.bytes), {("last",): 1})
 
     def test_type_units_in_split_dwarf(self):
-        for compiler, version in ("g++", "-gdwarf-5"), ("g++", "-gdwarf-4"), ("clang++-19", "-gdwarf-5"):
+        for compiler, version in ("g++", "-gdwarf-5"), ("g++", "-gdwarf-4"), ("clang++", "-gdwarf-5"):
             _, capture = self.trace("chains.cpp", "-gsplit-dwarf", "-fdebug-types-section", version, compiler=compiler)
             assert_whole(self, stacks(capture))
 

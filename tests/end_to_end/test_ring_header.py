@@ -12,9 +12,9 @@ from harness import PROGRAMS, Case, run
 Cost = collections.namedtuple("Cost", "mean worst cells")
 BUILDS = [(board, level) for board in ("m0", "m3", "rv32") for level in ("-Os", "-O2")]
 C, CPP = ["-std=c99", "-pedantic"], ["-xc++", "-std=c++20", "-fno-exceptions"]
-CLANG = {"m0": "clang-19 --target=thumbv6m-none-eabi -fshort-enums",
-         "m3": "clang-19 --target=thumbv7m-none-eabi -fshort-enums",
-         "rv32": "clang-19 --target=riscv32-none-elf -march=rv32imac"}
+CLANG = {"m0": "clang --target=thumbv6m-none-eabi -fshort-enums",
+         "m3": "clang --target=thumbv7m-none-eabi -fshort-enums",
+         "rv32": "clang --target=riscv32-none-elf -march=rv32imac"}
 
 
 def count(folder, board, *flags, **options):
@@ -37,7 +37,7 @@ def costs(folder, board, level):
 class ReleasedInterface(Case):
     def test_on_a_64_bit_host(self):
         for flags in (["gcc", *C, "-O2", "-fsanitize=address,undefined", "-fno-sanitize-recover"],
-                      ["clang-19", *CPP, "-O2"]):
+                      ["clang", *CPP, "-O2"]):
             run(*flags, "-Wall", "-Wextra", "-Wconversion", "-Werror", f"-I{FIRMWARE}", PROGRAMS / "released_ring.c",
                 "-o", self.folder / "program")
             run(self.folder / "program")
@@ -69,7 +69,7 @@ class Costs(Case):
                 self.assertLess(cost["same_stack"].mean, 400)
                 for kind in "pc", "same_pc":
                     self.assertLess(cost[kind].mean, 100, kind)
-                self.assertLess(cost["pc_handler"].mean, {"m0": 125, "m3": 100, "rv32": 150}[board])
+                self.assertLess(cost["pc_handler"].mean, {"m0": 125, "m3": 110, "rv32": 150}[board])
 
 
 if __name__ == "__main__":

@@ -133,7 +133,7 @@ class Builds(DiffCase):
         self.assertIn("[app_slow] costs more", tconv("diff", *slower, "--fail-above", 10).stderr)
 
     def test_the_lambdas_of_one_function_stay_apart(self):
-        for compiler in "g++", "clang++-19":
+        for compiler in "g++", "clang++":
             with self.subTest(compiler):
                 _, capture = self.trace("lambdas.cpp", "-O1", compiler=compiler)
                 found = [(row["name"], row["total_samples"]) for row in rows(capture, "--children")

@@ -21,7 +21,7 @@ def words(*values):
 class Assembled(Case):
     def assemble(self, target, source):
         self.program = self.folder / "app"
-        run("clang-19", f"--target={target}", "-fuse-ld=lld", "-nostdlib", "-static", "-xassembler", "-",
+        run("clang", f"--target={target}", "-fuse-ld=lld", "-nostdlib", "-static", "-xassembler", "-",
             f"-Wl,-e,main,--image-base={BASE:#x},-z,max-page-size=4096,-z,separate-code", "-o", self.program,
             input=MACROS + source)
 

@@ -18,7 +18,7 @@ def from_main(counts):
 @needs_x86_64
 class SkippedCallers(Case):
     def test_a_frameless_leafs_caller_is_put_back_where_the_code_proves_it(self):
-        for compiler in "g++", "clang++-19":
+        for compiler in "g++", "clang++":
             with self.subTest(compiler):
                 _, capture = self.trace("leaves.cpp", *FLAGS, compiler=compiler)
                 chains = with_frame_pointer_chains(capture)

@@ -10,11 +10,12 @@ import struct
 import subprocess
 import unittest
 
-from harness import TCONV, Case, tconv
+from harness import DOES_NOT_APPLY, TCONV, Case, tconv
 
 STACKS = b"app;main;f 2\napp;main;g 3\n"
 
-can_limit_memory = unittest.skipIf(os.environ.get("TCONV_SANITIZERS"), "sanitizers reserve terabytes")
+can_limit_memory = unittest.skipIf(os.environ.get("TCONV_SANITIZERS"),
+                                   DOES_NOT_APPLY + "sanitizers reserve terabytes")
 
 
 def zstd_frame(content, window_log=17):

@@ -23,7 +23,7 @@ class Unwinding(Case):
         self.check("-Wl,--no-eh-frame-hdr", "-no-pie", "-gdwarf-4")
 
     def test_clang_and_lld_whose_plt_has_no_unwind_data(self):
-        self.assertIn("qsort@plt", names_in(self.check("-fuse-ld=lld", compiler="clang++-19")))
+        self.assertIn("qsort@plt", names_in(self.check("-fuse-ld=lld", compiler="clang++")))
 
     def test_stubs_that_are_branch_targets(self):
         self.assertIn("qsort@plt", names_in(self.check("-fcf-protection", "-Wl,-z,ibtplt")))

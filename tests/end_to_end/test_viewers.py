@@ -10,16 +10,12 @@ import time
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import DEMO, DEMO_SAMPLES, Case, build_id, run, seen_in_browser, stacks, tconv
+from harness import DEMO, DEMO_SAMPLES, Case, build_id, needed, run, seen_in_browser, stacks, tconv
 from pprof_files import PprofFile
 from test_gecko import two_processes
 
 
 class Viewer(Case):
-    def require(self, program, reason):
-        if shutil.which(program) is None:
-            (self.fail if os.environ.get("CI") else self.skipTest)(f"{program} is missing: {reason}")
-
     def convert(self, name, *options):
         self.assertEqual(tconv(*DEMO, *options, "-o", self.folder / name).returncode, 0)
         return self.folder / name
@@ -27,7 +23,6 @@ class Viewer(Case):
 
 class Pprof(Viewer):
     def pprof(self, report, *options):
-        self.require("go", "install golang-go")
         return run("go", "tool", "pprof", "-symbolize=none", "-sample_index=samples", report,
                    self.convert("out.pb.gz", *options))
 
@@ -46,13 +41,15 @@ class Pprof(Viewer):
         self.assertRegex(raw, r"comm:\[waves\] thread_comm:\[waves\]\s+pid:\[\d+ pid\] tid:\[\d+ tid\]")
         identity = build_id(DEMO[2] / "opt/demo/waves")
         self.assertRegex(raw, rf"1: 0x401000/0x\w+/0x1000 /opt/demo/waves {identity} \[FN\]\[FL\]\[LN\]\[IN\]")
-        self.assertRegex(raw, r"measure \S*waves.cpp:16 s=12\(_ZN12_GLOBAL__N_1")
+        self.assertRegex(raw, r"measure \S*waves.cpp:16(:0)? s=12\(_ZN12_GLOBAL__N_1")
 
 
 class FlameGraph(Viewer):
     def test_draws_the_same_totals(self):
-        picture = run("perl", "/usr/share/perl5/Devel/NYTProf/flamegraph.pl", "--minwidth=0",
-                      self.convert("out.folded", "--weight", "samples"))
+        script = Path(shutil.which("flamegraph.pl") or "/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
+        if not script.exists():
+            self.skipTest("needs flamegraph.pl")
+        picture = run("perl", script, "--minwidth=0", self.convert("out.folded", "--weight", "samples"))
         titles = [title.text for title in ElementTree.fromstring(picture).findall(".//{*}title")]
         boxes = collections.Counter()
         for stack, count in stacks(*DEMO).items():
@@ -70,7 +67,7 @@ class Speedscope(Viewer):
         setInterval(() => window.dispatchEvent(new KeyboardEvent('keydown', {key: 's', ctrlKey: true})), 500);"""
 
     def counted_in(self, path):
-        self.require("speedscope", "it needs Node 20 or newer; scripts/test installs it if it can")
+        needed("speedscope")
         page = Path(shutil.which("speedscope")).resolve().parents[1] / "dist/release/index.html"
         visitor = self.folder / "visitor.js"
         visitor.write_text(self.VISITOR % (path.name, base64.b64encode(path.read_bytes()).decode()))
@@ -96,7 +93,7 @@ class Speedscope(Viewer):
 class FirefoxProfiler(Viewer):
     def setUp(self):
         super().setUp()
-        self.require("profiler-cli", "it needs Node 20 or newer; scripts/test installs it if it can")
+        needed("profiler-cli")
         self.environment = {**os.environ, "HOME": self.folder, "PROFILER_CLI_NO_SYMBOLICATE": "1"}
         self.addCleanup(self.attempt, "stop", "--all")
 

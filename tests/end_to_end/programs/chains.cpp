@@ -1,6 +1,7 @@
 // Call chains that are fixed by construction: each function is never or always inlined.
 // test_unwinding.py lists them.
 #include <alloca.h>
+#include <unistd.h>
 
 #include <array>
 #include <csignal>
@@ -67,7 +68,7 @@ NEVER_INLINE void handler(int /*signal*/) {
 }
 
 NEVER_INLINE void interrupt() {
-  std::raise(SIGUSR1);
+  kill(getpid(), SIGUSR1);  // Before glibc 2.34, raise() would block the tracer's signal.
   sink = 7;
 }
 

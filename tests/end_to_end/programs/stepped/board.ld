@@ -5,6 +5,7 @@ SECTIONS {
   .ARM.exidx : { *(.ARM.exidx*) }
   .eh_frame : { *(.eh_frame) }
   .data ram_start : { *(.data* .sdata* .sbss* .bss* COMMON) }
+  end = .; /* Newlib 4 links its heap in. */
   thread_stack_top = ram_start + 0x2000;
   stack_top = ram_start + 0x4000;
 }
