@@ -1,0 +1,4 @@
+# What builds recipe.yaml.
+name: builder
+channels: [conda-forge, nodefaults]
+dependencies: [rattler-build, patchelf]
