@@ -233,6 +233,7 @@ Profile copy_of(const Profile& profile) {
   for (const Binary& binary : profile.binaries) binaries.add(copy.binaries.add(binary));
   Column<Event, EventId> events;
   for (const Event& event : profile.events) events.add(copy.intern_event(event));
+  copy.details.categories = profile.details.categories;  // In their order, not in that of use.
   RowCopier(profile, copy, binaries, events).copy();
   copy.comments = profile.comments;
   copy.is_raw = profile.is_raw;

@@ -95,6 +95,17 @@ TEST(AnyProfile, ComesBackFromASnapshotOrACopyByteForByte) {
   }
 }
 
+TEST(AnyProfile, KeepsTheOrderOfItsCategoriesInACopy) {
+  Profile profile;
+  const uint32_t first = profile.details.intern_category({"Network", "blue"}, 0).first;
+  const uint32_t second = profile.details.intern_category({"Layout", "red"}, 0).first;
+  for (const uint32_t category : {second, first})
+    profile.location_of(PseudoFrame{.text = StringTable::kEmpty, .category = category});
+  const Profile copy = copy_of(profile);
+  EXPECT_EQ(copy.details.categories.at(first).name, "Network");
+  EXPECT_EQ(copy.details.categories.at(second).name, "Layout");
+}
+
 TEST(AnyProfile, KeepsItsStacksThroughPprofOnceNamed) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     const std::string once =
