@@ -3,7 +3,6 @@
 name: tconv
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   # To build. What is built against this sysroot runs on glibc 2.28.
   - gxx

@@ -1,4 +1,4 @@
 # What builds recipe.yaml.
 name: builder
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies: [rattler-build, patchelf]

@@ -25,6 +25,7 @@ requirements:
     - llvmdev >=19,<23
     - libboost-devel
     - libprotobuf
+    - libabseil  # The headers of protobuf and RE2 call it.
     - fmt
     - simdjson
     - re2

@@ -1,4 +1,4 @@
 # Debian 12's Node is too old for the tools of package.json.
 name: node
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies: [nodejs>=20]
