@@ -32,7 +32,7 @@ dependencies:
   - pandas
   - distributed
   - fsspec
-  # To test. conda-forge has no recent perf, and no Chromium, dwz, debuginfod, QEMU for boards or GCC for firmware.
+  # To test. conda-forge has no recent perf, and no working browser, dwz, debuginfod, QEMU for boards or GCC for firmware.
   - gtest
   - gmock
   - benchmark
@@ -45,7 +45,6 @@ dependencies:
   - groff
   - zsh
   - xz
-  - firefox
   # For the tarball.
   - patchelf
   - jq

@@ -46,4 +46,4 @@ class Page(Case):
         self.use_in("chromium")
 
     def test_firefox(self):
-        self.use_in("firefox-esr" if shutil.which("firefox-esr") else "firefox")
+        self.use_in("firefox-esr")
