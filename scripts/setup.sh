@@ -25,15 +25,14 @@ install_node_tools() {
   fi
 }
 
-# Lets checkouts in different places share compiled objects.
-export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
-
 # build PRESET [CMAKE OPTION]...
 build() {
   if ! command -v cmake >/dev/null; then
     echo "CMake is missing. docs/install.md lists what a build needs." >&2
     exit 1
   fi
+  # Lets checkouts in different places share compiled objects.
+  export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
   # Elsewhere the compiler may be newer than any that we have seen the warnings of.
   local options=()
   [[ $TCONV_PACKAGES == debian ]] || options=(-DTCONV_WARNINGS_AS_ERRORS=OFF)
