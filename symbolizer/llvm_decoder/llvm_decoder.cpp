@@ -24,11 +24,14 @@ void set_up_llvm() {
 #define TCONV_SET_UP(NAME)            \
   LLVMInitialize##NAME##TargetInfo(); \
   LLVMInitialize##NAME##TargetMC();   \
-  LLVMInitialize##NAME##Disassembler();
-  TCONV_SET_UP(AArch64)
-  TCONV_SET_UP(ARM)
-  TCONV_SET_UP(Mips)
-  TCONV_SET_UP(PowerPC) TCONV_SET_UP(RISCV) TCONV_SET_UP(SystemZ) TCONV_SET_UP(X86)
+  LLVMInitialize##NAME##Disassembler()
+  TCONV_SET_UP(AArch64);
+  TCONV_SET_UP(ARM);
+  TCONV_SET_UP(Mips);
+  TCONV_SET_UP(PowerPC);
+  TCONV_SET_UP(RISCV);
+  TCONV_SET_UP(SystemZ);
+  TCONV_SET_UP(X86);
 #undef TCONV_SET_UP
 }
 

@@ -112,9 +112,10 @@ class DebugFiles(Layout):
                       ["-fuse-ld=lld", "-Wl,-z,max-page-size=65536"]):
             with self.subTest(flags):
                 # mold 2.40 cannot link with GCC 16.
-                if subprocess.run(["g++", *flags, "-xc++", "-", "-o", self.folder / "empty"], input=b"int main() {}",
-                                  capture_output=True).returncode != 0:
-                    self.skipTest(f"needs a g++ that links with {flags[0]}")
+                if "-fuse-ld=mold" in flags and subprocess.run(
+                        ["g++", *flags, "-xc++", "-", "-o", self.folder / "empty"], input=b"int main() {}",
+                        capture_output=True).returncode != 0:
+                    self.skipTest("needs a g++ that links with mold")
                 debug = self.split(*flags)
                 place(debug, self.by_id(self.folder / "debug"))
                 options = [self.capture, "--debug-dir", self.folder / "debug"]

@@ -130,8 +130,8 @@ class Unwinding(GoCase):
         qemu, word, numbers, _ = self.TARGETS[architecture]
         functions, path = functions_of(self.program), self.folder / "gdb"
         path.unlink(missing_ok=True)
-        with subprocess.Popen([needed(qemu), "-g", path, self.program], env={**os.environ,
-                                                                             "GODEBUG": "asyncpreemptoff=1"},
+        with subprocess.Popen([needed(qemu), "-g", path, self.program],
+                              env={**os.environ, "GODEBUG": "asyncpreemptoff=1"},
                               stderr=subprocess.DEVNULL) as process, socket.socket(socket.AF_UNIX) as link:
             try:
                 while link.connect_ex(str(path)) != 0 and process.poll() is None:

@@ -60,6 +60,7 @@ class Handlers(Case):
 
 class Costs(Case):
     def test_samples_are_cheap_in_a_full_ring(self):
+        m3_limit = 100 if run("arm-none-eabi-gcc", "-dumpversion").startswith("12.") else 110  # GCC 14 takes 103.
         for board, level in BUILDS:
             with self.subTest(board=board, level=level):
                 cost = costs(self.folder, board, level)
@@ -69,7 +70,7 @@ class Costs(Case):
                 self.assertLess(cost["same_stack"].mean, 400)
                 for kind in "pc", "same_pc":
                     self.assertLess(cost[kind].mean, 100, kind)
-                self.assertLess(cost["pc_handler"].mean, {"m0": 125, "m3": 110, "rv32": 150}[board])
+                self.assertLess(cost["pc_handler"].mean, {"m0": 125, "m3": m3_limit, "rv32": 150}[board])
 
 
 if __name__ == "__main__":
