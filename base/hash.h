@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace tconv {
 
@@ -25,6 +26,16 @@ struct MemberHash {
   uint64_t operator()(const Key& key) const {
     return key.hash();
   }
+};
+
+uint64_t hash_of_text(std::string_view text);
+
+// The hasher for texts. It is several times as fast as the standard one.
+struct TextHash {
+  using is_avalanching = void;
+  using is_transparent = void;
+
+  uint64_t operator()(std::string_view text) const { return hash_of_text(text); }
 };
 
 }  // namespace tconv

@@ -2,13 +2,26 @@
 
 namespace tconv {
 
-void OrderedWork::submit(std::vector<Step> steps) {
+OrderedWork::~OrderedWork() {
   {
     const std::scoped_lock lock(mutex_);
-    items_.push_back({std::move(steps)});
+    is_closing_ = true;
   }
+  helpers_.clear();
+}
+
+void OrderedWork::submit(std::vector<Step> steps) {
+  const std::scoped_lock lock(mutex_);
+  items_.push_back({std::move(steps)});
+  recruit();
+}
+
+// Asks the pool for one more thread, if it would find a step to take.
+void OrderedWork::recruit() {
+  if (helping_ + 1 >= pool_.jobs() || find_ready() == nullptr) return;
   std::erase_if(helpers_, [](const ThreadPool::Task& helper) { return helper.is_done(); });
-  if (helpers_.size() + 1 < pool_.jobs()) helpers_.push_back(pool_.submit([this] { help(); }));
+  helpers_.push_back(pool_.submit([this] { help(); }));
+  ++helping_;
 }
 
 void OrderedWork::wait_for_oldest() {
@@ -26,9 +39,12 @@ void OrderedWork::help() {
   Lock lock(mutex_);
   while (take_step(lock) && !pool_.has_waiting_work()) {
   }
+  --helping_;
+  recruit();
 }
 
 OrderedWork::Item* OrderedWork::find_ready() {
+  if (failure_ || is_closing_) return nullptr;
   size_t done_before = SIZE_MAX;
   for (Item& item : items_) {
     const size_t next = item.steps_done;
@@ -41,17 +57,18 @@ OrderedWork::Item* OrderedWork::find_ready() {
 }
 
 bool OrderedWork::take_step(Lock& lock) {
-  Item* item = failure_ ? nullptr : find_ready();
+  Item* item = find_ready();
   if (item == nullptr) return false;
   item->is_running = true;
-  lock.unlock();
   std::exception_ptr failure;
   try {
+    recruit();
+    lock.unlock();
     item->steps[item->steps_done]();
   } catch (...) {
     failure = std::current_exception();
   }
-  lock.lock();
+  if (!lock.owns_lock()) lock.lock();
   if (!failure_) failure_ = std::move(failure);
   item->is_running = false;
   ++item->steps_done;

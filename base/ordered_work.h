@@ -21,9 +21,17 @@ class OrderedWork {
   using Step = std::function<void()>;
 
   explicit OrderedWork(ThreadPool& pool) : pool_(pool) {}
+  OrderedWork(const OrderedWork&) = delete;
+  OrderedWork& operator=(const OrderedWork&) = delete;
+  ~OrderedWork();
 
   // All items must have the same number of steps.
   void submit(std::vector<Step> steps);
+  void submit(Step only) {
+    std::vector<Step> steps;
+    steps.push_back(std::move(only));
+    submit(std::move(steps));
+  }
   // Returns once the oldest item is done, and forgets it. Throws what any step threw.
   void wait_for_oldest();
 
@@ -39,6 +47,7 @@ class OrderedWork {
     bool is_running = false;
   };
 
+  void recruit();
   void help();
   Item* find_ready();
   bool take_step(Lock& lock);
@@ -48,7 +57,9 @@ class OrderedWork {
   std::condition_variable changed_;
   std::deque<Item> items_;
   std::exception_ptr failure_;
-  std::vector<ThreadPool::Task> helpers_;  // Last, so that they end before the rest goes.
+  unsigned helping_ = 0;  // Helpers that are at work, or wait for a thread.
+  bool is_closing_ = false;
+  std::vector<ThreadPool::Task> helpers_;
 };
 
 }  // namespace tconv

@@ -34,6 +34,8 @@ std::string valid_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char each) { return each >= ' ' && each <= '~'; }))
+    return std::string(text);
   std::string result;
   for (const char each : valid_utf8(text)) {
     const auto byte = static_cast<unsigned char>(each);

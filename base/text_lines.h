@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
 #include <optional>
@@ -21,7 +22,7 @@ inline bool looks_like_text(std::string_view text) {
 // Other control characters are not blanks: assemblers put them into the names of local labels.
 inline bool is_blank(char each) { return each == ' ' || each == '\t' || each == '\r'; }
 
-inline std::string_view trimmed(std::string_view text) {
+[[gnu::always_inline]] inline std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
@@ -66,20 +67,42 @@ uint64_t for_each_line(std::string_view text, const Visit& visit) {
 }
 
 // Takes the next word off the front of `line`.
-inline std::string_view take_word(std::string_view& line) {
-  const auto* begin =
-      std::find_if_not(line.begin(), line.end(), [](char each) { return is_blank(each); });
-  const auto* end = std::find_if(begin, line.end(), [](char each) { return is_blank(each); });
+[[gnu::always_inline]] inline std::string_view take_word(std::string_view& line) {
+  const char* begin = line.begin();
+  while (begin != line.end() && is_blank(*begin)) ++begin;
+  const char* end = begin;
+  while (end != line.end() && !is_blank(*end)) ++end;
   line = {end, line.end()};
   return {begin, end};
 }
 
-// Returns nothing unless the whole word is a number.
-inline std::optional<uint64_t> parse_number(std::string_view word, int base) {
+// The digit's value, or else one above 15.
+inline uint8_t hex_digit(char each) {
+  static constexpr auto kValues = [] {
+    std::array<uint8_t, 256> values{};
+    values.fill(UINT8_MAX);
+    for (uint8_t digit = 0; digit < 16; ++digit) {
+      values.at(static_cast<size_t>("0123456789abcdef"[digit])) = digit;
+      values.at(static_cast<size_t>("0123456789ABCDEF"[digit])) = digit;
+    }
+    return values;
+  }();
+  return kValues[static_cast<uint8_t>(each)];
+}
+
+// The base is a constant here, which makes the library's loop several times as fast.
+template <int base>
+std::optional<uint64_t> parse_digits(std::string_view word) {
   uint64_t value = 0;
   const auto [end, error] = std::from_chars(word.begin(), word.end(), value, base);
   if (error != std::errc() || end != word.end()) return std::nullopt;
   return value;
+}
+
+// Returns nothing unless the whole word is a number. `base` is 10 or 16.
+[[gnu::always_inline]] inline std::optional<uint64_t> parse_number(std::string_view word,
+                                                                   int base) {
+  return base == 16 ? parse_digits<16>(word) : parse_digits<10>(word);
 }
 
 // Parses hexadecimal, with or without "0x".

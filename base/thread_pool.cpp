@@ -87,6 +87,14 @@ void ThreadPool::for_each(size_t count, const std::function<void(size_t, unsigne
   for (Task& helper : helpers) helper.wait();
 }
 
+void ThreadPool::for_each_range(uint32_t rows,
+                                const std::function<void(uint32_t, uint32_t)>& body) {
+  for_each((size_t{rows} + kRowsInRange - 1) / kRowsInRange, [&](size_t range, unsigned /*lane*/) {
+    const auto begin = static_cast<uint32_t>(range * kRowsInRange);
+    body(begin, begin + std::min(kRowsInRange, rows - begin));
+  });
+}
+
 void ThreadPool::run(Work& work, std::unique_lock<std::mutex>& lock) {
   work.claimed = true;
   lock.unlock();

@@ -67,6 +67,9 @@ class ThreadPool {
   // Calls body(index, lane) for each index below `count`. Calls with the same lane, a number
   // below jobs(), never overlap, so a lane can own scratch state.
   void for_each(size_t count, const std::function<void(size_t index, unsigned lane)>& body);
+  // Calls body(begin, end) for ranges that cover a table's rows, where each row is little work.
+  static constexpr uint32_t kRowsInRange = 32'768;
+  void for_each_range(uint32_t rows, const std::function<void(uint32_t, uint32_t)>& body);
 
  private:
   void run(Work& work, std::unique_lock<std::mutex>& lock);

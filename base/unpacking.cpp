@@ -1,12 +1,10 @@
-// zlib, zstd and liblzma are called directly, because Boost's filters over them cannot tell a
+// ISA-L, zstd and liblzma are called directly, because Boost's filters over them cannot tell a
 // truncated stream from a whole one.
 #include "base/unpacking.h"
 
+#include <isa-l/igzip_lib.h>
 #include <lzma.h>
 #include <zstd.h>
-
-#define ZLIB_CONST
-#include <zlib.h>
 
 #include <zstd_errors.h>
 #include <algorithm>
@@ -32,23 +30,27 @@ bool is_zstd(Bytes bytes) {
 }
 
 bool unpack_gzip(Bytes packed, std::span<uint8_t> piece, const Take& take) {
-  z_stream stream{};
-  if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+  const auto state = std::make_unique<inflate_state>();
+  isal_inflate_init(state.get());
+  state->crc_flag = ISAL_GZIP;
   while (true) {
-    stream.next_in = packed.data();
-    stream.avail_in = static_cast<uInt>(std::min(packed.size(), kPieceSize));
-    stream.next_out = piece.data();
-    stream.avail_out = static_cast<uInt>(piece.size());
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    packed = packed.subspan(static_cast<size_t>(stream.next_in - packed.data()));
-    if (!take(as_text(piece.first(piece.size() - stream.avail_out)))) return false;
-    if (status == Z_OK) continue;
-    if (status == Z_MEM_ERROR) throw std::bad_alloc();
-    if (status != Z_STREAM_END) return false;
+    const size_t offered = std::min<size_t>(packed.size(), INT32_MAX);
+    state->next_in = const_cast<uint8_t*>(packed.data());
+    state->avail_in = static_cast<uint32_t>(offered);
+    state->next_out = piece.data();
+    state->avail_out = static_cast<uint32_t>(piece.size());
+    const int status = isal_inflate(state.get());
+    packed = packed.subspan(offered - state->avail_in);
+    if (!take(as_text(piece.first(piece.size() - state->avail_out))) || status != ISAL_DECOMP_OK)
+      return false;
+    if (state->block_state != ISAL_BLOCK_FINISH) {
+      if (packed.empty() && state->avail_out > 0) return false;
+      continue;
+    }
     // Like gzip itself, take trailing zeros for padding and anything else for another member.
     if (as_text(packed).find_first_not_of('\0') == std::string_view::npos) return true;
-    inflateReset(&stream);
+    isal_inflate_reset(state.get());
+    state->crc_flag = ISAL_GZIP;
   }
 }
 

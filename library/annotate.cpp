@@ -68,13 +68,15 @@ Annotation annotation_of(const tconv::Annotation& function, bool has_branches) {
                     place_cost_of(function.cost)};
   for (const auto& [file, line, text, cost] : function.lines)
     result.lines.push_back({file, line, text, place_cost_of(cost)});
+  result.instructions.reserve(function.instructions.size());
   for (const tconv::AnnotatedInstruction& each : function.instructions) {
     std::vector<SourceFrame> chain;
     chain.reserve(each.chain.size());
-    for (const auto& [name, file, line] : each.chain) chain.push_back({name, file, line});
-    result.instructions.push_back({each.address, each.size, each.text, each.is_data, each.symbol,
-                                   each.symbol_start, each.target, each.target_name,
-                                   std::move(chain), place_cost_of(each.cost)});
+    for (const NamedCall& call : each.chain)
+      chain.push_back({std::string(call.name), std::string(call.file), call.line});
+    result.instructions.push_back({each.address, each.size, each.text, each.is_data,
+                                   std::string(each.symbol), each.symbol_start, each.target,
+                                   each.target_name, std::move(chain), place_cost_of(each.cost)});
     if (has_branches && each.cost.own.samples > 0 &&
         (each.is_conditional_branch || each.cost.taken > 0))
       result.instructions.back().taken = each.cost.taken;

@@ -33,39 +33,37 @@ Id<CallTree::Item> CallTree::intern(const Look& look, bool is_own_code) {
   return id;
 }
 
-void CallTree::add_items(const Profile& profile, LocationId location, const View& view,
-                         std::vector<Id<Item>>& chains) {
+CallTree::Look CallTree::look_of(const Profile& profile, LocationId location, const Frame* frame,
+                                 const View& view, std::string_view binary) {
   const Location& place = profile.locations[location];
-  const std::string binary = profile.binary_name(place.binary);
-  const std::span<const Frame> frames = profile.frames_of(location);
-  if (frames.empty()) {
+  Look look{.binary = binary, .kind = kind_of(profile, place)};
+  if (frame == nullptr) {
     const auto by_start = view.tells_unnamed_apart ? profile.name_by_start(location) : std::nullopt;
-    Look look{by_start.value_or(profile.placeholder_name(place.binary)), binary,
-              kind_of(profile, place)};
-    view.frame(look, place, nullptr);
-    chains.push_back(intern(look, true));
+    look.name = by_start ? *by_start : profile.placeholder_name(place.binary);
+  } else {
+    const Function& function = profile.functions[frame->function];
+    look.name = profile.strings[function.name];
+    look.is_inlined = frame != profile.frames_of(location).data();
+    look.file = profile.strings[function.file];
+    look.line = function.start_line != 0 ? function.start_line : frame->line;
   }
-  for (const Frame& frame : frames) {
-    const Function& function = profile.functions[frame.function];
-    Look look{std::string(profile.strings[function.name]),
-              binary,
-              kind_of(profile, place),
-              &frame != frames.data(),
-              profile.strings[function.file],
-              function.start_line != 0 ? function.start_line : frame.line};
-    view.frame(look, place, &frame);
-    if (!look.is_left_out) chains.push_back(intern(look, &frame == frames.data()));
-  }
+  view.frame(look, place, frame);
+  return look;
+}
+
+Id<CallTree::Item> CallTree::add_item(const Profile& profile, LocationId location,
+                                      const Frame* frame, const View& view) {
+  const std::string binary = profile.binary_name(profile.locations[location].binary);
+  const Look look = look_of(profile, location, frame, view, binary);
+  const bool is_own_code = frame == nullptr || frame == profile.frames_of(location).data();
+  return look.is_left_out ? Id<Item>{} : intern(look, is_own_code);
 }
 
 Column<SampleGroup, Id<CallTree::Node>> CallTree::add(const Profile& profile, const View& view) {
-  std::vector<Id<Item>> chains;
-  std::vector<size_t> chain_starts = {0};
-  for (const LocationId location : profile.locations.ids()) {
-    check_cancelled();
-    if (view.frame) add_items(profile, location, view, chains);
-    chain_starts.push_back(chains.size());
-  }
+  const LocationChains<Id<Item>> chains(
+      profile, view.grain, [&](LocationId location, const Frame* frame) {
+        return view.frame ? add_item(profile, location, frame, view) : Id<Item>{};
+      });
   Column<Task, Id<Node>> roots;
   for (const Task& task : profile.tasks) {
     Look look{std::string(profile.strings[task.name])};
@@ -88,9 +86,8 @@ Column<SampleGroup, Id<CallTree::Node>> CallTree::add(const Profile& profile, co
       missing.push_back(stack);
     Id<Node> node = stack ? known[stack].second : root;
     for (; !missing.empty(); missing.pop_back()) {
-      const uint32_t location = profile.stacks[missing.back()].location.index;
-      for (size_t at = chain_starts[location]; at < chain_starts[location + 1]; ++at)
-        node = nodes.intern({node, chains[at]});
+      for (const Id<Item> item : chains[profile.stacks[missing.back()].location])
+        node = nodes.intern({node, item});
       known[missing.back()] = {root, node};
     }
     result.add(node ? node : nodes.intern({{}, intern({.name = "[unknown]"}, true)}));
@@ -136,19 +133,12 @@ CallTree CallTree::part(std::span<const std::pair<Id<Node>, SampleTotals>> sampl
   return part;
 }
 
-CallTree::Weights CallTree::with_callees(Weights self) const {
-  self.resize(nodes.size());
-  for (Id<Node> node{nodes.size()}; node.index-- > 0;) {
-    if (nodes[node].parent) self[nodes[node].parent] += self[node];
-  }
-  return self;
-}
-
 Column<CallTree::Item, CallTree::Cost> CallTree::costs(const Weights& self) const {
   const Weights below = with_callees(self);
   Column<Item, Cost> result(items.size());
   Column<Item, uint32_t> open(items.size());
-  walk(
+  walk_tree(
+      nodes,
       [&](Id<Node> node) {
         const Id<Item> item = nodes[node].item;
         if (node.index < self.size()) result[item].self += self[node];
@@ -158,35 +148,19 @@ Column<CallTree::Item, CallTree::Cost> CallTree::costs(const Weights& self) cons
   return result;
 }
 
-void CallTree::walk(const std::function<void(Id<Node>)>& enter,
-                    const std::function<void(Id<Node>)>& leave) const {
+// A counting sort, since there are far more nodes than items.
+LargeVector<uint32_t> CallTree::last_name_first() const {
   std::vector<Id<Item>> by_name = items.ids();
   std::ranges::stable_sort(by_name, {},
                            [this](Id<Item> item) { return strings[items[item].name]; });
-  Column<Item, uint32_t> rank(items.size());
-  for (uint32_t index = 0; index < by_name.size(); ++index) rank[by_name[index]] = index;
-  std::vector<std::pair<uint32_t, Id<Node>>> last_first;
-  last_first.reserve(nodes.size());
-  for (const Id<Node> node : nodes.ids()) last_first.emplace_back(rank[nodes[node].item], node);
-  std::ranges::sort(last_first, std::greater{});
-
-  Column<Node, Id<Node>> first_child(nodes.size());
-  Column<Node, Id<Node>> next_sibling(nodes.size());
-  Id<Node> node;
-  for (const auto& [order, each] : last_first) {
-    next_sibling[each] =
-        std::exchange(nodes[each].parent ? first_child[nodes[each].parent] : node, each);
-  }
-  while (node) {
-    check_cancelled();
-    enter(node);
-    if (first_child[node]) {
-      node = first_child[node];
-      continue;
-    }
-    for (leave(node); !next_sibling[node] && nodes[node].parent;) leave(node = nodes[node].parent);
-    node = next_sibling[node];
-  }
+  Column<Item, uint32_t> places(items.size());
+  for (const Node& node : nodes) ++places[node.item];
+  uint32_t end = nodes.size();
+  for (const Id<Item> item : by_name) end -= std::exchange(places[item], end);
+  LargeVector<uint32_t> order(nodes.size());
+  for (uint32_t index = 0; index < nodes.size(); ++index)
+    order[--places[nodes[{index}].item]] = index;
+  return order;
 }
 
 }  // namespace tconv

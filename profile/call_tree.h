@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "profile/profile.h"
+#include "profile/tree_walk.h"
 
 namespace tconv {
 
@@ -56,6 +57,9 @@ class CallTree {
   };
   using Weights = Column<Node, SampleTotals>;
 
+  // What a named frame's look may depend on, besides its binary and whether it is inlined.
+  enum class Grain : uint8_t { address, line, function };
+
   struct View {
     // Adjusts a frame's default look, which is its function's. `frame` is null for an unsymbolized
     // location. If this is unset, the tree has no frames.
@@ -64,12 +68,17 @@ class CallTree {
     std::function<std::string(const Task&)> thread;
     // Whether unsymbolized functions are named by their start offset instead of by their binary.
     bool tells_unnamed_apart = false;
+    Grain grain = Grain::address;  // The coarser, the less often `frame` is called.
   };
 
   Id<Item> intern(const Look& look, bool is_own_code);
-  // Appends the items of a location's frames to `chains`, the outermost first.
-  void add_items(const Profile& profile, LocationId location, const View& view,
-                 std::vector<Id<Item>>& chains);
+  // Of one of a location's frames, or with null of a location without any. `binary` is the name of
+  // its binary, to which the look refers.
+  static Look look_of(const Profile& profile, LocationId location, const Frame* frame,
+                      const View& view, std::string_view binary);
+  // The item of that look. None if the view leaves it out.
+  Id<Item> add_item(const Profile& profile, LocationId location, const Frame* frame,
+                    const View& view);
   // Adds a profile's stacks. Returns the node of each sample group.
   Column<SampleGroup, Id<Node>> add(const Profile& profile, const View& view);
   // The self weight of each node for one event.
@@ -80,11 +89,13 @@ class CallTree {
   CallTree part(std::span<const std::pair<Id<Node>, SampleTotals>> samples, Weights& self) const;
 
   // Turns self weights into inclusive weights.
-  Weights with_callees(Weights self) const;
+  Weights with_callees(Weights self) const { return with_descendants(nodes, std::move(self)); }
   Column<Item, Cost> costs(const Weights& self) const;
   // Walks the tree depth first, with siblings in order of name.
-  void walk(const std::function<void(Id<Node>)>& enter,
-            const std::function<void(Id<Node>)>& leave) const;
+  template <class Enter, class Leave>
+  void walk(const Enter& enter, const Leave& leave) const {
+    walk_tree(nodes, last_name_first(), enter, leave);
+  }
 
   std::string_view name_of(Id<Node> node) const { return strings[items[nodes[node].item].name]; }
 
@@ -92,6 +103,61 @@ class CallTree {
   InternTable<Item> items;
   Column<Item, Source> sources;
   InternTable<Node> nodes;
+
+ private:
+  LargeVector<uint32_t> last_name_first() const;
+};
+
+// Something for each frame of each location, outermost first. A location without frames has one.
+template <class Value>
+class LocationChains {
+ public:
+  // make(location, frame) is asked once for all frames that `grain` cannot tell apart. A value that
+  // is false is left out.
+  template <class Make>
+  LocationChains(const Profile& profile, CallTree::Grain grain, const Make& make) {
+    boost::unordered_flat_map<FrameKey, Value, MemberHash> known;
+    const auto add = [this](Value value) {
+      if (value) values_.push_back(value);
+    };
+    starts_.reserve(profile.locations.size() + 1);
+    for (LocationId id{0}; id.index < profile.locations.size(); ++id.index) {
+      check_cancelled();
+      const Location& place = profile.locations[id];
+      const std::span<const Frame> frames = profile.frames_of(id);
+      if (frames.empty()) add(make(id, nullptr));
+      for (const Frame& frame : frames) {
+        if (grain == CallTree::Grain::address || place.pseudo) {
+          add(make(id, &frame));
+          continue;
+        }
+        const auto [entry, is_new] = known.try_emplace(
+            {frame.function, place.binary, grain == CallTree::Grain::line ? frame.line : 0,
+             &frame != frames.data()});
+        if (is_new) entry->second = make(id, &frame);
+        add(entry->second);
+      }
+      starts_.push_back(static_cast<uint32_t>(values_.size()));
+    }
+  }
+
+  std::span<const Value> operator[](LocationId id) const {
+    return {values_.data() + starts_[id.index], values_.data() + starts_[id.index + 1]};
+  }
+
+ private:
+  struct FrameKey {
+    FunctionId function;
+    BinaryId binary;
+    uint32_t line = 0;
+    bool is_inlined = false;
+
+    bool operator==(const FrameKey&) const = default;
+    uint64_t hash() const { return hash_of(uint64_t{function.index} << 32 | line, binary.index); }
+  };
+
+  std::vector<Value> values_;
+  std::vector<uint32_t> starts_ = {0};
 };
 
 }  // namespace tconv

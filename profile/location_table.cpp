@@ -59,9 +59,12 @@ LocationTable::Names& LocationTable::names_of(LocationId id) {
 
 void LocationTable::set_frames(LocationId id, std::span<const Frame> chain) {
   Names& names = names_of(id);
-  names.first_frame = static_cast<uint32_t>(frames_.size());
+  // Naming goes by address, and neighbours mostly share a line.
+  if (frames_.size() < chain.size() ||
+      !std::ranges::equal(std::span(frames_).last(chain.size()), chain))
+    frames_.insert(frames_.end(), chain.begin(), chain.end());
+  names.first_frame = static_cast<uint32_t>(frames_.size() - chain.size());
   names.frame_count = static_cast<uint32_t>(chain.size());
-  frames_.insert(frames_.end(), chain.begin(), chain.end());
 }
 
 }  // namespace tconv

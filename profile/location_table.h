@@ -34,6 +34,10 @@ class LocationTable : private Table<Location> {
     return std::span(frames_).subspan(names_[id].first_frame, names_[id].frame_count);
   }
 
+  // Hides the wait for memory of a rename() some rows later.
+  void prefetch_names(LocationId id) const {
+    if (id.index < names_.size()) prefetch_memory(&names_[id]);
+  }
   // Replaces a row's chain. If another row at the place has that chain, the caller must merge them.
   void rename(LocationId id, std::span<const Frame> chain);
 

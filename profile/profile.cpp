@@ -73,19 +73,24 @@ std::string ThreadTables::value_of(const Label& label) const {
                                            : std::to_string(label.number);
 }
 
-void SampleTables::add_sample(const SampleGroup& group, const Sample& sample) {
-  const SampleGroupId id = add_totals(group, totals_of_row(group.event, sample.period));
+inline void SampleTables::add_to_sums(SampleGroupId group, EventId event,
+                                      const SampleTotals& more) {
+  if (group.index == totals.size()) totals.add({});
+  totals[group] += more;
+  add_marking_excess(more.samples, events[event].samples);
+  add_marking_excess(more.period_sum, events[event].period_sum);
+}
+
+void SampleTables::add_sample(SampleGroupId group, EventId event, const Sample& sample) {
+  add_to_sums(group, event, totals_of_row(event, sample.period));
   duration = std::max(duration, sample.time);
   if (timeline && sample.time != kNoTime)
-    timeline->add(sample.thread, {sample.time, sample.period, id, sample.cpu});
+    timeline->add(sample.thread, {sample.time, sample.period, group, sample.cpu});
 }
 
 SampleGroupId SampleTables::add_totals(const SampleGroup& group, const SampleTotals& more) {
   const SampleGroupId id = groups.intern(group);
-  if (id.index == totals.size()) totals.add({});
-  totals[id] += more;
-  add_marking_excess(more.samples, events[group.event].samples);
-  add_marking_excess(more.period_sum, events[group.event].period_sum);
+  add_to_sums(id, group.event, more);
   return id;
 }
 

@@ -98,7 +98,11 @@ struct SampleTables {
   Details details;
   int64_t duration = 0;  // Nanoseconds.
 
-  void add_sample(const SampleGroup& group, const Sample& sample);
+  void add_sample(const SampleGroup& group, const Sample& sample) {
+    add_sample(groups.intern(group), group.event, sample);
+  }
+  // For a caller that numbers the groups itself.
+  void add_sample(SampleGroupId group, EventId event, const Sample& sample);
 
   // What a row of the timeline stands for: one sample, or in a trace, `period` of them.
   SampleTotals totals_of_row(EventId event, uint64_t period) const {
@@ -132,6 +136,8 @@ struct SampleTables {
   }
 
  private:
+  void add_to_sums(SampleGroupId group, EventId event, const SampleTotals& more);
+
   HashIndex<Event> event_index_;
 };
 

@@ -1,7 +1,8 @@
 #include "profile/ring_records.h"
 
+#include <libdeflate.h>
+
 #include <algorithm>
-#include <boost/crc.hpp>
 
 namespace tconv {
 
@@ -51,11 +52,7 @@ void RingRecords::absorb(const RingRecords& other, int64_t time_shift) {
   std::inplace_merge(records.begin(), records.begin() + known, records.end());
 }
 
-uint32_t checksum_of_record(Bytes bytes) {
-  boost::crc_32_type crc;
-  crc.process_bytes(bytes.data(), bytes.size());
-  return crc.checksum();
-}
+uint32_t checksum_of_record(Bytes bytes) { return libdeflate_crc32(0, bytes.data(), bytes.size()); }
 
 std::vector<RingRecords> excerpts_of(std::vector<RingRecords> rings) {
   constexpr size_t kMostRings = 64;

@@ -37,7 +37,7 @@ class StringTable {
 
  private:
   std::deque<std::string> strings_;  // A deque, so that the views in `ids_` stay valid.
-  boost::unordered_flat_map<std::string_view, StringId, std::hash<std::string_view>> ids_;
+  boost::unordered_flat_map<std::string_view, StringId, TextHash> ids_;
 };
 
 }  // namespace tconv

@@ -32,6 +32,8 @@ class Column {
   uint32_t size() const { return static_cast<uint32_t>(values_.size()); }
   bool empty() const { return values_.empty(); }
   void resize(size_t size) { values_.resize(size); }
+  void reserve(size_t size) { values_.reserve(size); }
+  const Value* data() const { return values_.data(); }
 
   decltype(auto) operator[](Id<Row> id) { return values_[id.index]; }
   decltype(auto) operator[](Id<Row> id) const { return values_[id.index]; }
@@ -74,7 +76,8 @@ using Table = Column<Row, Row>;
 // all in the same way.
 //
 // Lookups mostly wait for memory. Unlike a library's map, this one has slots of only a hash and an
-// id, and lets a caller that knows a hash early prefetch its slot.
+// id, and lets a caller that knows a hash early prefetch its slot. Other threads may look up while
+// one adds, as long as it is not full.
 template <class Row>
 class HashIndex {
  public:
@@ -84,23 +87,39 @@ class HashIndex {
   template <class Accept>
   Id<Row> find(uint32_t hash, const Accept& accepts) const {
     for (size_t at = hash & mask();; at = (at + 1) & mask()) {
-      const Slot slot = slots_[at];
+      const Slot slot = slot_at(at);
       if (!slot.id || (slot.hash == hash && accepts(slot.id))) return slot.id;
     }
   }
 
   void add(uint32_t hash, Id<Row> id) {
-    if (size_++ >= slots_.size() / 8 * 5) grow();
+    if (is_full()) *this = grown();
+    ++size_;
     place({hash, id});
   }
 
-  void prefetch(uint32_t hash) const { prefetch_memory(&slots_[hash & mask()]); }
+  bool is_full() const { return size_ >= slots_.size() / 8 * 5; }
+  [[gnu::noinline]] HashIndex grown() const {
+    // Grows fourfold while memory is cheaper than rehashing.
+    const bool leaps = slots_.size() < size_t{1} << 20;
+    HashIndex larger;
+    larger.slots_.resize((leaps ? 4 : 2) * slots_.size());
+    larger.size_ = size_;
+    for (const Slot slot : slots_) {
+      if (slot.id) larger.place(slot);
+    }
+    return larger;
+  }
 
-  // Returns the first row with this hash without comparing it, and prefetches the row.
-  Id<Row> guess(uint32_t hash, const Table<Row>& rows) const {
-    const Id<Row> id = find(hash, [](Id<Row> /*any*/) { return true; });
-    if (id) prefetch_memory(&rows[id]);
-    return id;
+  void prefetch(uint32_t hash) const { prefetch_memory(&slots_[hash & mask()]); }
+  // The id that find() is likely to try first, or else `otherwise`. It has no branch to mispredict.
+  Id<Row> guess(uint32_t hash, Id<Row> otherwise) const {
+    for (const uint32_t distance : {1U, 0U}) {
+      const Slot slot = slot_at((hash + distance) & mask());
+      const uint32_t fits = -static_cast<uint32_t>(slot.hash == hash);
+      otherwise.index = (slot.id.index & fits) | (otherwise.index & ~fits);
+    }
+    return otherwise;
   }
 
  private:
@@ -110,27 +129,29 @@ class HashIndex {
   };
 
   size_t mask() const { return slots_.size() - 1; }
+  Slot slot_at(size_t at) const {
+    return {__atomic_load_n(&slots_[at].hash, __ATOMIC_RELAXED),
+            {__atomic_load_n(&slots_[at].id.index, __ATOMIC_RELAXED)}};
+  }
 
   void place(Slot slot) {
     size_t at = slot.hash & mask();
     while (slots_[at].id) at = (at + 1) & mask();
-    slots_[at] = slot;
-  }
-
-  [[gnu::noinline]] void grow() {
-    // Grows fourfold at middle sizes, where rehashing misses the CPU cache but memory is still
-    // cheap.
-    const bool leaps = slots_.size() == size_t{1} << 16 || slots_.size() == size_t{1} << 18;
-    LargeVector<Slot> old((leaps ? 4 : 2) * slots_.size());
-    old.swap(slots_);
-    for (const Slot slot : old) {
-      if (slot.id) place(slot);
-    }
+    __atomic_store_n(&slots_[at].hash, slot.hash, __ATOMIC_RELAXED);
+    __atomic_store_n(&slots_[at].id.index, slot.id.index, __ATOMIC_RELAXED);
   }
 
   LargeVector<Slot> slots_ = LargeVector<Slot>(16);
   uint32_t size_ = 0;
 };
+
+// In a tree, most rows come right after their parent, as a new stack's frames do. Such a row needs
+// no index: it is found by looking there. A root that comes first counts too.
+template <class Row>
+Id<Row> place_after_parent(const Row& row) {
+  if constexpr (requires { row.parent.index; }) return {row.parent.index + 1};
+  return {};
+}
 
 // A table in which equal rows are one row. Ids follow the order of first use.
 template <class Row>
@@ -147,30 +168,38 @@ class InternTable : private Table<Row> {
   // Moves the rows out, to change them in bulk without rehashing each.
   Table<Row> take_rows() {
     index_ = {};
+    indexed_ = 0;
     return std::exchange(static_cast<Table<Row>&>(*this), {});
   }
 
   Id<Row> intern(const Row& row) {
-    if (index_.size() < size()) index_the_rest();
-    const uint32_t own = hash(row);
-    Id<Row> id = index_.find(own, [&](Id<Row> each) { return (*this)[each] == row; });
-    if (!id) index_.add(own, id = this->add(row));
-    return id;
+    if (indexed_ < size()) index_the_rest();
+    const Id<Row> next = place_after_parent(row);
+    if (next.index < size() && (*this)[next] == row) return next;
+    if (next.index != size()) {
+      const uint32_t own = hash(row);
+      if (const Id<Row> id = index_.find(own, [&](Id<Row> each) { return (*this)[each] == row; }))
+        return id;
+      index_.add(own, {size()});
+    }
+    ++indexed_;
+    return this->add(row);
   }
 
-  // To hide memory latency, pipeline prefetch(), guess() and intern(), each a few rows ahead of the
-  // next.
+  // Hides the wait for memory of an intern() some rows later.
   void prefetch(const Row& row) const { index_.prefetch(hash(row)); }
-  Id<Row> guess(const Row& row) const { return index_.guess(hash(row), *this); }
 
  private:
   static uint32_t hash(const Row& row) { return static_cast<uint32_t>(row.hash()); }
 
   [[gnu::noinline]] void index_the_rest() {
-    for (Id<Row> id{index_.size()}; id.index < size(); ++id.index)
-      index_.add(hash((*this)[id]), id);
+    for (; indexed_ < size(); ++indexed_) {
+      const Row& row = (*this)[{indexed_}];
+      if (place_after_parent(row).index != indexed_) index_.add(hash(row), {indexed_});
+    }
   }
 
+  uint32_t indexed_ = 0;  // Rows.
   HashIndex<Row> index_;
 };
 

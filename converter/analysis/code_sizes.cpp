@@ -23,9 +23,10 @@ CodeSizes::CodeSizes(const Profile& profile, const CallTree::View& view) {
     const CodeRange range = profile.locations.range_of(id).value_or(CodeRange{});
     if (range.function_size == 0 || !counted.emplace(binary, range.function_address).second)
       continue;
-    std::vector<Id<CallTree::Item>> chain;
-    tree.add_items(profile, id, view, chain);
-    if (!chain.empty()) sums[{chain.front(), binary}] += range.function_size;
+    const std::span<const Frame> frames = profile.frames_of(id);
+    if (const auto item =
+            tree.add_item(profile, id, frames.empty() ? nullptr : frames.data(), view))
+      sums[{item, binary}] += range.function_size;
   }
   for (const auto& [key, sum] : sums) {
     uint64_t& size = sizes_[texts_of_item(tree, key.first)];

@@ -48,20 +48,27 @@ CommonView::CommonView(const NamedProfile& earlier, const NamedProfile& later,
 void CommonView::match_programs() {
   std::array<Workloads, 2> threads;
   std::array<Workloads, 2> binaries;
+  std::array<Column<Binary, Workload*>, 2> by_binary;
+  std::array<Column<Task, Workload*>, 2> by_task;
   for (const Side side : {before, after}) {
     const Profile& own = profile(side);
-    Column<Binary, Workload*> of_binary;
+    Column<Binary, Workload*>& of_binary = by_binary[side];
     for (const BinaryId id : own.binaries.ids()) {
       sides_[side].binaries.add(renamed(stable_name(own, id), renames_));
       of_binary.add(&binaries[side][sides_[side].binaries[id]]);
       of_binary[id]->is_program = of_binary[id]->is_program || own.binaries[id].is_program;
     }
-    Column<Task, Workload*> of_task;
     for (const Task& task : own.tasks) {
       Workload& workload = threads[side][thread_name(own.strings[task.name], side)];
       if (task.name == task.process_name && !task.may_be_function) workload.is_program = true;
-      of_task.add(&workload);
+      by_task[side].add(&workload);
     }
+  }
+  if (!may_have_counterparts(threads[before], threads[after]) &&
+      !may_have_counterparts(binaries[before], binaries[after]))
+    return;
+  for (const Side side : {before, after}) {
+    const Profile& own = profile(side);
     for (const SampleGroupId id : own.groups.ids()) {
       const SampleGroup& group = own.groups[id];
       if (!group.stack) continue;
@@ -69,9 +76,9 @@ void CommonView::match_programs() {
       const std::span<const Frame> frames = own.frames_of(leaf);
       const std::string* function =
           frames.empty() ? nullptr : &sides_[side].functions[frames.front().function].text;
-      add_samples(*of_task[group.task], function, own.totals[id].samples);
+      add_samples(*by_task[side][group.task], function, own.totals[id].samples);
       if (const BinaryId binary = own.locations[leaf].binary)
-        add_samples(*of_binary[binary], function, own.totals[id].samples);
+        add_samples(*by_binary[side][binary], function, own.totals[id].samples);
     }
   }
   sides_[before].threads = find_counterparts(threads[before], threads[after]);
@@ -145,7 +152,8 @@ CallTree::View CommonView::by(Grouping grouping, Side side) {
     std::tie(sides_[before].files, sides_[after].files) =
         match_across(profile(before), profile(after), renames_, Matched::files, is_normalized_);
   }
-  return {[this, grouping, side](Look& look, const Location& place, const Frame* frame) {
+  const auto frame_look = [this, grouping, side](Look& look, const Location& place,
+                                                 const Frame* frame) {
     const bool has_lines =
         name_frame(look, place, frame, side) && detail_of(place.binary, side) == Detail::lines;
     look.kind = CallTree::Kind::user;
@@ -157,7 +165,8 @@ CallTree::View CommonView::by(Grouping grouping, Side side) {
     } else if (grouping == Grouping::line && has_lines && frame->line != 0) {
       look.name = position_of(look, *frame, side) + " " + look.name;
     }
-  }};
+  };
+  return {.frame = frame_look, .grain = grain_of(grouping)};
 }
 
 CallTree::View CommonView::for_picture(const WriteOptions& options, Side side) {
@@ -174,11 +183,13 @@ CallTree::View CommonView::for_picture(const WriteOptions& options, Side side) {
     // A function may be interpreted on one side and compiled on the other.
     look.kind = kinds_.try_emplace(look.name, look.kind).first->second;
   };
-  return {frame_look, [this, &options, side](const Task& task) {
+  return {frame_look,
+          [this, &options, side](const Task& task) {
             const std::string_view name = profile(side).strings[task.name];
             return thread_name(name, side) +
                    profile(side).root_name(task, options.labels).substr(name.size());
-          }};
+          },
+          false, grain_of(options.lines ? Grouping::line : Grouping::function)};
 }
 
 Diagnostics CommonView::diagnostics() const {

@@ -54,8 +54,8 @@ class CommonView {
   std::array<Names, 2> sides_;
   std::map<std::string, LimitedBinary> limited_;
   // "file:line", by function name, qualifier and the line's offset from the function's start.
-  std::map<std::tuple<std::string, std::string, int64_t>, std::string> positions_;
-  std::map<std::string, CallTree::Kind> kinds_;
+  boost::unordered_flat_map<std::tuple<std::string, std::string, int64_t>, std::string> positions_;
+  boost::unordered_flat_map<std::string, CallTree::Kind, TextHash> kinds_;
 };
 
 }  // namespace tconv

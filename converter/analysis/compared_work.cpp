@@ -15,7 +15,7 @@ struct OtherThanWork {
   explicit OtherThanWork(const Profile& profile) {
     const EventId main = profile.main_event();
     if (!main) return;
-    const Activity activity(profile);
+    const Activity activity(profile, Activity::Question::interrupts_too);
     all = profile.events[main].period_sum;
     idle = activity.idle_totals(main).period_sum;
     has_interrupts = std::ranges::any_of(
@@ -44,7 +44,7 @@ NamedProfile work_in(const NamedProfile& given) {
   NamedProfile work{copy_of(given.profile), given.binaries};
   Profile& profile = work.profile;
   profile.preferred_event = profile.main_event();
-  const Activity activity(profile);
+  const Activity activity(profile, Activity::Question::interrupts_too);
   const Column<Stack, StackId> from_entry = stacks_from_entry(profile, activity);
   Table<SampleGroup> groups;
   for (SampleGroup group : profile.groups) {

@@ -34,6 +34,10 @@ double overlap(const Workload& left, const Workload& right) {
 
 }  // namespace
 
+bool may_have_counterparts(const Workloads& before, const Workloads& after) {
+  return !only_in(before, after).empty() && !only_in(after, before).empty();
+}
+
 std::map<std::string, std::string> find_counterparts(const Workloads& before,
                                                      const Workloads& after) {
   constexpr double kLeastOverlap = 0.4;

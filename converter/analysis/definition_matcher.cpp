@@ -42,8 +42,15 @@ Id<Definition> DefinitionMatcher::intern(const Definition& definition) {
   const auto [entry, is_new] = ids_.try_emplace(definition);
   if (!is_new) return entry->second;
   entry->second = rows_.add(&entry->first);
-  Stem& stem = by_stem_[definition.stem];
+  Stem& stem = by_stem_[entry->first.stem];
   stem.members.push_back(entry->second);
+  // Two sides with one definition each can only have the same.
+  const Definition& first = *rows_[stem.members.front()];
+  const bool is_contested = stem.members.size() > 2 ||
+                            (stem.members.size() == 2 &&
+                             (first.side == definition.side || first.shown != definition.shown));
+  is_contested_.add(is_contested ? 1 : 0);
+  if (is_contested) is_contested_[stem.members[0]] = is_contested_[stem.members[1]] = 1;
   stems_.add(&stem);
   sizes_.add(0);
   candidate_of_.add({});

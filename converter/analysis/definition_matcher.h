@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "profile/table.h"
@@ -22,6 +23,9 @@ struct Definition {
   bool is_fixed_by_build = false;
 
   auto operator<=>(const Definition&) const = default;
+  uint64_t hash() const {
+    return hash_of(hash_of_text(shown), hash_of_text(path), hash_of_text(position), side);
+  }
 };
 
 // Decides which definitions with the same stem are one function or file across runs and builds.
@@ -41,8 +45,10 @@ class DefinitionMatcher {
   const Definition& operator[](Id<Definition> id) const { return *rows_[id]; }
   // Records a function's code size, which stays the same when only its ordinal changes.
   void note_size(Id<Definition> id, uint32_t size) { sizes_[id] = std::max(sizes_[id], size); }
-  // Whether another definition has the same stem. Runs need to list only such definitions.
-  bool is_contested(Id<Definition> id) const { return stems_[id]->members.size() > 1; }
+  // Whether there is a choice to make among the definitions of its stem. Runs need to list only
+  // such definitions.
+  bool is_contested(Id<Definition> id) const { return is_contested_[id] != 0; }
+  bool has_any_contested() const { return std::ranges::count(is_contested_, 1) > 0; }
 
   // Call for each run in turn, after all definitions have been interned.
   void add_run(const std::map<Id<Definition>, double>& costs);
@@ -73,8 +79,9 @@ class DefinitionMatcher {
   void assign(Id<Definition> id, Id<Candidate> candidate);
   void name_alike(std::span<const Id<Candidate>> alike, Column<Candidate, Name>& names) const;
 
-  std::map<Definition, Id<Definition>> ids_;
-  std::map<std::string, Stem> by_stem_;
+  std::unordered_map<Definition, Id<Definition>, MemberHash> ids_;
+  std::unordered_map<std::string_view, Stem, TextHash> by_stem_;
+  Column<Definition, uint8_t> is_contested_;
   Column<Definition, const Definition*> rows_;
   Column<Definition, Stem*> stems_;
   Column<Definition, uint32_t> sizes_;  // Zero if unknown.

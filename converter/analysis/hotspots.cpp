@@ -92,7 +92,9 @@ CallTree::View view_by(Grouping grouping, const Profile& profile,
       look.line = frame->line;
     }
   };
-  return {.frame = std::move(change), .tells_unnamed_apart = grouping == Grouping::function};
+  return {.frame = std::move(change),
+          .tells_unnamed_apart = grouping == Grouping::function,
+          .grain = grain_of(grouping)};
 }
 
 Hotspots::Hotspots(const Profile& profile, Grouping grouping, Weight weight,

@@ -84,9 +84,10 @@ struct StackTraits {
 
 // A script's `main` or the kernel's `start_thread` is a function like any other.
 StackTraits traits_of(const Profile& profile, LocationId id,
-                      const Column<Function, FunctionTraits>& functions) {
+                      const Column<Function, FunctionTraits>& functions,
+                      const Column<Binary, BinaryKind>& kinds) {
   const auto [offset, binary, pseudo] = profile.locations[id];
-  const BinaryKind kind = binary ? profile.binaries[binary].kind() : BinaryKind::file;
+  const BinaryKind kind = binary ? kinds[binary] : BinaryKind::file;
   const std::span<const Frame> frames = profile.frames_of(id);
   const FunctionTraits function = frames.empty() ? FunctionTraits{} : functions[frames[0].function];
   // A frame from a text input can have a name but no binary.
@@ -109,9 +110,11 @@ StackTraits traits_of(const Profile& profile, LocationId id,
 Column<Stack, StackTraits> traits_of_stacks(const Profile& profile) {
   Column<Function, FunctionTraits> functions;
   for (const Function& function : profile.functions) functions.add(traits_of(profile, function));
-  Column<Location, StackTraits> locations;
-  for (const LocationId id : profile.locations.ids())
-    locations.add(traits_of(profile, id, functions));
+  Column<Binary, BinaryKind> kinds;
+  for (const Binary& binary : profile.binaries) kinds.add(binary.kind());
+  Column<Location, StackTraits> locations(profile.locations.size());
+  for (LocationId id{0}; id.index < locations.size(); ++id.index)
+    locations[id] = traits_of(profile, id, functions, kinds);
   Column<Stack, StackTraits> result(profile.stacks.size());
   for (StackId id{0}; id.index < result.size(); ++id.index) {
     const auto [parent, location] = profile.stacks[id];

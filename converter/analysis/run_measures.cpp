@@ -121,7 +121,8 @@ std::vector<bool> captures_with_threads(const Profile& profile) {
 Column<CallTree::Node, Id<CallTree::Node>> outermost_calls(const CallTree& tree) {
   Column<CallTree::Node, Id<CallTree::Node>> nearest(tree.nodes.size());
   Column<Item, uint32_t> open(tree.items.size());
-  tree.walk(
+  walk_tree(
+      tree.nodes,
       [&](Id<CallTree::Node> node) {
         const auto [parent, item] = tree.nodes[node];
         nearest[node] = open[item]++ == 0 ? node : nearest[parent];

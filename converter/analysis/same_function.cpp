@@ -9,6 +9,7 @@
 #include "analysis/ordinals.h"
 #include "base/text.h"
 #include "names/display_name.h"
+#include "profile/call_tree.h"
 #include "profile/runs.h"
 
 namespace tconv {
@@ -45,6 +46,10 @@ Column<Function, FunctionId> main_rows(const Profile& profile) {
 }
 
 std::string normal_path(std::string_view path) {
+  const auto has = [path](std::string_view part) {
+    return path.find(part) != std::string_view::npos;
+  };
+  if (!has("/.") && !has("//") && !path.starts_with('.')) return std::string(path);  // It is slow.
   return std::filesystem::path(path).lexically_normal();
 }
 
@@ -134,13 +139,11 @@ void note_sizes(const Profile& profile, const Places& places, DefinitionMatcher&
 // one more run at the end.
 std::vector<Costs> costs_by_run(const Profile& profile, const Places& places,
                                 const DefinitionMatcher& matcher, bool is_normalized) {
-  Column<Location, std::vector<Id<Definition>>> contested(profile.locations.size());
-  for (const LocationId id : profile.locations.ids()) {
-    for (const Frame& frame : profile.frames_of(id)) {
-      if (matcher.is_contested(places[frame.function]))
-        contested[id].push_back(places[frame.function]);
-    }
-  }
+  const LocationChains<Id<Definition>> contested(
+      profile, CallTree::Grain::address, [&](LocationId /*any*/, const Frame* frame) {
+        const Id<Definition> id = frame != nullptr ? places[frame->function] : Id<Definition>{};
+        return id && matcher.is_contested(id) ? id : Id<Definition>{};
+      });
   Column<Stack, StackId> nearest;
   const auto nearest_from = [&nearest](StackId stack) { return stack ? nearest[stack] : stack; };
   for (const auto& [parent, location] : profile.stacks)
@@ -222,6 +225,7 @@ FunctionNames tell_functions_apart(const Profile& profile, const std::vector<Ren
         return found;
       });
   // Several builds may have been merged, so only functions within one binary are surely different.
+  if (!matcher.has_any_contested()) return names_of(places, matcher.names());
   std::map<BinaryId, Costs> by_binary;
   for (const LocationId id : profile.locations.ids()) {
     for (const Frame& frame : profile.frames_of(id)) {
@@ -267,6 +271,7 @@ std::pair<FunctionNames, FunctionNames> match_across(const Profile& before, cons
   const Places earlier = places_in(before);
   const Places later = places_in(after);
   for (const auto& [profile, places] : {std::pair(&before, &earlier), {&after, &later}}) {
+    if (!matcher.has_any_contested()) break;
     if (matched == Matched::functions) note_sizes(*profile, *places, matcher);
     for (const Costs& run : costs_by_run(*profile, *places, matcher, is_normalized))
       matcher.add_run(run);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "disassembly/disassembler.h"
+#include "profile/named_call.h"
 #include "profile/profile.h"
 
 namespace tconv {
@@ -17,6 +18,8 @@ struct PlaceCost {
   }
 };
 
+using LocationCosts = std::vector<std::pair<LocationId, PlaceCost>>;
+
 struct AnnotatedLine {
   std::string file;
   uint32_t line = 0;  // Zero for cost without a line.
@@ -25,18 +28,10 @@ struct AnnotatedLine {
 };
 
 struct AnnotatedInstruction : Instruction {
-  struct Frame {
-    std::string function;
-    std::string file;
-    uint32_t line = 0;
-
-    bool operator==(const Frame&) const = default;
-  };
-
-  std::string symbol;  // The symbol that contains the instruction.
+  std::string_view symbol;  // The symbol that contains the instruction.
   uint64_t symbol_start = 0;
-  std::string target_name;   // "parse+0x1c"
-  std::vector<Frame> chain;  // The containing function, then those inlined into it.
+  std::string target_name;           // "parse+0x1c"
+  std::span<const NamedCall> chain;  // The containing function, then those inlined into it.
   PlaceCost cost;
 };
 
@@ -47,7 +42,7 @@ struct Annotation {
   std::string binary;
   PlaceCost cost;
   std::vector<AnnotatedLine> lines;
-  std::vector<AnnotatedInstruction> instructions;
+  LargeVector<AnnotatedInstruction> instructions;
   std::string build;        // Set if the profile has several binaries of that name.
   Diagnostics diagnostics;  // Why lines or instructions are missing.
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "annotate/binary_listing.h"
 #include "sources/source_list.h"
 
 namespace tconv {
@@ -37,16 +36,18 @@ Annotator::Annotator(const LoadedProfile& loaded, const BinaryStore& store,
       functions_(loaded.profile, weight),
       sources_(loaded, store, std::move(source_folders),
                [this](BinaryId binary, const std::string& path) {
-                 return binary && compiled_files(binary).contains(path);
+                 return binary && is_compiled_from(binary, path);
                }) {
   for (const BinaryId id : loaded.profile.binaries.ids())
     ++namesakes_[loaded.profile.binary_name(id)];
 }
 
-std::set<std::string>& Annotator::compiled_files(BinaryId binary) {
-  const auto [entry, is_new] = compiled_files_.try_emplace(binary);
+bool Annotator::is_compiled_from(BinaryId binary, std::string_view path) {
+  CompiledFiles& files = compiled_files_[binary];
+  if (files.paths.contains(path)) return true;
   const Profile& profile = loaded_.profile;
-  if (!is_new || !profile.binaries[binary].has_files()) return entry->second;
+  if (std::exchange(files.has_all_sampled, true) || !profile.binaries[binary].has_files())
+    return false;
   std::vector<FileOffset> offsets;
   for (const Location& place : profile.locations) {
     if (place.binary == binary) offsets.push_back({place.offset});
@@ -54,28 +55,29 @@ std::set<std::string>& Annotator::compiled_files(BinaryId binary) {
   const NameSources sources = name_sources_of(profile.binaries[binary], store_);
   for (const FoundNames& found : look_up_in_turn(sources, offsets, naming_, pool_)) {
     for (const CodeNames::Entry& names : found.names->entries()) {
-      for (const NamedCall& frame : names.frames) entry->second.emplace(frame.file);
+      for (const NamedCall& frame : names.frames) files.add(frame.file);
     }
   }
-  return entry->second;
+  return files.paths.contains(path);
 }
 
 void Annotator::add_instructions(const SampledFunctions::Entry& function,
-                                 const SampledFunctions::Costs& costs,
-                                 Annotation& annotation) const {
-  BinaryListing listing(loaded_.profile, store_, function.binary, naming_, pool_);
+                                 const SampledFunctions::Costs& costs, Annotation& annotation) {
+  BinaryListing& listing =
+      listings_
+          .try_emplace(function.binary, loaded_.profile, store_, function.binary, naming_, pool_)
+          .first->second;
   annotation.instructions = listing.list(costs.by_location);
   // Where the function is inlined, drop the host function's other instructions.
-  std::set<std::string> own_symbols;
+  std::set<std::string_view> own_symbols;
   for (const AnnotatedInstruction& each : annotation.instructions) {
-    if (each.chain.empty() || each.chain.front().function == function.name)
+    if (each.chain.empty() || each.chain.front().name == function.name)
       own_symbols.insert(each.symbol);
   }
   std::erase_if(annotation.instructions, [&](const AnnotatedInstruction& each) {
     return !own_symbols.contains(each.symbol) &&
            each.cost.own.samples + each.cost.callees.samples == 0 &&
-           std::ranges::count(each.chain, function.name, &AnnotatedInstruction::Frame::function) ==
-               0;
+           std::ranges::count(each.chain, function.name, &NamedCall::name) == 0;
   });
   if (!annotation.instructions.empty()) return;
   const std::string& why = listing.why_no_code();
@@ -88,12 +90,11 @@ void Annotator::add_lines(const SampledFunctions::Entry& function,
   std::map<std::string_view, LineNumbers> by_file;
   for (const auto& [line, cost] : costs.by_line) by_file[line.first].insert(line.second);
   for (const AnnotatedInstruction& each : annotation.instructions) {
-    for (const auto& [name, file, line] : each.chain) {
-      if (name != function.name || line == 0 || each.is_data) continue;
-      by_file[file].insert(line);
-      // Unsampled lines may be in files that compiled_files() has not seen.
+    for (const NamedCall& call : each.chain) {
+      if (call.name != function.name || call.line == 0 || each.is_data) continue;
+      by_file[call.file].insert(call.line);
       if (loaded_.profile.binaries[function.binary].has_files())
-        compiled_files(function.binary).insert(file);
+        compiled_files_[function.binary].add(call.file);
     }
   }
   for (auto& [file, numbers] : by_file) {

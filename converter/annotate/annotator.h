@@ -1,5 +1,6 @@
 #pragma once
 
+#include "annotate/binary_listing.h"
 #include "annotate/sampled_functions.h"
 #include "annotate/source_files.h"
 
@@ -17,13 +18,23 @@ class Annotator {
   const std::vector<SampledFunctions::Entry>& functions() const {
     return functions_.hottest_first();
   }
+  // The names of its instructions last until the next call.
   Annotation annotate(const SampledFunctions::Entry& function);
 
  private:
-  // The source files that the binary's own debug information names for its sampled code.
-  std::set<std::string>& compiled_files(BinaryId binary);
+  // The source files that a binary's own debug information has been seen to name.
+  struct CompiledFiles {
+    void add(std::string_view path) {
+      if (!paths.contains(path)) paths.emplace(path);
+    }
+
+    std::set<std::string, std::less<>> paths;
+    bool has_all_sampled = false;
+  };
+
+  bool is_compiled_from(BinaryId binary, std::string_view path);
   void add_instructions(const SampledFunctions::Entry& function,
-                        const SampledFunctions::Costs& costs, Annotation& annotation) const;
+                        const SampledFunctions::Costs& costs, Annotation& annotation);
   void add_lines(const SampledFunctions::Entry& function, const SampledFunctions::Costs& costs,
                  Annotation& annotation);
 
@@ -33,7 +44,8 @@ class Annotator {
   ThreadPool& pool_;
   SampledFunctions functions_;
   SourceFiles sources_;
-  std::map<BinaryId, std::set<std::string>> compiled_files_;
+  std::map<BinaryId, BinaryListing> listings_;
+  std::map<BinaryId, CompiledFiles> compiled_files_;
   std::map<std::string, size_t> namesakes_;  // How many binaries have each name.
 };
 

@@ -120,70 +120,74 @@ bool BinaryListing::is_cold_part(uint64_t address, uint64_t of_function) const {
   return part->name != whole->name && stem(part->name) == stem(whole->name);
 }
 
-std::vector<AnnotatedInstruction> BinaryListing::decode(uint64_t start, const Piece& piece) const {
+void BinaryListing::decode(uint64_t start, const Piece& piece,
+                           LargeVector<AnnotatedInstruction>& listing) {
   const uint64_t shown = jit_ ? first_address_of(*jit_, start) : start;
   CodeView view = code_->code_around({start});
   view.start += shown - start;
   const PlacedCode placed(view);
   const uint64_t size = piece.end - start;
-  const std::string symbol =
-      jit_ ? std::string(jit_->table_for({&start, 1}).find(start)->name) : name_of(start);
-  std::vector<AnnotatedInstruction> listing;
-  for (const Instruction& each :
+  const std::string& symbol = symbols_.emplace_back(
+      jit_ ? std::string(jit_->table_for({&start, 1}).find(start)->name) : name_of(start));
+  for (Instruction& decoded :
        disassemble(jit_ ? placed : *code_, shown, shown + size, *disassembler_)) {
-    AnnotatedInstruction& added = listing.emplace_back(AnnotatedInstruction{each, symbol, shown});
+    AnnotatedInstruction& each =
+        listing.emplace_back(AnnotatedInstruction{std::move(decoded), symbol, shown});
     if (!each.target) continue;
     const bool is_inside = *each.target - shown < size;
     if (is_inside || !jit_)
-      added.target_name =
+      each.target_name =
           is_inside ? with_distance(symbol, *each.target - shown) : name_of(*each.target);
   }
-  return listing;
 }
 
 void BinaryListing::add_chains(std::span<AnnotatedInstruction> instructions,
-                               std::span<const FileOffset> offsets) const {
-  for (const FoundNames& found : look_up_in_turn(sources_, offsets, naming_, pool_)) {
-    for (size_t index = 0; index < found.selection.positions.size(); ++index) {
-      for (const NamedCall& frame : found.names->entries()[index].frames) {
-        instructions[found.selection.positions[index]].chain.push_back(
-            {std::string(frame.name), std::string(frame.file), frame.line});
-      }
-    }
+                               std::span<const FileOffset> offsets) {
+  names_ = look_up_in_turn(sources_, offsets, naming_, pool_);
+  for (const FoundNames& found : names_) {
+    for (size_t index = 0; index < found.selection.positions.size(); ++index)
+      instructions[found.selection.positions[index]].chain = found.names->entries()[index].frames;
   }
 }
 
-std::vector<AnnotatedInstruction> BinaryListing::list(
-    const std::map<LocationId, PlaceCost>& costs) {
+LargeVector<AnnotatedInstruction> BinaryListing::list(const LocationCosts& costs) {
   if (code_ == nullptr) return {};
+  symbols_.clear();
+  std::vector<std::pair<uint64_t, const PlaceCost*>> by_offset;
+  by_offset.reserve(costs.size());
+  for (const auto& [location, cost] : costs)
+    by_offset.emplace_back(profile_.locations[location].offset, &cost);
+  std::ranges::sort(by_offset);
   std::map<uint64_t, Piece> pending;
-  std::map<uint64_t, PlaceCost> by_offset;
-  for (const auto& [location, cost] : costs) {
-    const uint64_t offset = profile_.locations[location].offset;
-    by_offset[offset] += cost;
+  for (const auto& [offset, cost] : by_offset) {
     if (const std::optional<uint64_t> address = address_of(offset))
       add_piece(*address, offset, pending);
   }
 
-  std::vector<AnnotatedInstruction> all;
+  uint64_t bytes = 0;
+  for (const auto& [start, piece] : pending) bytes += piece.end - start;
+  LargeVector<AnnotatedInstruction> all;
+  all.reserve(std::min(bytes / 2, kLongestListing));
   std::vector<FileOffset> offsets;
   for (std::set<uint64_t> done; !pending.empty();) {
     const auto [start, piece] = *pending.begin();
     pending.erase(start);
     if (!done.insert(start).second) continue;
     uint64_t offset = piece.offset;
-    for (AnnotatedInstruction& each : decode(start, piece)) {
+    auto cost = std::ranges::lower_bound(by_offset, offset, {},
+                                         [](const auto& each) { return each.first; });
+    decode(start, piece, all);
+    for (size_t index = offsets.size(); index < all.size(); ++index) {
+      AnnotatedInstruction& each = all[index];
       if (each.target && is_cold_part(*each.target, start))
         add_piece(*each.target, piece.offset + (*each.target - start), pending);
       // A caller's location is the last byte of its call instruction, so take the whole range.
-      for (auto cost = by_offset.lower_bound(offset);
-           cost != by_offset.end() && cost->first - offset < each.size;
-           cost = by_offset.erase(cost))
-        each.cost += cost->second;
-      if (offset != piece.offset && all.back().has_delay_slot)
-        all.back().cost.callees += std::exchange(each.cost.callees, {});
+      for (; cost != by_offset.end() && cost->first - offset < each.size; ++cost) {
+        if (cost->second != nullptr) each.cost += *std::exchange(cost->second, nullptr);
+      }
+      if (offset != piece.offset && all[index - 1].has_delay_slot)
+        all[index - 1].cost.callees += std::exchange(each.cost.callees, {});
       offsets.push_back({std::exchange(offset, offset + each.size)});
-      all.push_back(std::move(each));
     }
   }
   add_chains(all, offsets);

@@ -18,8 +18,9 @@ class BinaryListing {
   // Empty if there is code to show.
   const std::string& why_no_code() const { return why_no_code_; }
 
-  // Disassembles the functions that contain the locations, and their ".cold" parts.
-  std::vector<AnnotatedInstruction> list(const std::map<LocationId, PlaceCost>& costs);
+  // Disassembles the functions that contain the locations, and their ".cold" parts. The names last
+  // until the next call.
+  LargeVector<AnnotatedInstruction> list(const LocationCosts& costs);
 
  private:
   // A contiguous range of a function's code. The map that holds it is keyed by its link address.
@@ -32,11 +33,11 @@ class BinaryListing {
   void open_jit_file();
   std::optional<uint64_t> address_of(uint64_t offset) const;
   void add_piece(uint64_t address, uint64_t offset, std::map<uint64_t, Piece>& pieces) const;
-  std::vector<AnnotatedInstruction> decode(uint64_t start, const Piece& piece) const;
+  void decode(uint64_t start, const Piece& piece, LargeVector<AnnotatedInstruction>& listing);
   std::string name_of(uint64_t address) const;
   bool is_cold_part(uint64_t address, uint64_t of_function) const;
   void add_chains(std::span<AnnotatedInstruction> instructions,
-                  std::span<const FileOffset> offsets) const;
+                  std::span<const FileOffset> offsets);
 
   const Profile& profile_;
   const NamingOptions& naming_;
@@ -47,6 +48,8 @@ class BinaryListing {
   NameSources sources_;
   std::unique_ptr<Disassembler> disassembler_;
   std::string why_no_code_;
+  std::deque<std::string> symbols_;
+  std::vector<FoundNames> names_;
 };
 
 }  // namespace tconv

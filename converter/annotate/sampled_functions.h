@@ -24,7 +24,7 @@ class SampledFunctions {
   };
   struct Costs {
     PlaceCost all;
-    std::map<LocationId, PlaceCost> by_location;
+    LocationCosts by_location;
     std::map<std::pair<std::string_view, uint32_t>, PlaceCost> by_line;
     std::map<std::string_view, uint32_t> first_lines;  // The declaration's line, by file.
   };
@@ -36,19 +36,24 @@ class SampledFunctions {
   Costs costs_of(const Entry& function) const;
 
  private:
-  // The functions at a location, outermost first. Unsymbolized code counts as a function if its
-  // start is known.
-  std::vector<Entry> functions_at(LocationId location) const;
+  struct Sampled {
+    // Where, with the index of the function's innermost frame there.
+    std::vector<std::pair<LocationId, uint32_t>> places;
+    bool has_stacks = false;
+    std::pair<uint64_t, uint64_t> cost;  // Self, without inlined code and with it.
+  };
+
+  // Unsymbolized code counts as a function if its start is known. Otherwise it gives null.
+  Sampled* function_at(LocationId location, const Frame* frame);
   // Callees count once, however many of the stacks they are below.
-  PlaceCost cost_of(std::vector<StackRanges::Range> stacks,
+  PlaceCost cost_of(std::span<StackRanges::Range> stacks,
                     SampleTotals* outermost_own = nullptr) const;
 
   const Profile& profile_;
   FunctionNames names_;
   StackRanges stacks_;
   Column<Location, uint64_t> taken_;
-  // Where each function was sampled, with the index of its innermost frame there.
-  std::map<Entry, std::vector<std::pair<LocationId, size_t>>> places_;
+  std::map<Entry, Sampled> sampled_;
   std::vector<Entry> hottest_first_;
 };
 

@@ -23,12 +23,12 @@ class BatchSpaces {
  public:
   // Adds it to `spaces` if it is not there.
   uint32_t index_of(const CodeSpaces& code, uint32_t thread, std::vector<BatchSpace>& spaces) {
-    constexpr uint32_t kSamplesToSettle = 512;
+    constexpr uint32_t kBatchesToSettle = 4;
     Seen& seen = by_thread_[thread % by_thread_.size()];
     if (!seen.space.code.is_copy_of(code)) seen = {{code}};
-    if (seen.space.number == BatchSpace::kUnsettled && ++seen.samples == kSamplesToSettle)
-      settle(seen);
     if (seen.batch != batch_) {
+      if (seen.space.number == BatchSpace::kUnsettled && ++seen.batches == kBatchesToSettle)
+        settle(seen);
       if (spaces.empty() || !spaces.back().code.is_copy_of(code) ||
           spaces.back().number < seen.space.number)
         spaces.push_back(seen.space);
@@ -47,7 +47,7 @@ class BatchSpaces {
     BatchSpace space;  // While this is held, no other can come to lie at its address.
     uint64_t batch = 0;
     uint32_t index = 0;
-    uint32_t samples = 0;
+    uint32_t batches = 0;
   };
 
   // The threads of a process share its number.

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/text_memo.h"
 #include "builder/firmware_schedule.h"
 #include "builder/firmware_threads.h"
 #include "builder/heap_trace.h"
@@ -48,13 +49,17 @@ class FirmwareSamples::Counter final : public firmware::EventSink {
     // Only unwinding tells whether it is a handler's, which the filters may keep.
     const bool may_be_kept = known.sampled.task || !sample.snapshot->registers.empty();
     if (!may_be_kept || sample.count == 0 || !builder_.keeps(event)) return;
-    if (!known.has_last_stack || sample.beneath != nullptr) unwind(sample, known);
-    known.has_last_stack = sample.beneath == nullptr && !schedule_.open_interrupt();
-    if (!known.charged.task) return;
-    joiner_.add(
-        {known.stack.leaf, known.charged.task, event_, SampleGroup::kNoCpu, known.stack.end},
-        {known.charged.thread, std::max<uint64_t>(survey_.header.period, 1), event.time},
-        known.positions, sample.count);
+    const bool stands_alone = sample.beneath == nullptr && !schedule_.open_interrupt();
+    if (!known.has_last_stack || sample.beneath != nullptr) {
+      const auto walk = [&] { return unwind(sample, known); };
+      known.last = stands_alone ? unwound_.get(key_of(sample), walk) : walk();
+    }
+    known.has_last_stack = stands_alone;
+    const auto& [charged, stack, positions] = known.last;
+    if (!charged.task) return;
+    joiner_.add({stack.leaf, charged.task, event_, SampleGroup::kNoCpu, stack.end},
+                {charged.thread, std::max<uint64_t>(survey_.header.period, 1), event.time},
+                positions, sample.count);
   }
 
   void add_marker(const firmware::Marker& marker) override {
@@ -114,14 +119,17 @@ class FirmwareSamples::Counter final : public firmware::EventSink {
   }
 
  private:
+  struct Unwound {
+    SampledThread charged;  // The thread itself, or a handler.
+    CallStack stack;
+    std::vector<FramePosition> positions;
+  };
   struct KnownThread {
     std::string_view name;
     SampledThread sampled;
     // Of its last sample, which the next may repeat.
     bool has_last_stack = false;
-    SampledThread charged;  // The thread itself, or a handler.
-    CallStack stack;
-    std::vector<FramePosition> positions;
+    Unwound last;
   };
 
   KnownThread& thread_of(uint32_t number) {
@@ -167,31 +175,37 @@ class FirmwareSamples::Counter final : public firmware::EventSink {
         {.name = thread.name, .process_name = code_.name(), .labels = labels});
   }
 
-  void unwind(const firmware::Sample& sample, KnownThread& thread) {
+  // All that unwind() reads of a sample with nothing beneath it.
+  std::string_view key_of(const firmware::Sample& sample) {
+    const auto& [chain, registers, stack, state, is_at_call] = *sample.snapshot;
+    const std::string_view bytes = state.empty() ? stack : state;
+    key_.assign({uint64_t{sample.thread} << 32 | chain.size() << 2 | (is_at_call ? 2U : 0U) |
+                     (state.empty() ? 1U : 0U),
+                 bytes.size()});
+    key_.insert(key_.end(), chain.begin(), chain.end());
+    for (const auto& [number, value] : registers) key_.insert(key_.end(), {number, value});
+    const size_t end = key_.size();
+    key_.resize(end + (bytes.size() + 7) / 8);
+    std::ranges::copy(bytes, reinterpret_cast<char*>(key_.data() + end));
+    return bytes_as_key<uint64_t>(key_);
+  }
+
+  Unwound unwind(const firmware::Sample& sample, KnownThread& thread) {
     const firmware::Snapshot& snapshot = *sample.snapshot;
-    thread.positions.clear();
-    thread.charged = thread.sampled;
-    // A probe gives millions of lone addresses, of which few differ.
-    const bool is_lone = snapshot.chain.size() == 1 && snapshot.registers.empty();
-    CallStack* known = is_lone ? &lone_addresses_[snapshot.chain.front()] : nullptr;
-    if (known != nullptr && known->leaf) {
-      thread.stack = *known;
-      return;
-    }
+    SampledThread charged = thread.sampled;
     SnapshotWalker::Walk walk = walker_.walk(snapshot, sample.beneath);
     if (walk.handler_frames > 0 && !builder_.options().keeps_interrupted) {
-      thread.charged = handler_of(walk, thread.name);
+      charged = handler_of(walk, thread.name);
       walk.addresses.resize(walk.handler_frames);
       walk.end = walk.handler_end;
     }
-    if (meter_ != nullptr) thread.charged = with_depth(sample, thread, walk.end);
-    if (!thread.charged.task) return;
+    if (meter_ != nullptr) charged = with_depth(sample, thread, walk.end);
+    if (!charged.task) return {};
     StackId stack = push_walk(walk.addresses, code_, builder_);
     if (!snapshot.state.empty()) stack = builder_.push(stack, LabelFrame{snapshot.state});
-    thread.stack = {stack, walk.end};
-    thread.positions.assign(walker_.positions().begin(), walker_.positions().end());
-    thread.positions.resize(std::min(thread.positions.size(), walk.addresses.size()));
-    if (known != nullptr) *known = thread.stack;
+    const auto positions =
+        walker_.positions().first(std::min(walker_.positions().size(), walk.addresses.size()));
+    return {charged, {stack, walk.end}, {positions.begin(), positions.end()}};
   }
 
   ProfileBuilder& builder_;
@@ -209,7 +223,8 @@ class FirmwareSamples::Counter final : public firmware::EventSink {
   HandlerThreads handlers_;
   EventId event_;
   boost::unordered_flat_map<uint32_t, KnownThread> threads_;
-  boost::unordered_flat_map<uint64_t, CallStack> lone_addresses_;
+  TextMemo<Unwound> unwound_;  // Firmware runs in loops, so its samples come again and again.
+  std::vector<uint64_t> key_;
   bool has_samples_ = false;
   std::optional<HeapTrace> heap_;
 };

@@ -44,9 +44,6 @@ struct ImportOptions {
   bool measures_stacks = false;  // Firmware's samples get the labels of stacks/stack_depth.h.
   bool is_named_at_once = true;  // Then it starts reading what naming will need.
   bool is_for_bundle = false;    // Then binaries keep what tells which capture ran them.
-  // Where a Linux capture is split into shards. That changes no result. It pays only if shards are
-  // filled side by side, which one reading thread is too slow for.
-  uint64_t samples_per_shard = UINT64_MAX;
 
   // Given the share that is done. Any thread may call it.
   std::function<void(double)> on_progress;

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <array>
 #include <atomic>
-#include <memory_resource>
-#include <vector>
 
 #include "base/prefetch.h"
 #include "builder/recorded_chain.h"
@@ -11,9 +10,8 @@
 namespace tconv {
 
 // The stacks that recorded chains have turned out to be. With it, any thread can give most samples
-// of a long-lived process their stacks, and few are left for the one that interns. That one adds to
-// it, while others read. What is not found here is only slower, so it forgets freely.
-// Without it, the benchmark's `fp` capture takes 56 ms instead of 49.
+// of a long-lived process their stacks without walking them. The thread that interns adds to it,
+// while others read. What is not found here is only slower, so it forgets freely.
 class KnownChains {
  public:
   struct Entry {
@@ -24,44 +22,59 @@ class KnownChains {
     bool is_inferred = false;
   };
 
+  KnownChains() = default;
+  KnownChains(const KnownChains&) = delete;
+  KnownChains& operator=(const KnownChains&) = delete;
+  ~KnownChains();
+
   // Null if it is not known.
   const Entry* find(const RecordedChain& chain, uint64_t space) const {
-    const Slot* slots = slots_.load(std::memory_order_acquire);
-    if (slots == nullptr) return nullptr;
-    const Entry* entry = slots[slot_of(chain, space)].load(std::memory_order_acquire);
+    const Entry* entry = entry_like(chain, space);
     return entry != nullptr && entry->space == space && entry->chain == chain ? entry : nullptr;
   }
 
   // Call these in turn before find(), each some samples ahead of the next.
   void prefetch_slot(const RecordedChain& chain, uint64_t space) const {
-    if (const Slot* slots = slots_.load(std::memory_order_acquire))
-      prefetch_memory(&slots[slot_of(chain, space)]);
+    if (const Storage* storage = storage_.load(std::memory_order_acquire))
+      prefetch_memory(&storage->slots[hash_in(chain, space) % kSlots]);
   }
   void prefetch_entry(const RecordedChain& chain, uint64_t space) const {
-    const Slot* slots = slots_.load(std::memory_order_acquire);
-    const Entry* entry =
-        slots != nullptr ? slots[slot_of(chain, space)].load(std::memory_order_acquire) : nullptr;
+    const Entry* entry = entry_like(chain, space);
     if (entry == nullptr) return;
-    prefetch_memory(entry);
-    prefetch_memory(entry + 1);
-    prefetch_memory(entry + 2);
+    for (int line = 0; line < 4; ++line) prefetch_memory(entry + line);
   }
 
+  bool is_full() const { return is_full_.load(std::memory_order_relaxed); }
   // It copies the chain.
   void add(const Entry& entry);
 
  private:
-  using Slot = std::atomic<const Entry*>;
-  static constexpr size_t kSlots = size_t{1} << 16;
+  // The top of an entry's hash, and its place in words. Zero if it is empty.
+  using Slot = std::atomic<uint32_t>;
+  static constexpr size_t kSlots = size_t{1} << 18;
+  static constexpr uint32_t kWords = uint32_t{1} << 22;
 
-  static size_t slot_of(const RecordedChain& chain, uint64_t space) {
-    return (chain.hash + space * 0x9e3779b1) % kSlots;
+  struct Storage {
+    std::array<Slot, kSlots> slots{};
+    std::array<uint64_t, kWords> words;  // Only what is written to takes memory.
+  };
+
+  static uint32_t hash_in(const RecordedChain& chain, uint64_t space) {
+    return chain.hash + static_cast<uint32_t>(space) * 0x9e3779b1;
   }
 
-  std::atomic<const Slot*> slots_ = nullptr;
-  alignas(64) std::vector<Slot> own_slots_;  // Apart from what the others keep reading.
-  std::pmr::monotonic_buffer_resource entries_;
-  size_t bytes_used_ = 0;
+  const Entry* entry_like(const RecordedChain& chain, uint64_t space) const {
+    const Storage* storage = storage_.load(std::memory_order_acquire);
+    if (storage == nullptr) return nullptr;
+    const uint32_t hash = hash_in(chain, space);
+    const uint32_t slot = storage->slots[hash % kSlots].load(std::memory_order_acquire);
+    if (slot == 0 || slot / kWords != hash / kWords) return nullptr;
+    return reinterpret_cast<const Entry*>(&storage->words[slot % kWords]);
+  }
+
+  std::atomic<Storage*> storage_ = nullptr;
+  std::atomic<bool> is_full_ = false;
+  alignas(64) uint32_t words_used_ = 1;  // Apart from what the others keep reading.
 };
 
 }  // namespace tconv

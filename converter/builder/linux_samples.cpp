@@ -6,12 +6,6 @@
 #include "profile/merge.h"
 
 namespace tconv {
-namespace {
-
-// perf gives its totals of sleep such times, so that they come last.
-constexpr uint64_t kFirstMadeUpTime = ~uint64_t{0} << 32;
-
-}  // namespace
 
 LinuxSamples::LinuxSamples(ProfileBuilder& builder, Setup setup)
     : builder_(builder),
@@ -39,13 +33,6 @@ LinuxSamples::LinuxSamples(ProfileBuilder& builder, Setup setup)
   state_.filter.defer(kInferredKey);
 }
 
-int64_t LinuxSamples::since_start(uint64_t time) {
-  if (time >= kFirstMadeUpTime) return Profile::kNoTime;
-  if (!first_time_) first_time_ = time;
-  last_time_ = time;
-  return static_cast<int64_t>(time - *first_time_);
-}
-
 bool LinuxSamples::keeps_owner(const KernelSample& recorded) {
   // A sleep has another state than its cause.
   static const LabelText running{std::string(thread_state::kKey),
@@ -62,7 +49,7 @@ bool LinuxSamples::keeps_owner(const KernelSample& recorded) {
   return builder_.keeps_thread(recorded.head.pid, recorded.head.tid, recorded.head.cpu, labels);
 }
 
-void LinuxSamples::add_sample(const KernelSample& recorded) {
+SampleModel LinuxSamples::add_sample(const KernelSample& recorded) {
   state_.pool.check_cancelled();
   const auto& [head, event, attr, record, owner, is_scheduled, labels] = recorded;
   const int64_t time = attr.has(perf::field::kTime) ? since_start(head.time) : Profile::kNoTime;
@@ -73,14 +60,14 @@ void LinuxSamples::add_sample(const KernelSample& recorded) {
   bool is_kept = true;
   if (state_.filter.is_active()) {
     is_kept = keeps_owner(recorded);
-    if (!is_kept && !state_.options.filter.where.contains(thread_state::kKey)) return;
+    if (!is_kept && !state_.options.filter.where.contains(thread_state::kKey)) return {};
     is_kept = is_kept && state_.keeps_sample(event_rows_[event], head.cpu, time);
-    if (!is_kept && !is_cause) return;
+    if (!is_kept && !is_cause) return {};
   }
 
   const ProcessTable::Sampled sampled = builder_.processes().sample(head.pid, head.tid);
   const CodeSpaces& code = sampled.process.code;
-  setup_.prepare_process(sampled.process, head.time);
+  const bool is_steady = setup_.prepare_process(sampled.process, head.time);
   TaskId task = sampled.task;
   for (const auto& [key, value] : labels) task = state_.profile.with_label(task, key, value);
   // Field by field and in place: copying a struct that was just filled stalls the processor.
@@ -95,7 +82,13 @@ void LinuxSamples::add_sample(const KernelSample& recorded) {
     sample.own.time = time;
     sample.own.cpu = recorded.head.cpu;
   };
-  if (!is_cause && !attr.defers_chains) return queue_.add_in_place(fill, owner, code);
+  if (!is_cause && !attr.defers_chains) {
+    const SampleModel model = queue_.add_in_place(fill, owner, code);
+    const bool needs_each = !is_steady || !attr.has(perf::field::kTime) || follows_scheduler_ ||
+                            state_.filter.is_active() || attr.has_branch_records() ||
+                            event_rows_[event].has_markers;
+    return needs_each ? SampleModel{} : model;
+  }
   QueuedSample sample;
   fill(sample);
   if (is_cause) {
@@ -105,6 +98,7 @@ void LinuxSamples::add_sample(const KernelSample& recorded) {
       causes_[leaving] = {sample, owner, code};
   }
   if (is_kept) deferred_.add(sample, head.tid, owner, code);
+  return {};
 }
 
 void LinuxSamples::add_branches(const KernelSample& recorded, int64_t time) {

@@ -9,6 +9,7 @@
 #include "builder/linux_schedule.h"
 #include "builder/off_cpu_samples.h"
 #include "builder/sample_markers.h"
+#include "perf/record_stretch.h"
 
 namespace tconv {
 
@@ -34,14 +35,23 @@ class LinuxSamples {
     bool has_early_switches = false;  // Those before the first sample are no part of the capture.
     std::optional<uint64_t> wall_clock_offset;
     // Called before a sample's stack is looked up in its process, to bring the mappings up to date.
-    std::function<void(ProcessTable::Process&, uint64_t time)> prepare_process;
+    // Returns whether they stay so until a record changes them.
+    std::function<bool(ProcessTable::Process&, uint64_t time)> prepare_process;
   };
 
   // The builder must have the capture's events. Until finish(), it takes no other samples.
   LinuxSamples(ProfileBuilder& builder, Setup setup);
 
   // These take events in time order. Times are the capture's own.
-  void add_sample(const KernelSample& recorded);
+  SampleModel add_sample(const KernelSample& recorded);
+  // For a later sample of the model's event and thread, while nothing else has happened. Returns
+  // false if the model is none, or has gone with its batch.
+  bool add_repeat(SampleModel model, const perf::OrderedRecord& record,
+                  const perf::BytesOwner& owner) {
+    if (!queue_.holds(model)) return false;
+    queue_.add_repeat(model, {record.start, record.size}, since_start(record.time), owner);
+    return true;
+  }
   void add_switch(const RecordedAt& at, const SwitchRecord& record);
   void add_sched_event(const RecordedAt& at, const tracing::SchedEvent& event);
   // The user's part of earlier samples' chains, which the kernel had put off walking.
@@ -72,7 +82,14 @@ class LinuxSamples {
   TrackId follow(const KernelSample& recorded);
   ThreadId add_wait(const Slice& wait, int32_t pid, int32_t tid);
   void label_inferred();
-  int64_t since_start(uint64_t time);
+  int64_t since_start(uint64_t time) {
+    // perf gives its totals of sleep such times, so that they come last.
+    constexpr uint64_t kFirstMadeUpTime = ~uint64_t{0} << 32;
+    if (time >= kFirstMadeUpTime) return Profile::kNoTime;
+    if (!first_time_) first_time_ = time;
+    last_time_ = time;
+    return static_cast<int64_t>(time - *first_time_);
+  }
 
   ProfileBuilder& builder_;
   BuildState& state_;

@@ -58,6 +58,8 @@ class ProcessTable {
       recent = look_up(pid, tid);
     return {recent.task, recent.thread, *recent.process};
   }
+  // It grows whenever sample() may give a thread another answer.
+  uint64_t changes() const { return changes_; }
   struct Names {
     std::string_view thread;
     std::string_view process;

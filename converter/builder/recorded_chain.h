@@ -14,13 +14,13 @@ struct RecordedChain {
     return !sample.copies_stack && sample.user_word_size == 0 && sample.branches.empty();
   }
 
-  RecordedChain() = default;
-  RecordedChain(const perf::Sample& sample, const perf::Attr& event)
-      : mode(sample.mode),
-        is_exact(sample.is_exact),
-        ip(sample.has_ip ? sample.ip : 0),
-        attr(&event),
-        entries(as_text(sample.callchain.bytes)) {
+  // In place: copying a struct that was just filled stalls the processor.
+  void read(const perf::Sample& sample, const perf::Attr& event) {
+    mode = sample.mode;
+    is_exact = sample.is_exact;
+    ip = sample.has_ip ? sample.ip : 0;
+    attr = &event;
+    entries = as_text(sample.callchain.bytes);
     uint64_t sum = ip;
     for (size_t at = 0; at < entries.size(); at += 8)
       sum = std::rotl(sum, 7) + load<uint64_t>(&sample.callchain.bytes[at], ByteOrder::native);

@@ -2,18 +2,17 @@
 
 #include <algorithm>
 
+#include "base/stage_times.h"
+
 namespace tconv {
-namespace {
 
-// Large enough to hide the cost of handing over, small enough to stay in a core's cache.
-constexpr size_t kBatchSamples = 2048;
-constexpr size_t kBatchBytes = size_t{1} << 20;
-constexpr size_t kMostBatchOwners = 4;
-
-}  // namespace
-
-SampleQueue::SampleQueue(BuildState& state, StackJoiner& joiner, Shard::Marking mark)
-    : state_(state), joiner_(joiner), mark_(std::move(mark)), filling_(std::make_unique<Batch>()) {}
+SampleQueue::SampleQueue(BuildState& state, StackJoiner& joiner, SampleCounter::Marking mark)
+    : state_(state),
+      most_owners_(size_t{4} * state.pool.jobs()),
+      filling_(std::make_unique<Batch>()),
+      interner_(state.binaries),
+      counter_(state.profile, joiner, std::move(mark)),
+      work_(state.pool) {}
 
 SampleQueue::~SampleQueue() = default;
 
@@ -29,40 +28,28 @@ void SampleQueue::keep_for_next(const perf::BytesOwner& owner) {
   if (owner && std::ranges::count(owners, owner) == 0) owners.push_back(owner);
 }
 
-void SampleQueue::finish_adding(const perf::BytesOwner& owner, const CodeSpaces& space) {
+SampleModel SampleQueue::finish_model(const perf::BytesOwner& owner, const CodeSpaces& space) {
   SampleBatch& batch = filling_->read;
-  const QueuedSample& sample = batch.samples.back();
-  batch.space_of_sample.push_back(spaces_.index_of(space, sample.own.thread.index, batch.spaces));
-  if (owner) keep_for_next(owner);
-  batch.bytes += sample.record.body.size();
-  if (--room_in_shard_ == 0 || batch.samples.size() == kBatchSamples ||
-      batch.bytes >= kBatchBytes || batch.owners.size() > kMostBatchOwners * state_.pool.jobs()) {
-    submit();
-  }
-}
-
-void SampleQueue::start_shard() {
-  room_in_shard_ = state_.options.samples_per_shard;
-  if (!shards_.empty()) {
-    shards_.emplace_back(state_, joiner_, empty_events_);
-    return;
-  }
-  empty_events_ = state_.profile.events;
-  // Joining looks at all of a thread's samples, and only the first shard can add markers.
-  if (state_.options.joins_stacks || std::ranges::any_of(empty_events_, &Event::has_markers))
-    room_in_shard_ = UINT64_MAX;
-  shards_.emplace_back(state_, joiner_, mark_);
+  const SampleModel model{batch_number_, static_cast<uint32_t>(batch.models.size() - 1)};
+  QueuedSample& sample = batch.models.back();
+  sample.space = spaces_.index_of(space, sample.own.thread.index, batch.spaces);
+  batch.samples.emplace_back().model = model.index;
+  finish_adding(sample.record.body.size(), owner);
+  return model;
 }
 
 void SampleQueue::submit() {
   if (filling_->read.samples.empty()) return;
+  ++batch_number_;
   spaces_.start_batch();
   Batch& batch = *submitted_.emplace_back(std::move(filling_));
   batch.read.architecture = architecture_;
   batch.read.kernel_space = kernel_space_;
-  batch.shard = &shards_.back();
-  batch.shard->submit([this, &batch] { walk(batch); }, batch.read, batch.walks);
-  if (submitted_.size() > batch.shard->work().useful_backlog()) retire_oldest();
+  batch.read.keeps_cpu = state_.options.keeps_cpu;
+  work_.submit({[this, &batch] { walk(batch); },
+                [this, &batch] { batch.walks.add_stacks(interner_, known_chains_); },
+                [this, &batch] { counter_.count(batch.read, batch.walks); }});
+  if (submitted_.size() > work_.useful_backlog()) retire_oldest();
 
   if (spare_.empty()) spare_.push_back(std::make_unique<Batch>());
   filling_ = std::move(spare_.back());
@@ -75,15 +62,16 @@ void SampleQueue::walk(Batch& batch) {
   std::unique_ptr<BatchWalker> walker = std::move(idle_walkers_.back());
   idle_walkers_.pop_back();
   lock.unlock();
-  walker->walk(batch.read, batch.shard->known_chains(), batch.walks);
+  const StageScope stage(Stage::parallel);
+  walker->walk(batch.read, known_chains_, interner_, batch.walks);
+  counter_.find_groups(batch.walks);
   lock.lock();
   idle_walkers_.push_back(std::move(walker));
 }
 
 void SampleQueue::retire_oldest() {
-  auto& [read, walks, shard] = *submitted_.front();
-  for (; &shards_.front() != shard; shards_.pop_front()) shards_.front().finish();
-  shard->work().wait_for_oldest();
+  auto& [read, walks] = *submitted_.front();
+  work_.wait_for_oldest();
   damaged_samples_ += read.samples.size() - walks.counted.size();
   read.clear();
   walks.clear();
@@ -93,8 +81,10 @@ void SampleQueue::retire_oldest() {
 
 uint64_t SampleQueue::finish() {
   submit();
+  if (batch_number_ == 1) return 0;
   while (!submitted_.empty()) retire_oldest();
-  for (; !shards_.empty(); shards_.pop_front()) shards_.front().finish();
+  interner_.move_into(state_.profile);
+  counter_.finish();
   return damaged_samples_;
 }
 

@@ -1,95 +1,118 @@
 #include "builder/stack_interner.h"
 
+#include <ranges>
 #include <stdexcept>
 
 namespace tconv {
-
 namespace {
 
-uint64_t hash_location(const MappedFrame& frame) {
-  return hash_mix(reinterpret_cast<uintptr_t>(frame.image()) << 20, frame.offset());
+constexpr size_t kPlacesAhead = 8;
+
+ImagePlace place_in_image(const MappedFrame& frame) { return {frame.image(), frame.offset()}; }
+
+LocationId find_location(const SharedTable<ImagePlace>::View& places, const MappedFrame& frame) {
+  const ImagePlace place = place_in_image(frame);
+  return {places.find(frame.location_hash, [&](Id<ImagePlace> id) { return places[id] == place; })
+              .index};
+}
+
+// The child of `callers` whose location `is_right`.
+template <class IsRight>
+StackId find_callee(const SharedTable<Stack>::View& stacks, StackId callers, uint32_t hash,
+                    const IsRight& is_right) {
+  const auto fits = [&](StackId id) {
+    return stacks[id].parent == callers && is_right(stacks[id].location);
+  };
+  const StackId next = place_after_parent(Stack{callers});
+  if (next.index == stacks.size()) return {};
+  return fits(next) ? next : stacks.find(hash, fits);
 }
 
 }  // namespace
 
 void hash_frames(std::span<MappedFrame> frames) {
   uint64_t callers = 0;
-  for (size_t depth = frames.size(); depth-- > 0;) {
-    const uint64_t own = hash_location(frames[depth]);
+  for (MappedFrame& frame : frames | std::views::reverse) {
+    const uint64_t own = hash_mix(reinterpret_cast<uintptr_t>(frame.image()) << 20, frame.offset());
     callers = hash_mix(callers, own);
-    frames[depth].location_hash = static_cast<uint32_t>(own);
-    frames[depth].stack_hash = static_cast<uint32_t>(callers);
+    frame.location_hash = static_cast<uint32_t>(own);
+    frame.stack_hash = static_cast<uint32_t>(callers);
   }
 }
 
-void StackInterner::prefetch_leaf(std::span<const MappedFrame> frames) const {
-  if (!frames.empty()) stack_index_.prefetch(frames.front().stack_hash);
+void StackFinder::prefetch_slots(std::span<const MappedFrame> frames) const {
+  for (const MappedFrame& frame : frames) stacks_.prefetch(frame.stack_hash);
 }
 
-void StackInterner::prefetch_callers(std::span<const MappedFrame> frames) const {
-  if (frames.empty() || stack_index_.guess(frames.front().stack_hash, stacks_)) return;
-  for (const MappedFrame& frame : frames) {
-    stack_index_.prefetch(frame.stack_hash);
-    location_index_.prefetch(frame.location_hash);
+void StackFinder::prefetch_rows(std::span<const MappedFrame> frames) const {
+  StackId callers;
+  for (const MappedFrame& frame : frames | std::views::reverse)
+    callers = stacks_.prefetch_row(frame.stack_hash, place_after_parent(Stack{callers}));
+}
+
+StackId StackFinder::find_callers(std::span<const MappedFrame>& frames) const {
+  StackId callers;
+  for (; !frames.empty(); frames = frames.first(frames.size() - 1)) {
+    const ImagePlace place = place_in_image(frames.back());
+    const StackId callee = find_callee(stacks_, callers, frames.back().stack_hash,
+                                       [&](LocationId id) { return places_[{id.index}] == place; });
+    if (!callee) break;
+    callers = callee;
   }
+  return callers;
 }
 
-void StackInterner::prefetch_rows(std::span<const MappedFrame> frames) const {
-  for (const MappedFrame& frame : frames) {
-    if (const StackId known = stack_index_.guess(frame.stack_hash, stacks_)) {
-      if (&frame != frames.data()) return;
-      const auto [parent, location] = stacks_[known];
-      prefetch_memory(&locations_[location]);
-      if (parent) prefetch_memory(&stacks_[parent]);
-      return;
+void StackFinder::describe(std::span<const MappedFrame* const> outermost_first,
+                           NewFrames& added) const {
+  for (size_t index = 0; index < outermost_first.size(); ++index) {
+    if (index + 2 * kPlacesAhead < outermost_first.size()) {
+      places_.prefetch(outermost_first[index + 2 * kPlacesAhead]->location_hash);
+      places_.prefetch_row(outermost_first[index + kPlacesAhead]->location_hash);
     }
-    location_index_.guess(frame.location_hash, locations_);
+    const MappedFrame& frame = *outermost_first[index];
+    const LocationId location = find_location(places_, frame);
+    added.calls.push_back({frame.stack_hash, location});
+    if (!location) added.places.push_back(frame);
   }
 }
 
-// Most stacks are known whole, and most others but for a few frames at the leaf.
-StackId StackInterner::intern(std::span<const MappedFrame> frames) {
-  StackId stack;
-  size_t known_from = 0;
-  for (; known_from < frames.size(); ++known_from) {
-    stack = stack_index_.find(frames[known_from].stack_hash,
-                              [&](StackId id) { return equals(id, frames.subspan(known_from)); });
-    if (stack) break;
+void StackInterner::add_locations(NewFrames& added) {
+  size_t taken = 0;
+  for (NewFrames::Call& call : added.calls) {
+    if (call.location) continue;
+    if (taken + kPlacesAhead < added.places.size())
+      places_.all().prefetch(added.places[taken + kPlacesAhead].location_hash);
+    const MappedFrame& frame = added.places[taken++];
+    call.location = find_location(places_.all(), frame);
+    if (call.location) continue;
+    binaries_.place_of(frame);
+    const Id<ImagePlace> id = places_.add(place_in_image(frame));
+    places_.index(frame.location_hash, id);
+    call.location = {id.index};
   }
-  for (size_t depth = known_from; depth-- > 0;) {
-    stack = stacks_.add({stack, location_of(frames[depth])});
-    stack_index_.add(frames[depth].stack_hash, stack);
+}
+
+StackId StackInterner::add_calls(StackId callers, std::span<const NewFrames::Call> calls) {
+  for (const NewFrames::Call& call : calls) {
+    const Stack row{callers, call.location};
+    callers = find_callee(stacks_.all(), callers, call.stack_hash,
+                          [&](LocationId id) { return id == call.location; });
+    if (callers) continue;
+    callers = stacks_.add(row);
+    if (callers != place_after_parent(row)) stacks_.index(call.stack_hash, callers);
   }
-  return stack;
+  return callers;
 }
 
-inline bool StackInterner::is_at(LocationId location, const MappedFrame& frame) const {
-  const Image* image = frame.image();
-  const BinaryId binary = image != nullptr ? binaries_.binary_of(*image) : BinaryId{};
-  if (image != nullptr && !binary) return false;
-  return locations_[location] == Location{frame.offset(), binary};
-}
-
-bool StackInterner::equals(StackId stack, std::span<const MappedFrame> frames) const {
-  for (const MappedFrame& frame : frames) {
-    if (!stack || !is_at(stacks_[stack].location, frame)) return false;
-    stack = stacks_[stack].parent;
-  }
-  return !stack;
-}
-
-LocationId StackInterner::location_of(const MappedFrame& frame) {
-  const Location place = binaries_.place_of(frame);
-  LocationId id = location_index_.find(frame.location_hash,
-                                       [&](LocationId each) { return locations_[each] == place; });
-  if (!id) location_index_.add(frame.location_hash, id = locations_.add(place));
-  return id;
-}
-
-void StackInterner::move_into(CodeTables& tables) && {
+void StackInterner::move_into(CodeTables& tables) {
   if (!tables.locations.empty()) throw std::logic_error("stacks were added in two ways");
-  tables.locations = LocationTable(std::move(locations_));
-  tables.stacks = InternTable<Stack>(std::move(stacks_));
+  const Table<ImagePlace> places = places_.take_rows();
+  Table<Location> locations;
+  locations.reserve(2 * size_t{places.size()});  // Naming adds a few.
+  for (const auto& [image, offset] : places)
+    locations.add({offset, image != nullptr ? binaries_.binary_of(*image) : BinaryId{}});
+  tables.locations = LocationTable(std::move(locations));
+  tables.stacks = InternTable<Stack>(stacks_.take_rows());
 }
 
 }  // namespace tconv

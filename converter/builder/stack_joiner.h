@@ -22,7 +22,8 @@ class StackJoiner {
     count_in(group, sample, count);
   }
 
-  // For a sample with positions that has been counted elsewhere. Not with --join-stacks.
+  bool holds_samples() const { return joins_; }
+  // Unless it holds samples: for one with positions that is counted elsewhere.
   StackLayout survey(const SampleGroup& group, ThreadId thread,
                      std::span<const FramePosition> positions, uint64_t count);
 

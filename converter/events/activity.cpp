@@ -65,7 +65,7 @@ uint8_t Activity::role_of(std::string_view function, bool in_kernel) {
                                                                                 : 0;
 }
 
-Activity::Activity(const Profile& profile)
+Activity::Activity(const Profile& profile, Question question)
     : profile_(profile), has_idle_label_(profile.sets_with(kIdleKey, kIdleValue)) {
   for (const Task& task : profile.tasks) {
     const std::string_view name = profile.strings[task.name];
@@ -73,6 +73,13 @@ Activity::Activity(const Profile& profile)
   }
   Column<Binary, bool> in_kernel;
   for (const Binary& binary : profile.binaries) in_kernel.add(binary.in_kernel());
+  const bool needs_kernel =
+      std::ranges::count(in_kernel, true) > 0 &&
+      (question == Question::interrupts_too || std::ranges::count(is_swapper_, true) > 0);
+  const auto has_user_role = [&](const Function& function) {
+    return role_of(profile.strings[function.name], false) != 0;
+  };
+  if (!needs_kernel && std::ranges::none_of(profile.functions, has_user_role)) return;
   Column<Function, std::optional<uint8_t>> in_user_code(profile.functions.size());
   Column<Function, std::optional<uint8_t>> in_kernel_code(profile.functions.size());
   Column<Location, uint8_t> locations(profile.locations.size());

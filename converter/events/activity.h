@@ -15,7 +15,9 @@ bool is_idle_thread_name(std::string_view name);
 
 class Activity {
  public:
-  explicit Activity(const Profile& profile);
+  // is_in_interrupt() needs the second, which costs more.
+  enum class Question : uint8_t { idleness, interrupts_too };
+  explicit Activity(const Profile& profile, Question question = Question::idleness);
 
   // Asleep in WFI or WFE, in an RTOS's idle thread, or in Linux's outside an interrupt.
   bool is_idle(const SampleGroup& group) const;

@@ -1,5 +1,6 @@
 #include "events/sample_counts.h"
 
+#include <algorithm>
 #include <numeric>
 #include <set>
 
@@ -43,6 +44,10 @@ bool lacks_sample_count(const Profile& profile, SampleGroupId group) {
 }
 
 void infer_sample_counts(Profile& profile) {
+  const auto may_lack_counts = [](const Event& event) {
+    return event.types ? event.lacks_counts() : event.name == "events";
+  };
+  if (std::ranges::none_of(profile.events, may_lack_counts)) return;
   Column<Event, CommonFactor> factors(profile.events.size());
   for (const SampleGroupId id : profile.groups.ids()) {
     factors[profile.groups[id].event].add(

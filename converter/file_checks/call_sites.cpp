@@ -4,6 +4,7 @@
 #include <set>
 
 #include "file_checks/return_addresses.h"
+#include "profile/parallel_search.h"
 
 namespace tconv {
 namespace {
@@ -27,26 +28,32 @@ bool has_doubtful_files(const Binary& binary, const BinaryStore& store) {
 }
 
 Column<Binary, std::vector<CallSite>> call_sites_in(const Profile& profile,
-                                                    const Column<Binary, uint8_t>& is_doubtful) {
+                                                    const Column<Binary, uint8_t>& is_doubtful,
+                                                    ThreadPool& pool) {
   Column<Location, uint8_t> is_wanted;
   for (const Location& each : profile.locations)
     is_wanted.add(each.binary ? is_doubtful[each.binary] : uint8_t{0});
   Column<Binary, std::vector<CallSite>> sites(profile.binaries.size());
   // The caller of a counted tail call is a jump.
   Column<Stack, uint8_t> is_tail_call(profile.stacks.size());
-  for (const SampleGroup& group : profile.groups) {
-    if (group.stack && profile.events[group.event].counted == Counted::tail_calls)
-      is_tail_call[group.stack] = 1;
+  if (std::ranges::count(profile.events, Counted::tail_calls, &Event::counted) > 0) {
+    for (const SampleGroup& group : profile.groups) {
+      if (group.stack && profile.events[group.event].counted == Counted::tail_calls)
+        is_tail_call[group.stack] = 1;
+    }
   }
-  for (const StackId stack : profile.stacks.ids()) {
-    if (is_tail_call[stack] != 0) continue;
+  const auto ends_in_wanted_call = [&](StackId stack) {
     const auto& [parent, callee] = profile.stacks[stack];
-    const LocationId caller = parent ? profile.stacks[parent].location : LocationId{};
-    if (!caller || is_wanted[caller] == 0) continue;
+    if (!parent || is_wanted[profile.stacks[parent].location] == 0 || is_tail_call[stack] != 0)
+      return false;
     // The user frame beneath kernel frames is an interrupted instruction, and no call.
     const BinaryId inner = profile.locations[callee].binary;
-    if (!inner || profile.binaries[inner].in_kernel()) continue;
-    is_wanted[caller] = 0;
+    return inner && !profile.binaries[inner].in_kernel();
+  };
+  for (const StackId stack : ids_where<Stack>(profile.stacks.size(), pool, ends_in_wanted_call)) {
+    const auto& [parent, callee] = profile.stacks[stack];
+    const LocationId caller = profile.stacks[parent].location;
+    if (std::exchange(is_wanted[caller], 0) == 0) continue;
     std::vector<CallSite>& own = sites[profile.locations[caller].binary];
     if (own.size() < kMostCallsJudged) own.push_back({{profile.locations[caller].offset}, callee});
   }
@@ -89,12 +96,12 @@ bool has_other_calls(const Module& module, std::span<const CallSite> sites, bool
 
 }  // namespace
 
-void rule_out_by_calls(Profile& profile, const BinaryStore& store) {
+void rule_out_by_calls(Profile& profile, const BinaryStore& store, ThreadPool& pool) {
   Column<Binary, uint8_t> is_doubtful;
   for (const Binary& binary : profile.binaries)
     is_doubtful.add(has_doubtful_files(binary, store) ? 1 : 0);
   if (std::ranges::count(is_doubtful, 1) == 0) return;
-  const Column<Binary, std::vector<CallSite>> sites = call_sites_in(profile, is_doubtful);
+  const Column<Binary, std::vector<CallSite>> sites = call_sites_in(profile, is_doubtful, pool);
   const bool are_chained =
       std::ranges::any_of(profile.groups, is_recorded_chain, &SampleGroup::end);
   for (const BinaryId id : profile.binaries.ids()) {

@@ -21,7 +21,7 @@ bool was_unwound_wrongly(const Image& image, const BinaryIdentity& reviewed,
 
 // Extends `verdict`, and returns whether the profile agrees with it.
 bool judge_files(const Input& capture, const ImageTable& images, const BinaryPlacer& placer,
-                 FileVerdict& verdict, Profile& profile) {
+                 ThreadPool& pool, FileVerdict& verdict, Profile& profile) {
   // A rewrite or a refusal changes which image a sample belongs to.
   const auto remappings = [&] {
     return verdict.rewrites.size() + verdict.refused_jit_files.size();
@@ -31,7 +31,7 @@ bool judge_files(const Input& capture, const ImageTable& images, const BinaryPla
   check_jit_ownership(capture, images, verdict.refused_jit_files);
   if (remappings() > known) return false;
 
-  rule_out_by_calls(profile, images.store());
+  rule_out_by_calls(profile, images.store(), pool);
   bool agrees = true;
   for (const BinaryId id : profile.binaries.ids()) {
     const Image& image = placer.image_of(id);
@@ -50,7 +50,7 @@ bool settle_files(std::span<const Input> capture, const ImageTable& images,
                   FileVerdict& verdict, Profile& profile) {
   const Input& last_written = *std::ranges::max_element(
       capture, {}, [](const Input& each) { return each.times ? each.times->modified : 0; });
-  if (!judge_files(last_written, images, placer, verdict, profile)) return false;
+  if (!judge_files(last_written, images, placer, pool, verdict, profile)) return false;
   finish_binaries(profile, images, placer, options.keeps_evidence, pool);
   if (options.stays_raw) note_unwinding_files(profile, placer, images.store());
   return true;

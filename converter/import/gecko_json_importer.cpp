@@ -130,17 +130,15 @@ class ProcessImporter {
     as_leaf_.assign(thread.stacks.size(), {});
     as_caller_.assign(thread.stacks.size(), {});
     details_.describe_thread(added.thread, thread.process_type);
-    std::vector<gecko::JsonSample> samples = thread.samples;
-    std::ranges::stable_sort(samples, {}, &gecko::JsonSample::time);
     const EventId clock = builder_.add_event(gecko::wall_clock());
     const auto interval = static_cast<uint64_t>(gecko::nanoseconds(process_.interval));
-    for (const gecko::JsonSample& sample : samples) {
+    thread.samples.for_each_in_time_order([&](const gecko::JsonSample& sample) {
       SampleEvent event{clock, SampleTotals::of_one(interval), details_.time_of(sample.time)};
       event.thread_has_cpu_times = process_.cpu_time_unit != 0;
       if (sample.cpu_time)
         event.cpu_time = static_cast<uint64_t>(*sample.cpu_time * process_.cpu_time_unit);
       builder_.add_sample(added, event, [&] { return CallStack{stack_of(thread, sample.stack)}; });
-    }
+    });
     if (!builder_.has_timeline()) return;
     for (const gecko::JsonMarker& source : thread.markers) {
       Marker marker = details_.marker_of(source, thread.strings);
@@ -165,9 +163,9 @@ double first_sample_time(const std::vector<gecko::JsonProcess>& processes) {
   std::optional<double> first;
   for (const gecko::JsonProcess& process : processes) {
     for (const gecko::JsonThread& thread : process.threads) {
-      if (thread.samples.empty()) continue;
-      const double time =
-          process.start_time + std::ranges::min(thread.samples, {}, &gecko::JsonSample::time).time;
+      const std::optional<double> earliest = thread.samples.earliest_time();
+      if (!earliest) continue;
+      const double time = process.start_time + *earliest;
       first = std::min(first.value_or(time), time);
     }
   }

@@ -74,6 +74,7 @@ constexpr std::array kFormats = {
     InputFormat{"`perf script` text", perf_script::is_script, import_perf_script},
     InputFormat{"folded stacks", is_folded, import_folded},
     InputFormat{"SWO traces", swo::is_trace, import_swo_trace},
+    InputFormat{"", zephyr::holds_perf_log, import_zephyr_log},
 };
 
 // pprof's old text for all but heaps, as Go's `?debug=1` writes it. It is full of addresses, and
@@ -127,8 +128,9 @@ const InputFormat& format_of_input(const Input& input, const DumpOptions& option
 
 std::string input_kinds() {
   std::string kinds;
-  for (const InputFormat& format : std::span(kFormats).subspan(1))
-    kinds.append(format.name).append(", ");
+  for (const InputFormat& format : std::span(kFormats).subspan(1)) {
+    if (!format.name.empty()) kinds.append(format.name).append(", ");
+  }
   return kinds.append("and ").append(kFormats.front().name);
 }
 

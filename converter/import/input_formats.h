@@ -5,7 +5,7 @@
 namespace tconv {
 
 struct InputFormat {
-  std::string_view name;  // For people.
+  std::string_view name;  // For people. Empty for a second, slower look for a format.
   bool (*recognises)(Bytes);
   Importer* import;
   const PartJoiner* joiner = nullptr;  // If several inputs can be one capture.

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "base/text_memo.h"
 #include "events/event_names.h"
 #include "import/importers.h"
 #include "import/named_images.h"
@@ -12,6 +13,7 @@ namespace {
 
 using perf_script::FrameLine;
 using perf_script::HeadLine;
+using perf_script::SampleFrames;
 
 // With --deltatime, each time is the gap since the sample before, so they fall about as often as
 // they rise. Their sum would drift, since each is rounded down.
@@ -23,7 +25,7 @@ bool has_time_differences(const Input& input) {
   uint64_t last = 0;
   perf_script::read_script(
       {input.name, MappedFile::of_memory(bytes.first(std::min(bytes.size(), kEnough)))},
-      [&](const HeadLine& head, std::span<const FrameLine> /*frames*/) {
+      [&](const HeadLine& head, const SampleFrames& /*frames*/) {
         times += head.time.has_value();
         falls += head.time && *head.time < std::exchange(last, *head.time);
       });
@@ -35,7 +37,7 @@ class ScriptImporter {
   ScriptImporter(const Input& input, ProfileBuilder& builder)
       : input_(input), builder_(builder), schedule_(input, builder) {}
 
-  void add(const HeadLine& head, std::span<const FrameLine> frames) {
+  void add(const HeadLine& head, const SampleFrames& frames) {
     const int32_t tid = head.tid.value_or(0);
     const int32_t pid = head.pid.value_or(tid);
     std::string_view& name = names_[{pid, tid}];
@@ -47,7 +49,7 @@ class ScriptImporter {
     const int64_t time = head.time ? since_start(*head.time) : Profile::kNoTime;
     const bool has_chain = head.has_chain || frames.size() > 1;
     const auto stack = [&] {
-      return CallStack{stack_of(frames),
+      return CallStack{stacks_.get(frames.text(), [&] { return stack_of(frames.parsed()); }),
                        has_chain ? StackEnd::recorded_chain : StackEnd::no_call_graph};
     };
     if (schedule_.has_events() && !schedule_.add_sample(head, frames, stack)) return;
@@ -123,13 +125,14 @@ class ScriptImporter {
   const Input& input_;
   ProfileBuilder& builder_;
   ScriptSchedule schedule_;
-  std::map<std::pair<int32_t, int32_t>, std::string_view> names_;
+  boost::unordered_flat_map<std::pair<int32_t, int32_t>, std::string_view> names_;
   std::map<std::pair<std::string_view, bool>, EventId> events_;
   std::map<std::string, std::string> sampling_terms_;  // By the event that has its plain name.
   std::map<std::string_view, const Image*> images_;
   std::optional<uint64_t> first_time_;
   uint64_t last_time_ = 0;
   bool has_differences_ = false;
+  TextMemo<StackId> stacks_;
   std::vector<NamedCall> calls_;
 };
 
@@ -140,7 +143,7 @@ CaptureFacts import_perf_script(const Input& input, ProfileBuilder& builder) {
   bool lacks_pids = false;
   perf_script::Findings findings = perf_script::read_script(
       input,
-      [&](const HeadLine& head, std::span<const FrameLine> frames) {
+      [&](const HeadLine& head, const SampleFrames& frames) {
         lacks_pids = lacks_pids || !head.pid;
         importer.add(head, frames);
       },

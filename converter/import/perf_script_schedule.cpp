@@ -47,7 +47,7 @@ void ScriptSchedule::survey(const Input& input) {
   bool has_off_cpu = false;
   perf_script::read_script(
       {input.name, MappedFile::of_memory(start)},
-      [&](const perf_script::HeadLine& head, std::span<const perf_script::FrameLine> /*frames*/) {
+      [&](const perf_script::HeadLine& head, const perf_script::SampleFrames& /*frames*/) {
         const std::string_view name = without_terms(head.event);
         if (!head.time) return;
         if (names.emplace(name).second) {
@@ -81,7 +81,7 @@ void ScriptSchedule::start(uint64_t time) {
 }
 
 bool ScriptSchedule::add_sample(const perf_script::HeadLine& head,
-                                std::span<const perf_script::FrameLine> frames,
+                                const perf_script::SampleFrames& frames,
                                 const std::function<CallStack()>& stack_of) {
   if (!schedule_ || !head.time) return true;
   const RecordedAt at = where_recorded(head);
@@ -99,7 +99,7 @@ bool ScriptSchedule::add_sample(const perf_script::HeadLine& head,
   if (const TrackId leaving = is_switch ? schedule_->leaving(at) : TrackId{}) {
     has_causes_ = true;
     if (schedule_->may_wait_for_io(leaving) &&
-        std::ranges::any_of(frames, is_io_schedule, &perf_script::FrameLine::symbol))
+        std::ranges::any_of(frames.parsed(), is_io_schedule, &perf_script::FrameLine::symbol))
       schedule_->note_io(leaving);
     if (off_cpu_ && !frames.empty()) causes_[leaving] = stack_of();
   }

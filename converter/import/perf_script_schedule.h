@@ -19,7 +19,7 @@ class ScriptSchedule {
   void start(uint64_t time);
 
   // Returns whether it is to be a sample too.
-  bool add_sample(const perf_script::HeadLine& head, std::span<const perf_script::FrameLine> frames,
+  bool add_sample(const perf_script::HeadLine& head, const perf_script::SampleFrames& frames,
                   const std::function<CallStack()>& stack_of);
   void add_record(const perf_script::HeadLine& head, std::string_view record);
   void finish(CaptureFacts& facts);

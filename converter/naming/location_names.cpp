@@ -51,6 +51,11 @@ class NameCopier {
     const auto& [positions, addresses, lowest] = found.selection;
     const std::vector<CodeNames::Entry>& entries = found.names->entries();
     for (size_t index = 0; index < positions.size(); ++index) {
+      constexpr size_t kAhead = 8;
+      if (index + 2 * kAhead < positions.size()) {
+        prefetch_memory(&locations[positions[index + 2 * kAhead]]);
+        profile_.locations.prefetch_names(locations[positions[index + kAhead]]);
+      }
       const LocationId location = locations[positions[index]];
       const CodeNames::Entry& entry = entries[index];
       if (index == 0 || entry.frames.data() != entries[index - 1].frames.data() ||

@@ -1,10 +1,14 @@
 #include "repair/caller_restorer.h"
 
 #include <algorithm>
+#include <atomic>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <ranges>
 
+#include "base/address_sort.h"
 #include "binary/placement.h"
 #include "profile/merge.h"
+#include "profile/parallel_search.h"
 #include "repair/inferred_callers.h"
 #include "repair/skipped_callers.h"
 
@@ -36,66 +40,85 @@ class BinaryCalls {
 
 enum class Role : uint8_t { none, kernel, caller };
 
-bool in_kernel(const Profile& profile, LocationId location) {
-  const BinaryId binary = profile.locations[location].binary;
-  return binary && profile.binaries[binary].in_kernel();
+Column<Location, uint8_t> kernel_locations(const Profile& profile, ThreadPool& pool) {
+  Column<Binary, uint8_t> in_kernel;
+  for (const Binary& binary : profile.binaries) in_kernel.add(binary.in_kernel() ? 1 : 0);
+  Column<Location, uint8_t> is_kernel(profile.locations.size());
+  pool.for_each_range(is_kernel.size(), [&](uint32_t begin, uint32_t end) {
+    for (LocationId id{begin}; id.index < end; ++id.index)
+      is_kernel[id] =
+          profile.locations[id].binary ? in_kernel[profile.locations[id].binary] : uint8_t{0};
+  });
+  return is_kernel;
 }
 
-// For each distinct recorded chain, the stack that ends in its innermost frame of user code.
-std::vector<StackId> user_leaves(const Profile& profile) {
+// For each distinct recorded chain, the stack that ends in its innermost frame of user code. The
+// last comes first.
+std::vector<StackId> user_leaves(const Profile& profile, const Column<Location, uint8_t>& is_kernel,
+                                 ThreadPool& pool) {
   Column<Stack, uint8_t> is_reached(profile.stacks.size());
-  for (const SampleGroup& group : profile.groups) {
-    if (is_recorded_chain(group.end) && group.stack) is_reached[group.stack] = 1;
-  }
-  std::vector<StackId> leaves;
-  for (StackId id{profile.stacks.size()}; id.index-- > 0;) {
-    const auto [parent, location] = profile.stacks[id];
-    if (is_reached[id] == 0 || !parent) continue;
-    if (in_kernel(profile, location)) {
-      is_reached[parent] = 1;
-    } else {
-      leaves.push_back(id);
+  const auto reach = [&](StackId id) {
+    const std::atomic_ref flag(is_reached[id]);
+    if (flag.load(std::memory_order_relaxed) != 0) return false;
+    flag.store(1, std::memory_order_relaxed);
+    return true;
+  };
+  pool.for_each_range(profile.groups.size(), [&](uint32_t begin, uint32_t end) {
+    for (SampleGroupId id{begin}; id.index < end; ++id.index) {
+      if (!is_recorded_chain(profile.groups[id].end)) continue;
+      StackId stack = profile.groups[id].stack;
+      while (stack && reach(stack) && is_kernel[profile.stacks[stack].location] != 0)
+        stack = profile.stacks[stack].parent;
     }
-  }
+  });
+  std::vector<StackId> leaves = ids_where<Stack>(profile.stacks.size(), pool, [&](StackId id) {
+    const auto [parent, location] = profile.stacks[id];
+    return is_reached[id] != 0 && parent && is_kernel[location] == 0;
+  });
+  std::ranges::reverse(leaves);
   return leaves;
 }
 
-// Keeps the leaves whose location passes `test`. Each location is tested once, binaries in
-// parallel.
-template <class Test>
-void keep_where(const Profile& profile, const std::function<LocationId(StackId)>& location_of,
-                const Test& test, std::vector<StackId>& leaves, ThreadPool& pool) {
+// Keeps the leaves whose location passes test(location, lane). Each location is tested once.
+template <class LocationOf, class Test>
+void keep_where(const Profile& profile, const LocationOf& location_of, const Test& test,
+                std::vector<StackId>& leaves, ThreadPool& pool) {
+  constexpr size_t kPlacesAtOnce = 256;
   Column<Location, uint8_t> passes(profile.locations.size());
-  Column<Binary, std::vector<LocationId>> asked(profile.binaries.size());
+  std::vector<std::pair<uint64_t, size_t>> asked;
   for (const StackId leaf : leaves) {
     const LocationId id = location_of(leaf);
-    const BinaryId binary = profile.locations[id].binary;
-    if (passes[id] != 0 || !binary || !profile.frames_of(id).empty()) continue;
-    passes[id] = 1;
-    asked[binary].push_back(id);
+    const Location& place = profile.locations[id];
+    if (place.binary && std::exchange(passes[id], 1) == 0)
+      asked.emplace_back(uint64_t{place.binary.index} << 32 ^ place.offset, id.index);
   }
-  pool.for_each(asked.size(), [&](size_t index, unsigned) {
-    for (const LocationId id : asked[{static_cast<uint32_t>(index)}])
-      passes[id] = test(profile.locations[id]) ? 1 : 0;
-  });
+  // Neighbours share a function, which is then decoded by one thread.
+  sort_by_address(asked);
+  pool.for_each(
+      (asked.size() + kPlacesAtOnce - 1) / kPlacesAtOnce, [&](size_t part, unsigned lane) {
+        for (const auto& [order, index] :
+             asked | std::views::drop(part * kPlacesAtOnce) | std::views::take(kPlacesAtOnce)) {
+          const LocationId id{static_cast<uint32_t>(index)};
+          passes[id] = profile.frames_of(id).empty() && test(profile.locations[id], lane) ? 1 : 0;
+        }
+      });
   std::erase_if(leaves, [&](StackId leaf) { return passes[location_of(leaf)] == 0; });
 }
 
 }  // namespace
 
 CallerRestorer::CallerRestorer(Profile& profile, const BinaryStore& store, ThreadPool& pool)
-    : profile_(profile) {
-  std::vector<StackId> leaves = user_leaves(profile);
-  std::vector<std::optional<BinaryCalls>> binaries(profile.binaries.size());
-  const auto calls_in = [&](BinaryId id) -> BinaryCalls& {
-    std::optional<BinaryCalls>& known = binaries[id.index];
-    return known ? *known : known.emplace(profile.binaries[id], store);
+    : profile_(profile), pool_(pool), is_kernel_(kernel_locations(profile, pool)) {
+  std::vector<StackId> leaves = user_leaves(profile, is_kernel_, pool);
+  std::vector<std::map<BinaryId, BinaryCalls>> by_lane(pool.jobs());
+  const auto calls_in = [&](BinaryId id, unsigned lane) -> BinaryCalls& {
+    return by_lane[lane].try_emplace(id, profile.binaries[id], store).first->second;
   };
   const auto own = [&](StackId id) { return profile.stacks[id].location; };
   const auto outer = [&](StackId id) { return own(profile.stacks[id].parent); };
   const auto asking = [&](auto question) {
-    return [&calls_in, question](const Location& place) {
-      BinaryCalls& calls = calls_in(place.binary);
+    return [&calls_in, question](const Location& place, unsigned lane) {
+      BinaryCalls& calls = calls_in(place.binary, lane);
       const std::optional<LinkAddress> address = calls.address_of(place.offset);
       return address && (calls.finder().*question)(*address);
     };
@@ -106,8 +129,9 @@ CallerRestorer::CallerRestorer(Profile& profile, const BinaryStore& store, Threa
 
   // The skipped caller's location, and whether that is its call itself or only its start.
   using Found = std::optional<std::pair<Location, bool>>;
-  const auto caller_between = [&](const Location& call, const Location& leaf) -> Found {
-    BinaryCalls& calls = calls_in(call.binary);
+  const auto caller_between = [&](const Location& call, const Location& leaf,
+                                  unsigned lane) -> Found {
+    BinaryCalls& calls = calls_in(call.binary, lane);
     const LinkAddress address = calls.address_of(call.offset).value_or(LinkAddress{});
     const auto caller = calls.finder().between(
         address, leaf.binary == call.binary ? calls.address_of(leaf.offset) : std::nullopt);
@@ -123,13 +147,14 @@ CallerRestorer::CallerRestorer(Profile& profile, const BinaryStore& store, Threa
   for (size_t index = 0; index < leaves.size(); ++index)
     asked[profile.locations[outer(leaves[index])].binary].push_back(index);
   std::vector<Found> found(leaves.size());
-  pool.for_each(asked.size(), [&](size_t binary, unsigned) {
+  pool.for_each(asked.size(), [&](size_t binary, unsigned lane) {
     boost::unordered_flat_map<std::pair<uint32_t, uint32_t>, Found> known;
     for (const size_t index : asked[{static_cast<uint32_t>(binary)}]) {
       const LocationId call = outer(leaves[index]);
       const LocationId leaf = own(leaves[index]);
       const auto [entry, is_new] = known.try_emplace({call.index, leaf.index});
-      if (is_new) entry->second = caller_between(profile.locations[call], profile.locations[leaf]);
+      if (is_new)
+        entry->second = caller_between(profile.locations[call], profile.locations[leaf], lane);
       found[index] = entry->second;
     }
   });
@@ -159,24 +184,24 @@ void CallerRestorer::drop_unknown_lines() {
 // Few existing stacks can equal a repaired one, so only those are hashed.
 Column<Stack, StackId> CallerRestorer::repair_stacks() {
   Column<Location, Role> roles(profile_.locations.size());
-  for (const LocationId id : profile_.locations.ids()) {
-    if (in_kernel(profile_, id)) roles[id] = Role::kernel;
-  }
+  for (LocationId id{0}; id.index < is_kernel_.size(); ++id.index)
+    roles[id] = is_kernel_[id] != 0 ? Role::kernel : Role::none;
   for (const Gap& gap : gaps_) roles[gap.caller] = Role::caller;
 
   Table<Stack> stacks = profile_.stacks.take_rows();
-  Column<Stack, StackId> repaired(stacks.size());
-  Column<Stack, uint8_t> is_known(stacks.size());
+  const uint32_t count = stacks.size();
+  Column<Stack, uint8_t> is_known(count);
   boost::unordered_flat_map<Stack, StackId, MemberHash> known;
-  for (StackId id{0}; id.index < repaired.size(); ++id.index) {
+  const auto is_caller = [&](StackId id) { return roles[stacks[id].location] == Role::caller; };
+  for (const StackId id : ids_where<Stack>(count, pool_, is_caller)) is_known[id] = 1;
+  // Few are marked, so the tests that seldom pass come first.
+  for (StackId id{0}; id.index < count; ++id.index) {
     const auto [parent, location] = stacks[id];
-    const bool follows_known =
-        parent && is_known[parent] != 0 &&
-        (roles[location] == Role::kernel || roles[stacks[parent].location] == Role::caller);
-    if (roles[location] != Role::caller && !follows_known) continue;
-    is_known[id] = 1;
-    known.emplace(stacks[id], id);
+    if (parent && is_known[parent] != 0 && (roles[location] == Role::kernel || is_caller(parent)))
+      is_known[id] = 1;
+    if (is_known[id] != 0) known.emplace(stacks[id], id);
   }
+  Column<Stack, StackId> repaired(count);
   const auto intern = [&](Stack stack) {
     StackId& id = known[stack];
     return id ? id : id = stacks.add(stack);
@@ -187,7 +212,7 @@ Column<Stack, StackId> CallerRestorer::repair_stacks() {
   }
   for (StackId id{0}; id.index < repaired.size(); ++id.index) {
     const auto [parent, location] = stacks[id];
-    if (roles[location] != Role::kernel || !parent || !repaired[parent]) continue;
+    if (!parent || !repaired[parent] || roles[location] != Role::kernel) continue;
     const Stack moved{repaired[parent], location};
     repaired[id] = moved.parent.index < repaired.size() ? intern(moved) : stacks.add(moved);
   }

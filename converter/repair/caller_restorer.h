@@ -27,6 +27,8 @@ class CallerRestorer {
   Column<Stack, StackId> repair_stacks();
 
   Profile& profile_;
+  ThreadPool& pool_;
+  Column<Location, uint8_t> is_kernel_;  // Without the callers that are added, which are not.
   std::vector<Gap> gaps_;
 };
 

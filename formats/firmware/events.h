@@ -2,6 +2,7 @@
 // Readers pass it on as they decode it, and keep no list of samples.
 #pragma once
 
+#include <boost/container/flat_map.hpp>
 #include <functional>
 #include <map>
 #include <optional>
@@ -16,8 +17,8 @@ namespace tconv::firmware {
 
 // One state of a thread: a call chain, or what is needed to unwind one.
 struct Snapshot {
-  std::vector<uint64_t> chain;            // Leaf first. With registers, only the program counter.
-  std::map<uint8_t, uint64_t> registers;  // By DWARF number.
+  std::vector<uint64_t> chain;  // Leaf first. With registers, only the program counter.
+  boost::container::flat_map<uint8_t, uint64_t> registers;  // By DWARF number.
   std::string stack;
   std::string state;  // If not empty, it has no address, and this is its one frame: "[sleep]".
   bool is_at_call = false;  // The chain's first entry is a return address too.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "base/cursor.h"
 #include "base/error.h"
@@ -16,6 +15,8 @@ namespace {
 // Two 32-bit numbers, so their bytes tell the order.
 constexpr std::string_view kLittleEndianMagic = "tconvrng";
 constexpr std::string_view kBigEndianMagic = "noctgnrv";
+constexpr size_t kLittleEndianLead = kLittleEndianMagic.find('v');
+constexpr size_t kBigEndianLead = kBigEndianMagic.find('v');
 constexpr uint32_t kVersion = 1;
 constexpr size_t kHeaderSize = 84;
 constexpr size_t kBuildIdRoom = 32;
@@ -53,15 +54,19 @@ std::optional<Header> parse_header(Bytes bytes, ByteOrder order) {
   return header;
 }
 
+// Every input is searched, so this goes by what memchr() finds fastest. A header has zeros, which
+// text lacks, and both magics have a "v", which is rare in other data.
 std::vector<Header> find_headers(Bytes memory, size_t most) {
+  const std::string_view text = as_text(memory);
+  const size_t first_zero = text.find('\0');
   std::vector<Header> headers;
-  for (const auto& [magic, order] : {std::pair(kLittleEndianMagic, ByteOrder::little),
-                                     std::pair(kBigEndianMagic, ByteOrder::big)}) {
-    for (Bytes rest = memory; !rest.empty() && headers.size() < most; rest = rest.subspan(1)) {
-      const void* found = ::memmem(rest.data(), rest.size(), magic.data(), magic.size());
-      if (found == nullptr) break;
-      rest = {static_cast<const uint8_t*>(found), rest.data() + rest.size()};
-      if (const std::optional<Header> header = parse_header(rest, order))
+  for (size_t at = first_zero - std::min(first_zero, kHeaderSize);
+       headers.size() < most && (at = text.find('v', at)) != std::string_view::npos; ++at) {
+    for (const auto& [magic, order] : {std::pair(kLittleEndianMagic, ByteOrder::little),
+                                       std::pair(kBigEndianMagic, ByteOrder::big)}) {
+      const size_t lead = order == ByteOrder::little ? kLittleEndianLead : kBigEndianLead;
+      if (at < lead || !text.substr(at - lead).starts_with(magic)) continue;
+      if (const std::optional<Header> header = parse_header(memory.subspan(at - lead), order))
         headers.push_back(*header);
     }
   }

@@ -192,8 +192,9 @@ class RunReader {
       uint32_t mask = payload.u32();
       snapshot.chain.push_back(payload.word(settings_.word_size));
       for (; mask != 0; mask &= mask - 1) {
-        snapshot.registers[static_cast<uint8_t>(std::countr_zero(mask))] =
-            payload.word(settings_.word_size);
+        snapshot.registers.emplace_hint(snapshot.registers.end(),
+                                        static_cast<uint8_t>(std::countr_zero(mask)),
+                                        payload.word(settings_.word_size));
       }
     }
     snapshot.stack = as_text(payload.rest());

@@ -1,6 +1,5 @@
 #include "firmware/survey.h"
 
-#include <boost/container_hash/hash.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
 namespace tconv::firmware {
@@ -38,7 +37,7 @@ class Surveyor final : public EventSink {
     uint64_t hash = 0;
     for (const uint64_t address : snapshot.chain) hash = hash_mix(hash, address);
     for (const auto& [number, value] : snapshot.registers) hash = hash_mix(hash, value);
-    if (!snapshot.stack.empty()) hash = hash_mix(hash, boost::hash_value(snapshot.stack));
+    if (!snapshot.stack.empty()) hash = hash_mix(hash, hash_of_text(snapshot.stack));
     if (snapshot.chain.empty() || hash > bound_ || !seen_.insert(hash).second) return;
     kept.emplace_back(hash, snapshot);
     if (kept.size() <= kMostKept) return;

@@ -26,7 +26,9 @@ CallTree::View view_of(const Profile& profile, const WriteOptions& options,
   };
   return {.frame = std::move(frame_look),
           .thread = [&](const Task& task) { return profile.root_name(task, options.labels); },
-          .tells_unnamed_apart = true};
+          .tells_unnamed_apart = true,
+          .grain = std::min(options.lines ? CallTree::Grain::line : CallTree::Grain::function,
+                            functions.frame ? functions.grain : CallTree::Grain::function)};
 }
 
 }  // namespace
@@ -36,15 +38,14 @@ FlameGraph::FlameGraph(const Profile& profile, const WriteOptions& options,
     : write_options(options),
       shown{profile, profile.main_event(), 1, view_of(profile, options, functions)},
       node_of(add_stacks(shown)) {
-  lay_out({}, 1, tree.weights_of(profile, node_of, shown.event));
+  lay_out({}, 1, self_costs(shown, node_of));
   describe();
 }
 
 FlameGraph::FlameGraph(const Side& before, const Side& after, const WriteOptions& options)
     : write_options(options), shown(after), earlier(before), node_of(add_stacks(after)) {
-  const CallTree::Weights later = tree.weights_of(after.profile, node_of, after.event);
   const auto earlier_nodes = add_stacks(before);
-  lay_out(tree.weights_of(before.profile, earlier_nodes, before.event), before.scale, later);
+  lay_out(self_costs(before, earlier_nodes), before.scale, self_costs(after, node_of));
   describe();
 }
 
@@ -60,17 +61,25 @@ Column<SampleGroup, Id<CallTree::Node>> FlameGraph::add_stacks(const Side& side)
   return nodes;
 }
 
-void FlameGraph::lay_out(const CallTree::Weights& before, double before_scale,
-                         const CallTree::Weights& after) {
-  const CallTree::Weights all_before = tree.with_callees(before);
-  const CallTree::Weights all_after = tree.with_callees(after);
+FlameGraph::Costs FlameGraph::self_costs(
+    const Side& side, const Column<SampleGroup, Id<CallTree::Node>>& nodes) const {
+  Costs self(tree.nodes.size());
+  for (const SampleGroupId id : side.profile.groups.ids()) {
+    if (side.profile.groups[id].event == side.event)
+      self[nodes[id]] += weight_of(side.profile.shown_totals(id), write_options.weight);
+  }
+  return self;
+}
+
+void FlameGraph::lay_out(const Costs& before, double before_scale, const Costs& after) {
+  const Costs all_before = before.empty() ? before : with_descendants(tree.nodes, before);
+  const Costs all_after = with_descendants(tree.nodes, after);
+  boxes.reserve(tree.nodes.size());
   uint32_t depth = 0;
   tree.walk(
       [&](Id<CallTree::Node> node) {
-        const auto value = [&](const CallTree::Weights& weights, double factor) {
-          return node.index < weights.size()
-                     ? static_cast<double>(weight_of(weights[node], write_options.weight)) * factor
-                     : 0;
+        const auto value = [&](const Costs& costs, double factor) {
+          return costs.empty() ? 0 : static_cast<double>(costs[node]) * factor;
         };
         const Box box{depth++,
                       node,

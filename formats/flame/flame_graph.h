@@ -44,7 +44,7 @@ struct FlameGraph {
   std::optional<Side> earlier;
   CallTree tree;
   Column<SampleGroup, Id<CallTree::Node>> node_of;  // For the groups of `shown`.
-  std::vector<Box> boxes;                           // Depth first: a box comes before its callees.
+  LargeVector<Box> boxes;                           // Depth first: a box comes before its callees.
   double total = 0;
   double total_before = 0;
   std::string title;
@@ -55,8 +55,9 @@ struct FlameGraph {
 
  private:
   Column<SampleGroup, Id<CallTree::Node>> add_stacks(const Side& side);
-  void lay_out(const CallTree::Weights& before, double before_scale,
-               const CallTree::Weights& after);
+  using Costs = Column<CallTree::Node, uint64_t>;
+  Costs self_costs(const Side& side, const Column<SampleGroup, Id<CallTree::Node>>& nodes) const;
+  void lay_out(const Costs& before, double before_scale, const Costs& after);
   void describe();
 };
 

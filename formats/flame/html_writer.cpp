@@ -31,6 +31,13 @@ class ScriptSink final : public Sink {
   Sink& page_;
 };
 
+// Most are zero, which is far quicker to write than any other double.
+void write_self(const FlameGraph& graph, double FlameGraph::Box::* self, JsonWriter& json) {
+  json.list("self", graph.boxes, [&](const FlameGraph::Box& box) {
+    box.*self == 0 ? json.value(0) : json.value(box.*self);
+  });
+}
+
 // page/data.js describes the JSON that the next functions write.
 void write_tree(const FlameGraph& graph, JsonWriter& json) {
   constexpr auto kKinds = std::to_array<std::string_view>({"user", "kernel", "jit", "thread"});
@@ -52,13 +59,16 @@ void write_tree(const FlameGraph& graph, JsonWriter& json) {
     });
   });
   using Box = FlameGraph::Box;
-  json.list("depth", graph.boxes, [&](const Box& box) { json.value(box.depth); });
-  json.list("frame", graph.boxes, [&](const Box& box) { json.value(box.item.index); });
-  json.list("self", graph.boxes, [&](const Box& box) { json.value(box.self); });
+  json.key("depth").array(
+      [&] { json.numbers(graph.boxes, [](const Box& box) { return std::optional(box.depth); }); });
+  json.key("frame").array([&] {
+    json.numbers(graph.boxes, [](const Box& box) { return std::optional(box.item.index); });
+  });
+  write_self(graph, &Box::self, json);
 }
 
 void write_earlier(const FlameGraph& graph, const FlameGraph::Side& side, JsonWriter& json) {
-  json.list("self", graph.boxes, [&](const FlameGraph::Box& box) { json.value(box.self_before); });
+  write_self(graph, &FlameGraph::Box::self_before, json);
   json.member("runs", side.runs);
   if (side.is_normalized) json.member("factor", side.scale * static_cast<double>(side.runs));
 }

@@ -1,95 +1,110 @@
 #include "flame/line_costs.h"
 
-#include <fmt/format.h>
-
-#include <map>
+#include "base/text.h"
 
 namespace tconv {
 namespace {
 
-using FunctionKey = std::tuple<std::string_view, std::string_view, CallTree::Kind>;
+using FunctionKey = std::tuple<uint32_t, uint32_t, CallTree::Kind>;
 
-FunctionKey function_key(const CallTree& tree, Id<CallTree::Item> id) {
-  const CallTree::Item& item = tree.items[id];
-  return {tree.strings[item.name], tree.strings[item.binary], item.kind};
-}
+struct FunctionLine {
+  Id<CallTree::Item> function;
+  StringId file;
+  uint32_t line = 0;
 
-// The items of a tree of their own, each of which is one line of one function.
+  bool operator==(const FunctionLine&) const = default;
+  uint64_t hash() const { return hash_of(function.index, file.index, line); }
+};
+using LineId = Id<FunctionLine>;
+
+// Numbers the lines of a graph's functions.
 class FunctionLines {
  public:
-  explicit FunctionLines(const FlameGraph& graph) : side_(graph.shown) {
-    for (const auto id : graph.tree.items.ids())
-      functions_.emplace(function_key(graph.tree, id), id);
-  }
-
-  // One line for each function at the location: the innermost, if it is inlined into itself.
-  std::vector<Id<CallTree::Item>> at(LocationId location) {
-    std::vector<std::pair<std::string_view, uint32_t>> positions;
-    CallTree::View view{.tells_unnamed_apart = side_.view.tells_unnamed_apart};
-    view.frame = [&](CallTree::Look& look, const Location& place, const Frame* frame) {
-      side_.view.frame(look, place, frame);
-      if (!look.is_left_out)
-        positions.emplace_back(look.file, frame != nullptr && !look.file.empty() ? frame->line : 0);
-    };
-    std::vector<Id<CallTree::Item>> chain;
-    frames_.add_items(side_.profile, location, view, chain);
-    std::map<Id<CallTree::Item>, size_t> innermost;
-    for (size_t index = 0; index < chain.size(); ++index)
-      innermost[functions_.at(function_key(frames_, chain[index]))] = index;
-    std::vector<Id<CallTree::Item>> lines;
-    for (const auto& [function, index] : innermost) {
-      const auto [file, line] = positions[index];
-      lines.push_back(tree.intern(
-          {.name = fmt::format("{} {}", function.index, line), .qualifier = file}, true));
-      if (lines.back().index == costs.rows.size())
-        costs.rows.push_back({function, costs.files.intern(file), line});
+  explicit FunctionLines(const FlameGraph& graph) : graph_(graph) {
+    for (const auto id : graph.tree.items.ids()) {
+      const CallTree::Item& item = graph.tree.items[id];
+      functions_.emplace(FunctionKey(item.name.index, item.binary.index, item.kind), id);
     }
-    return lines;
   }
 
-  CallTree tree;
-  LineCosts costs;  // One row for each item.
+  LineId of(LocationId location, const Frame* frame) {
+    const Profile& profile = graph_.shown.profile;
+    const std::string binary = profile.binary_name(profile.locations[location].binary);
+    const CallTree::Look look =
+        CallTree::look_of(profile, location, frame, graph_.shown.view, binary);
+    if (look.is_left_out) return {};
+    const auto number = [this](std::string_view text) {
+      return graph_.tree.strings.find(valid_utf8(text)).index;
+    };
+    return lines.intern({functions_.at({number(look.name), number(look.binary), look.kind}),
+                         files.intern(look.file),
+                         frame != nullptr && !look.file.empty() ? frame->line : 0});
+  }
+
+  InternTable<FunctionLine> lines;
+  StringTable files;
 
  private:
-  const FlameGraph::Side& side_;
-  std::map<FunctionKey, Id<CallTree::Item>> functions_;
-  CallTree frames_;
+  const FlameGraph& graph_;
+  boost::unordered_flat_map<FunctionKey, Id<CallTree::Item>> functions_;
 };
 
 }  // namespace
 
 LineCosts line_costs_of(const FlameGraph& graph) {
   const Profile& profile = graph.shown.profile;
-  FunctionLines lines(graph);
-  Column<Location, std::vector<Id<CallTree::Item>>> lines_at;
-  for (const LocationId location : profile.locations.ids()) lines_at.add(lines.at(location));
-  Column<Stack, Id<CallTree::Node>> node_of;
-  for (const auto& [parent, location] : profile.stacks) {
-    Id<CallTree::Node> node = parent ? node_of[parent] : Id<CallTree::Node>{};
-    for (const auto line : lines_at[location]) node = lines.tree.nodes.intern({node, line});
-    node_of.add(node);
-  }
+  FunctionLines numbers(graph);
+  const LocationChains<LineId> chains(profile,
+                                      std::min(graph.shown.view.grain, CallTree::Grain::line),
+                                      std::bind_front(&FunctionLines::of, &numbers));
+  // Calls `visit` with one line for each function: the innermost, if it is inlined into itself.
+  const auto for_each_line_at = [&](StackId stack, const auto& visit) {
+    const std::span<const LineId> chain = chains[profile.stacks[stack].location];
+    const auto function_of = [&](LineId line) { return numbers.lines[line].function; };
+    for (size_t depth = 0; depth < chain.size(); ++depth) {
+      const std::span<const LineId> inner = chain.subspan(depth + 1);
+      if (inner.empty() || std::ranges::count(inner, function_of(chain[depth]), function_of) == 0)
+        visit(chain[depth]);
+    }
+  };
 
-  Column<CallTree::Item, SampleTotals> own(lines.tree.items.size());
-  CallTree::Weights called(lines.tree.nodes.size());
+  Column<Stack, uint64_t> self(profile.stacks.size());
   for (const SampleGroupId id : profile.groups.ids()) {
     const SampleGroup& group = profile.groups[id];
-    if (!group.stack || group.event != graph.shown.event) continue;
-    const auto& [parent, location] = profile.stacks[group.stack];
-    for (const auto line : lines_at[location]) own[line] += profile.shown_totals(id);
-    if (parent && node_of[parent]) called[node_of[parent]] += profile.shown_totals(id);
+    if (group.stack && group.event == graph.shown.event)
+      self[group.stack] += weight_of(profile.shown_totals(id), graph.write_options.weight);
   }
-
-  const auto scaled = [&](const SampleTotals& totals) {
-    return static_cast<double>(weight_of(totals, graph.write_options.weight)) * graph.shown.scale;
+  const Column<Stack, uint64_t> total = with_descendants(profile.stacks, self);
+  struct Sums {
+    uint64_t own = 0;
+    uint64_t callees = 0;
+    uint32_t open = 0;
   };
-  const auto callees = lines.tree.costs(called);
-  for (const auto line : lines.tree.items.ids()) {
-    lines.costs.rows[line.index].own = scaled(own[line]);
-    lines.costs.rows[line.index].callees = scaled(callees[line].total);
+  Column<FunctionLine, Sums> sums(numbers.lines.size());
+  std::vector<LineId> open;  // With none before each stack's.
+  walk_tree(
+      profile.stacks,
+      [&](StackId stack) {
+        open.emplace_back();
+        for_each_line_at(stack, [&](LineId line) {
+          sums[line].own += self[stack];
+          if (sums[line].open++ == 0) sums[line].callees += total[stack] - self[stack];
+          open.push_back(line);
+        });
+      },
+      [&](StackId /*stack*/) {
+        for (; open.back(); open.pop_back()) --sums[open.back()].open;
+        open.pop_back();
+      });
+
+  LineCosts costs{std::move(numbers.files)};
+  for (const LineId id : numbers.lines.ids()) {
+    const auto [function, file, line] = numbers.lines[id];
+    const double own = static_cast<double>(sums[id].own) * graph.shown.scale;
+    const double callees = static_cast<double>(sums[id].callees) * graph.shown.scale;
+    if (own + callees != 0) costs.rows.push_back({function, file, line, own, callees});
   }
-  std::erase_if(lines.costs.rows, [](const auto& row) { return row.own + row.callees == 0; });
-  return std::move(lines.costs);
+  return costs;
 }
 
 }  // namespace tconv

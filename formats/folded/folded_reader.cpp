@@ -1,7 +1,6 @@
 #include "folded/folded_reader.h"
 
 #include <cmath>
-#include <vector>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -13,7 +12,9 @@ namespace {
 
 // Takes the weight off the end of `line`. Some tools write fractions.
 std::optional<uint64_t> take_weight(std::string_view& line) {
-  const size_t blank = line.find_last_of(" \t");
+  size_t blank = line.size();
+  while (blank-- > 0 && line[blank] != ' ' && line[blank] != '\t') {
+  }
   if (blank == std::string_view::npos) return std::nullopt;
   const std::string_view word = line.substr(blank + 1);
   std::optional<uint64_t> weight = parse_number(word, 10);
@@ -53,6 +54,14 @@ LineCounts count_lines(std::string_view text) {
   return counts;
 }
 
+void check_limits(std::string_view file, std::string_view stack) {
+  if (stack.size() <= kMostFramesInStack) return;
+  for (size_t depth = 0; !stack.empty(); ++depth) {
+    check_name_length(file, take_folded_name(stack, depth == 0));
+    check_stack_depth(file, depth);
+  }
+}
+
 }  // namespace
 
 bool is_folded(Bytes bytes) {
@@ -63,9 +72,8 @@ bool is_folded(Bytes bytes) {
   return counts.others == 0 && counts.unlike_stacks < counts.weighed;
 }
 
-uint64_t read_folded(
-    const Input& input,
-    const std::function<void(std::span<const std::string_view>, uint64_t)>& visit) {
+uint64_t read_folded(const Input& input,
+                     const std::function<void(std::string_view, uint64_t)>& visit) {
   const std::string_view text = as_text(input.file.bytes());
   if (const LineCounts counts = count_lines(text);
       counts.weighed > 1 && counts.weighed_twice == counts.weighed) {
@@ -74,7 +82,6 @@ uint64_t read_folded(
                 "if its names end in numbers, join those on with _");
   }
   uint64_t bad_lines = 0;
-  std::vector<std::string_view> names;
   for_each_line(text, [&](std::string_view line) {
     if (line.starts_with("# ")) return;
     const std::string_view whole = line;
@@ -85,13 +92,8 @@ uint64_t read_folded(
     if ((!weight || is_slight) && !line.starts_with('#')) ++bad_lines;
     if (weight.value_or(0) == 0) return;
     if (line.size() > 1 && line.ends_with(';')) line.remove_suffix(1);  // heaptrack writes one.
-    names.clear();
-    for (size_t begin = 0, end = 0; begin <= line.size(); begin = end + 1) {
-      end = std::min(line.find(';', begin), line.size());
-      check_name_length(input.name, names.emplace_back(trimmed(line.substr(begin, end - begin))));
-      check_stack_depth(input.name, names.size() - 1);
-    }
-    visit(names, weight.value_or(0));
+    check_limits(input.name, line);
+    visit(line, weight.value_or(0));
   });
   return bad_lines;
 }

@@ -45,9 +45,9 @@ std::optional<Backtrace> read_thread_heading(std::string_view line) {
 
 // Whether gdb has made the frame up from the link register's reset value, or from a thread's empty
 // stack.
-bool is_false_root(const FrameLine& line) {
-  const uint64_t address = line.address.value_or(1);
-  return line.level != 0 && (address == 0 || (line.function.empty() && address >> 8 == 0xff'ffff));
+bool is_false_root(const FrameLine* caller) {
+  const uint64_t address = caller->address.value_or(1);
+  return address == 0 || (caller->function.empty() && address >> 8 == 0xff'ffff);
 }
 
 // Whether `line` belongs to the physical frame before it. gdb prints the address with the innermost
@@ -56,22 +56,25 @@ bool is_false_root(const FrameLine& line) {
 bool is_part_of(const FrameLine& line, const StackFrame& frame, bool all_have_addresses) {
   if (!line.address) return true;
   return all_have_addresses && line.address == frame.address &&
-         line.function != frame.lines.front().function;
+         line.function != frame.lines.front()->function;
 }
 
-std::vector<StackFrame> stack_frames(std::vector<FrameLine>& lines) {
+std::vector<StackFrame> stack_frames(std::span<const FrameLine* const> lines) {
   const bool all_have_addresses = std::ranges::all_of(
-      lines, [](const FrameLine& line) { return line.address || line.is_interruption; });
+      lines, [](const FrameLine* line) { return line->address || line->is_interruption; });
   std::vector<StackFrame> frames;
+  frames.reserve(lines.size());
   bool was_running = true;
-  for (FrameLine& line : lines) {
-    if (line.is_interruption) {
+  for (const FrameLine* const& line : lines) {
+    if (line->is_interruption) {
       was_running = true;
       continue;
     }
-    if (was_running || !is_part_of(line, frames.back(), all_have_addresses))
-      frames.push_back({line.address, !was_running});
-    frames.back().lines.push_back(std::move(line));
+    if (was_running || !is_part_of(*line, frames.back(), all_have_addresses)) {
+      frames.push_back({line->address, !was_running, {&line, 1}});
+    } else {
+      frames.back().lines = {frames.back().lines.data(), &line + 1};
+    }
     was_running = false;
   }
   return frames;
@@ -83,8 +86,9 @@ class LogReader {
       : name_(name), visit_(visit) {}
 
   void read(std::string_view line) {
-    if (starts_frame(line)) {
+    if (const std::optional<uint64_t> level = take_level(line)) {
       take_frame({});
+      level_ = level;
       text_ = line;
       wrapped_lines_ = 0;
     } else if (std::optional<Backtrace> next = read_thread_heading(line)) {
@@ -95,8 +99,7 @@ class LogReader {
       take_frame({});
       backtrace_.is_whole = false;
       end_backtrace();
-    } else if (!text_.empty() && ++wrapped_lines_ <= kMostWrappedLines &&
-               continues_frame(text_, line)) {
+    } else if (level_ && ++wrapped_lines_ <= kMostWrappedLines && continues_frame(text_, line)) {
       text_.append(" ").append(line);
     } else {
       take_frame(line);
@@ -106,7 +109,7 @@ class LogReader {
 
   // Drops the open backtrace at a block of zeros, since it may be incomplete.
   void skip_gap() {
-    text_.clear();
+    level_.reset();
     lines_.clear();
     backtrace_ = {};
     is_broken_ = true;
@@ -114,7 +117,7 @@ class LogReader {
   }
 
   CaptureFacts finish(bool ends_within_line) && {
-    const bool ends_with_frame = !text_.empty() || ends_within_line;
+    const bool ends_with_frame = level_ || ends_within_line;
     take_frame({});
     if (!lines_.empty() && ends_with_frame) check_last_frame(ends_within_line);
     end_backtrace();
@@ -125,21 +128,23 @@ class LogReader {
   // The last backtrace counts as truncated if the log stops within a frame, or at a function that
   // has always had a caller.
   void check_last_frame(bool ends_within_line) {
-    FrameLine& last = lines_.back();
+    FrameLine last = *lines_.back();
     if (ends_within_line) earlier_.restore_place(last);
-    if (!backtrace_.is_whole || (!last.is_cut && !earlier_.always_had_caller(last.function)))
-      return;
-    backtrace_.is_whole = last.is_cut = false;
-    facts_.report(Diagnostic::cut_line);
+    if (backtrace_.is_whole && (last.is_cut || earlier_.always_had_caller(last.function))) {
+      backtrace_.is_whole = last.is_cut = false;
+      facts_.report(Diagnostic::cut_line);
+    }
+    lines_.back() = earlier_.intern(last);
   }
 
   void take_frame(std::string_view next_line) {
-    if (text_.empty()) return;
-    const bool starts_backtrace = text_ == "#0" || text_.starts_with("#0 ");
-    std::optional<FrameLine> frame = read_frame(std::exchange(text_, {}));
+    if (!level_) return;
+    const uint64_t level = *level_;
+    level_.reset();
+    const FrameLine* frame = earlier_.read(text_);
     const bool follows_switch = std::exchange(follows_switch_, false);
-    if (!frame) {
-      if (starts_backtrace && !lines_.empty()) send();
+    if (frame == nullptr) {
+      if (level == 0 && !lines_.empty()) send();
       ++facts_.bad_lines;
       backtrace_.is_whole = backtrace_.is_whole && lines_.empty();
       is_broken_ = true;
@@ -147,21 +152,21 @@ class LogReader {
     }
     // `frame`, `up` and `thread` also print a frame, followed by its source line. That is no
     // sample.
-    const bool is_next = !lines_.empty() && frame->level == lines_.size() && !is_broken_;
-    const bool shows_source =
-        frame->line != 0 && parse_number(take_word(next_line), 10) == frame->line;
-    if (!is_next && (shows_source || follows_switch)) return;
-    if (frame->level == 0) {
+    const bool is_next = !lines_.empty() && level == lines_.size() && !is_broken_;
+    if (!is_next && (follows_switch ||
+                     (frame->line != 0 && parse_number(take_word(next_line), 10) == frame->line)))
+      return;
+    if (level == 0) {
       if (!lines_.empty()) send();
       is_broken_ = false;
     } else if (!is_next) {
-      skip_frame(frame->level);
+      skip_frame(level);
       return;
     }
     check_name_length(name_, frame->function);
-    lines_.push_back(std::move(*frame));
+    lines_.push_back(frame);
     check_stack_depth(name_, lines_.size());
-    last_level_ = lines_.back().level;
+    last_level_ = level;
   }
 
   // Drops a frame that follows a missing one: it would be attached to the wrong callee.
@@ -185,11 +190,12 @@ class LogReader {
   }
 
   void send() {
-    if (!lines_.empty() && lines_.back().is_cut) {
+    if (!lines_.empty() && lines_.back()->is_cut) {
       backtrace_.is_whole = false;
       ++facts_.bad_lines;
     }
-    lines_.erase(std::ranges::find_if(lines_, is_false_root), lines_.end());
+    if (!lines_.empty())
+      lines_.erase(std::find_if(lines_.begin() + 1, lines_.end(), is_false_root), lines_.end());
     earlier_.add(lines_, backtrace_.is_whole);
     backtrace_.frames = stack_frames(lines_);
     if (!backtrace_.frames.empty()) {
@@ -205,8 +211,9 @@ class LogReader {
   const std::function<void(const Backtrace&)>& visit_;
   CaptureFacts facts_;
   Backtrace backtrace_;
-  std::vector<FrameLine> lines_;
-  std::string text_;  // The current frame, which may wrap onto the next line.
+  std::vector<const FrameLine*> lines_;  // By level.
+  std::optional<uint64_t> level_;        // Of the current frame, which may wrap onto the next line.
+  std::string text_;                     // The rest of that.
   size_t wrapped_lines_ = 0;
   uint64_t last_level_ = 0;
   bool is_broken_ = false;
@@ -221,11 +228,14 @@ bool is_backtrace_log(Bytes bytes) {
   bool is_log = false;
   terminal::for_each_logged_line(terminal::head_of_log(bytes), [&](std::string_view line) {
     line = without_prompts(line);
-    if (!starts_frame(line) && (text.empty() || !line.starts_with('('))) {
+    if (take_level(line)) {
+      text = line;
+    } else if (!text.empty() && line.starts_with('(')) {
+      text.append(" ").append(line);
+    } else {
       text.clear();
       return true;
     }
-    text = starts_frame(line) ? std::string(line) : text.append(" ").append(line);
     // A comment may start with "#0" too, but has no address, source line or empty argument list.
     const std::optional<FrameLine> frame = read_frame(text);
     is_log = frame && (frame->address || frame->line != 0 || text.ends_with(" ()"));

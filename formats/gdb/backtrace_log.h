@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "base/input.h"
@@ -14,7 +15,10 @@ namespace tconv::gdb {
 struct StackFrame {
   std::optional<uint64_t> address;  // gdb omits an address that starts a source line.
   bool is_return_address = false;
-  std::vector<FrameLine> lines;  // Innermost first.
+  // Innermost first. During one reading, equal lines have one address.
+  std::span<const FrameLine* const> lines;
+
+  const FrameLine& outermost() const { return *lines.back(); }
 };
 
 struct Backtrace {

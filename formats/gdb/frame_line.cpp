@@ -14,6 +14,7 @@ constexpr size_t kNowhere = std::string_view::npos;
 size_t start_of_arguments(std::string_view text) {
   int depth = 0;
   for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] > '>') continue;  // Letters, at a glance.
     const std::string_view rest = text.substr(at);
     if (depth <= 0 && rest.starts_with(" (") && !rest.starts_with(" (anonymous ")) return at;
     if (text.substr(0, at).ends_with("operator") && text[at] != '(') {
@@ -65,8 +66,12 @@ bool is_interruption(std::string_view text) {
 
 }  // namespace
 
-bool starts_frame(std::string_view line) {
-  return line.starts_with('#') && parse_number(take_word(line).substr(1), 10).has_value();
+std::optional<uint64_t> take_level(std::string_view& line) {
+  if (!line.starts_with('#')) return std::nullopt;
+  std::string_view rest = line;
+  const std::optional<uint64_t> level = parse_number(take_word(rest).substr(1), 10);
+  if (level) line = rest;
+  return level;
 }
 
 bool continues_frame(std::string_view text, std::string_view line) {
@@ -82,7 +87,6 @@ bool continues_frame(std::string_view text, std::string_view line) {
 
 std::optional<FrameLine> read_frame(std::string_view text) {
   FrameLine frame;
-  frame.level = parse_number(take_word(text).substr(1), 10).value_or(0);
   text = trimmed(text);
   frame.is_interruption = is_interruption(text);
   if (frame.is_interruption) return frame;

@@ -8,28 +8,30 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 
 namespace tconv::gdb {
 
 struct FrameLine {
-  uint64_t level = 0;
   std::optional<uint64_t> address;
-  std::string function;  // Empty for "??".
-  std::string file;
+  std::string_view function;  // Empty for "??".
+  std::string_view file;
   uint32_t line = 0;
-  std::string library;
+  std::string_view library;
   bool is_interruption = false;  // A signal or exception marker, not a function.
   bool is_cut = false;           // The line is truncated within the arguments.
+
+  bool operator==(const FrameLine&) const = default;
 };
 
-bool starts_frame(std::string_view line);
+// Takes "#1" off a line that starts a frame, and returns that level.
+std::optional<uint64_t> take_level(std::string_view& line);
 
 // Whether `line` continues `text`, a frame that gdb has wrapped.
 bool continues_frame(std::string_view text, std::string_view line);
 
-// Returns nothing if the frame is damaged, or truncated before its arguments.
+// Takes what follows the level. Returns nothing if the frame is damaged, or truncated before its
+// arguments.
 std::optional<FrameLine> read_frame(std::string_view text);
 
 }  // namespace tconv::gdb

@@ -19,7 +19,6 @@ using simdjson::ondemand::json_type;
 using Value = simdjson::ondemand::value;
 using Member = std::function<void(std::string_view key, Value value)>;
 
-constexpr int kDeepestNesting = 32;
 constexpr double kOldestVersion = 20;  // The first with today's marker layout.
 
 // Skips null members: in this format null always means "absent".
@@ -46,10 +45,7 @@ std::string text(Value value) {
 
 double milliseconds(Value value) { return clamped_time(value.get_double()); }
 
-uint32_t index(Value value) {
-  const double number = value.get_double();
-  return number >= 0 && number < kNoRow ? static_cast<uint32_t>(number) : kNoRow;
-}
+uint32_t index(Value value) { return row_number(value.get_double()); }
 
 int32_t identifier(Value value) {
   if (value.type() != json_type::string) return static_cast<int32_t>(index(value));
@@ -101,8 +97,6 @@ std::vector<JsonSample> read_samples(Value table) {
   return read_table<JsonSample>(table, [](JsonSample& sample, std::string_view column, Value cell) {
     if (column == "stack") sample.stack = index(cell);
     if (column == "time") sample.time = milliseconds(cell);
-    if (column == "threadCPUDelta")
-      sample.cpu_time = std::clamp<double>(cell.get_double(), 0, 1e15);
   });
 }
 
@@ -151,7 +145,7 @@ void read_stack_cell(JsonStack& stack, std::string_view column, Value cell) {
   if (column == "frame") stack.frame = index(cell);
 }
 
-JsonThread read_thread(Value object) {
+JsonThread read_thread(Value object, std::span<const JsonSamples> samples) {
   JsonThread thread;
   for_each_member(object, [&](std::string_view key, Value value) {
     if (key == "name") thread.name = text(value);
@@ -159,7 +153,10 @@ JsonThread read_thread(Value object) {
     if (key == "processType") thread.process_type = text(value);
     if (key == "pid") thread.pid = identifier(value);
     if (key == "tid") thread.tid = identifier(value);
-    if (key == "samples") thread.samples = read_samples(value);
+    if (key == "samples") {
+      const uint32_t position = index(value);
+      if (position < samples.size()) thread.samples = samples[position];
+    }
     if (key == "markers") thread.markers = read_table<JsonMarker>(value, read_marker_cell);
     if (key == "frameTable") thread.frames = read_table<JsonFrame>(value, read_frame_cell);
     if (key == "stackTable") thread.stacks = read_table<JsonStack>(value, read_stack_cell);
@@ -271,11 +268,12 @@ double read_meta(Value object, JsonProcess& process) {
 
 class ProfileReader {
  public:
-  explicit ProfileReader(const std::string& name) : name_(name) {}
+  ProfileReader(const std::string& name, std::span<const JsonSamples> samples)
+      : name_(name), samples_(samples) {}
 
-  // NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestNesting.
+  // NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestProcess.
   void read_process(simdjson::ondemand::object object, int depth) {
-    if (depth == kDeepestNesting) throw Error(name_, "nests its processes more than 32 deep");
+    if (depth == kDeepestProcess) throw Error(name_, "nests its processes more than 32 deep");
     JsonProcess& process = processes_.emplace_back();
     bool has_meta = false;
     for_each_member(object, [&](std::string_view key, Value value) {
@@ -283,7 +281,8 @@ class ProfileReader {
       if (key == "libs")
         for_each_item(value, [&](Value item) { process.libraries.push_back(read_library(item)); });
       if (key == "threads")
-        for_each_item(value, [&](Value item) { process.threads.push_back(read_thread(item)); });
+        for_each_item(value,
+                      [&](Value item) { process.threads.push_back(read_thread(item, samples_)); });
       if (key == "counters")
         for_each_item(value, [&](Value item) { process.counters.push_back(read_counter(item)); });
       if (key == "processes")
@@ -307,6 +306,7 @@ class ProfileReader {
   }
 
   const std::string& name_;
+  std::span<const JsonSamples> samples_;
   // A deque: children are added while their parent is being filled.
   std::deque<JsonProcess> processes_;
 };
@@ -374,11 +374,12 @@ std::vector<JsonProcess> read_json_profile(const Input& input) {
   const size_t last = content.find_last_not_of(" \t\r\n");
   if (content[last] != '}') throw Error(input.name, "is JSON that is cut short");
   try {
-    const simdjson::padded_string padded(content);
-    if (padded.data() == nullptr) throw std::bad_alloc();
+    auto [json, samples] = split_off_samples(input);
+    const size_t size = json.size();
+    json.append(simdjson::SIMDJSON_PADDING, ' ');
     simdjson::ondemand::parser parser;
-    simdjson::ondemand::document document = parser.iterate(padded);
-    ProfileReader reader(input.name);
+    simdjson::ondemand::document document = parser.iterate(json.data(), size, json.size());
+    ProfileReader reader(input.name, samples);
     reader.read_process(document.get_object(), 0);
     return reader.finish();
   } catch (const simdjson::simdjson_error& error) {

@@ -2,22 +2,16 @@
 // each process's own clock. Numbers that stand for text are indexes into the thread's `strings`.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "base/input.h"
+#include "gecko/json_samples.h"
 #include "profile/details.h"
 
 namespace tconv::gecko {
-
-inline constexpr uint32_t kNoRow = UINT32_MAX;
-
-// So that no time overflows when it is counted in nanoseconds.
-inline double clamped_time(double milliseconds) { return std::clamp(milliseconds, -4e12, 4e12); }
 
 [[noreturn]] void fail_for_missing_row(const Input& input);
 
@@ -48,12 +42,6 @@ struct JsonStack {
   uint32_t frame = kNoRow;
 };
 
-struct JsonSample {
-  uint32_t stack = kNoRow;
-  double time = 0;
-  std::optional<double> cpu_time;
-};
-
 struct JsonMarker {
   uint32_t name = kNoRow;
   std::optional<double> start;
@@ -74,7 +62,7 @@ struct JsonThread {
   std::vector<std::string> strings;
   std::vector<JsonFrame> frames;
   std::vector<JsonStack> stacks;
-  std::vector<JsonSample> samples;
+  JsonSamples samples;
   std::vector<JsonMarker> markers;
 };
 
@@ -122,8 +110,8 @@ class PartParser {
 
 bool is_json_profile(Bytes bytes);
 
-// Returns the processes, parent first. Throws Error if the file is truncated, damaged or another
-// kind of JSON.
+// Returns the processes, parent first, which refer to `input`. Throws Error if the file is
+// truncated, damaged or another kind of JSON.
 std::vector<JsonProcess> read_json_profile(const Input& input);
 
 }  // namespace tconv::gecko

@@ -1,21 +1,11 @@
 #include "kallsyms/kallsyms.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text_lines.h"
 
 namespace tconv {
 namespace {
-
-// The value of each hex digit, and a high bit for any other character.
-constexpr std::array<uint8_t, 256> kDigits = [] {
-  std::array<uint8_t, 256> digits{};
-  digits.fill(0x80);
-  for (uint8_t value = 0; value < 16; ++value)
-    digits[static_cast<uint8_t>("0123456789abcdef"[value])] = value;
-  return digits;
-}();
 
 // The fast path: nearly every line has the fixed columns that a 64-bit kernel prints.
 std::optional<Kallsyms::Symbol> parse_usual(std::string_view line) {
@@ -26,7 +16,7 @@ std::optional<Kallsyms::Symbol> parse_usual(std::string_view line) {
   unsigned all = 0;
 #pragma GCC unroll 16
   for (size_t at = 0; at < 16; ++at) {
-    const uint8_t digit = kDigits[static_cast<uint8_t>(line[at])];
+    const uint8_t digit = hex_digit(line[at]);
     address |= uint64_t{digit} << (60 - 4 * at);
     all |= digit;
   }

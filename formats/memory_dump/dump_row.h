@@ -8,25 +8,26 @@
 #pragma once
 
 #include <optional>
-#include <string>
+#include <span>
 #include <string_view>
 
 #include "base/bytes.h"
+#include "memory_dump/hex_records.h"
 
 namespace tconv::memory_dump {
 
 struct Row {
   uint64_t address = 0;
-  std::string bytes;  // In printed order. Empty if the text after the address cannot be parsed.
+  LineBytes bytes;  // In printed order. Empty if the text after the address cannot be parsed.
   size_t group_size = 0;
   bool has_separator = false;  // A colon or the like follows the address.
   bool has_characters = false;
   std::optional<ByteOrder> order;  // The groups' byte order, if the characters fit only one.
 };
 
-// Returns nothing unless the line starts with an address, optionally after a prompt.
-std::optional<Row> read_row(std::string_view line);
+// Returns false unless the line starts with an address, optionally after a prompt.
+bool read_row(std::string_view line, Row& row);
 
-void reverse_groups(std::string& bytes, size_t group_size);
+void reverse_groups(std::span<char> bytes, size_t group_size);
 
 }  // namespace tconv::memory_dump

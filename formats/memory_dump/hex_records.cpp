@@ -30,28 +30,25 @@ HexRecord read_motorola(unsigned type, std::string_view bytes) {
   }
   if (type == 0 || type > 3) return {type >= 7 ? HexRecord::end_of_file : HexRecord::other};
   return {HexRecord::data, big_endian(bytes.substr(1, start - 1)),
-          std::string(bytes.substr(start, bytes.size() - start - 1))};
+          LineBytes(&bytes[start], bytes.size() - start - 1)};
 }
 
 }  // namespace
 
-void append_hex(std::string_view digits, std::string& bytes) {
-  for (size_t at = 0; at + 1 < digits.size(); at += 2)
-    bytes += static_cast<char>(parse_number(digits.substr(at, 2), 16).value_or(0));
-}
-
 std::optional<HexRecord> HexRecordReader::read(std::string_view line) {
   constexpr size_t kFewestDigits = 8;
-  const std::string_view word = line.substr(line.find_last_of(" \t>") + 1);
+  const char* start = line.end();
+  while (start != line.begin() && !is_blank(start[-1]) && start[-1] != '>') --start;
+  const std::string_view word(start, line.end());
   const bool is_intel = word.starts_with(':');
   const bool is_motorola =
       word.size() > 2 && (word[0] | 0x20) == 's' && word[1] >= '0' && word[1] <= '9';
   if (!is_intel && !is_motorola) return std::nullopt;
   const std::string_view digits = word.substr(is_intel ? 1 : 2);
   if (digits.size() < kFewestDigits || !terminal::is_hex(digits.substr(0, 4))) return std::nullopt;
-  if (digits.size() % 2 != 0 || !terminal::is_hex(digits)) return HexRecord{HexRecord::damaged};
-  std::string bytes;
-  append_hex(digits, bytes);
+  LineBytes decoded;
+  if (!append_hex(digits, decoded)) return HexRecord{HexRecord::damaged};
+  const std::string_view bytes(decoded.data(), decoded.size());
   return is_intel ? read_intel(bytes) : read_motorola(static_cast<unsigned>(word[1] - '0'), bytes);
 }
 
@@ -63,7 +60,8 @@ HexRecord HexRecordReader::read_intel(std::string_view bytes) {
   const std::string_view content = bytes.substr(4, bytes.size() - 5);
   switch (bytes[3]) {
     case data:
-      return {HexRecord::data, base_ + big_endian(bytes.substr(1, 2)), std::string(content)};
+      return {HexRecord::data, base_ + big_endian(bytes.substr(1, 2)),
+              LineBytes(content.data(), content.size())};
     case end_of_file: base_ = 0; return {HexRecord::end_of_file};
     case segment_address:
     case linear_address:

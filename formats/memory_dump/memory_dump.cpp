@@ -40,12 +40,12 @@ class DumpReader {
   void read(std::string_view line) {
     if (line == "*") {
       repeats_ = !runs_.empty();
-    } else if (const std::optional<Row> row = read_row(line)) {
-      read(*row, terminal::is_hex(line));
-    } else if (std::optional<HexRecord> record = records_.read(line)) {
+    } else if (read_row(line, row_)) {
+      read(row_, line);
+    } else if (const std::optional<HexRecord> record = records_.read(line)) {
       if (record->kind == HexRecord::damaged) ++dump_.bad_lines;
       if (record->kind == HexRecord::end_of_file && !runs_.empty()) runs_.back().is_closed = true;
-      if (!record->bytes.empty()) add({record->address, std::move(record->bytes), 1});
+      if (!record->bytes.empty()) add({record->address, record->bytes, 1});
     } else {
       repeats_ = false;  // This line may be the damaged row that ended the repeats.
     }
@@ -79,11 +79,11 @@ class DumpReader {
 
  private:
   // hexdump ends with a bare address, which is not a bad line.
-  void read(const Row& row, bool is_bare) {
+  void read(const Row& row, std::string_view line) {
     if (std::exchange(repeats_, false)) repeat_until(row.address);
     if (!row.bytes.empty()) {
       add(row);
-    } else if (!is_bare && !runs_.empty() &&
+    } else if (!terminal::is_hex(line) && !runs_.empty() &&
                (row.address == runs_.back().end() || row.address == after_bad_row_)) {
       ++dump_.bad_lines;
       after_bad_row_ = row.address + runs_.back().first_size;
@@ -113,7 +113,7 @@ class DumpReader {
           {.address = row.address, .group_size = row.group_size, .first_size = row.bytes.size()});
     }
     Run& run = runs_.back();
-    run.bytes += row.bytes;
+    run.bytes.append(row.bytes.data(), row.bytes.size());
     run.last_size = row.bytes.size();
     run.has_characters = run.has_characters || row.has_characters;
     if (row.order) run.order = row.order;
@@ -133,6 +133,7 @@ class DumpReader {
   }
 
   std::string_view name_;
+  Row row_;
   HexRecordReader records_;
   std::vector<Run> runs_;
   MemoryDump dump_;
@@ -146,15 +147,16 @@ class DumpReader {
 // True at the first data record with a valid checksum, or row that starts where the previous row
 // ends.
 bool is_memory_dump(Bytes bytes) {
+  Row row;
   HexRecordReader records;
   std::optional<uint64_t> end;
   bool is_dump = false;
   terminal::for_each_logged_line(terminal::head_of_log(bytes), [&](std::string_view line) {
-    if (const std::optional<Row> row = read_row(line); row && !row->bytes.empty()) {
-      is_dump = row->address == end;
+    if (read_row(line, row) && !row.bytes.empty()) {
+      is_dump = row.address == end;
       // "ADDRESS COUNT" is not a row.
-      if (row->bytes.size() >= 4 && (row->has_separator || row->bytes.size() > row->group_size))
-        end = row->address + row->bytes.size();
+      if (row.bytes.size() >= 4 && (row.has_separator || row.bytes.size() > row.group_size))
+        end = row.address + row.bytes.size();
     } else if (const std::optional<HexRecord> record = records.read(line)) {
       is_dump = record->kind == HexRecord::data;
     } else {

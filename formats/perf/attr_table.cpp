@@ -4,7 +4,7 @@ namespace tconv::perf {
 
 using namespace field;
 
-AttrTable::AttrTable(const std::vector<Attr>& attrs) {
+AttrTable::AttrTable(std::span<const Attr> attrs) : attrs_(attrs) {
   for (const Attr& attr : attrs) {
     for (const uint64_t id : attr.ids) index_by_id_.try_emplace(id, time_places_.size());
     time_places_.push_back({attr.size_of(kIdentifier | kIp | kTid),

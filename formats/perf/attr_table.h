@@ -11,10 +11,12 @@ namespace tconv::perf {
 // Finds a record's event and time without decoding the rest of it.
 class AttrTable {
  public:
-  // `attrs` must not be empty.
-  explicit AttrTable(const std::vector<Attr>& attrs);
+  // `attrs` must not be empty, and must outlive it.
+  explicit AttrTable(std::span<const Attr> attrs);
 
   static constexpr size_t kUnknown = SIZE_MAX;
+
+  const Attr& operator[](size_t index) const { return attrs_[index]; }
 
   // The index of the record's event in the attrs, or kUnknown.
   size_t index_of(const Record& record) const {
@@ -59,6 +61,7 @@ class AttrTable {
 
   size_t index_by_id(const Record& record) const;
 
+  std::span<const Attr> attrs_;
   std::vector<Place> time_places_;
   std::vector<std::optional<Place>> thread_places_;
   std::vector<std::optional<Place>> cpu_places_;

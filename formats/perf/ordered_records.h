@@ -2,40 +2,57 @@
 
 #include <deque>
 
-#include "perf/record_reader.h"
+#include "perf/record_stretch.h"
 
 namespace tconv::perf {
 
-// The records of all parts of a capture, in time order.
+// The kernel's records of all parts of a capture, in time order and in bounded memory. The calling
+// thread orders only runs, and cuts them into stretches of time, whose records any thread merges.
 //
 //   for (OrderedRecords records(file, attrs); const Record* record = records.next();) ...
 class OrderedRecords {
  public:
   OrderedRecords(const PerfFile& file, const AttrTable& attrs, ThreadPool* pool = nullptr);
 
-  // Null at the end. The record's bytes last until the next call, or as long as owner() is held.
-  const Record* next() { return readers_.size() == 1 ? readers_.front().next() : next_of_many(); }
-  const BytesOwner& owner() const { return taken_->owner(); }
+  // Use one of these two. Each gives null at the end, and its result lasts until the next call.
+  const Record* next();
+  const RecordStretch* next_stretch();
 
   double fraction_read() const;
-  // The readers' counters are complete once next() has returned null.
+  // These are complete at the end, as are the readers' counters.
   const std::deque<RecordReader>& readers() const { return readers_; }
+  uint64_t late_records() const { return late_records_; }
+  uint64_t unknown_records() const { return unknown_records_; }
 
  private:
-  struct Part {
-    uint64_t time = 0;
-    const Record* record = nullptr;
-    RecordReader* reader = nullptr;
+  using Turn = std::pair<uint64_t, uint64_t>;  // A time and a serial.
 
-    bool advance();
-  };
+  static Turn turn_of(const RunWindow& window) { return {window.run.first_time, window.serial}; }
 
-  const Record* next_of_many();
+  std::optional<RunWindow> read_run();
+  void add_waiting(RunWindow window);
+  std::optional<Turn> take_runs();
+  std::vector<RunWindow> cut_before(Turn end);
+  void count_late();
 
+  const AttrTable& attrs_;
+  ByteOrder order_;
   std::deque<RecordReader> readers_;
-  RunMerger<Part> merger_;
-  const RecordReader* taken_ = nullptr;
-  bool has_begun_ = false;
+  std::vector<size_t> unfinished_;  // Readers.
+  uint64_t runs_read_ = 0;
+  uint64_t safe_ = 0;
+  std::vector<RunWindow> waiting_;  // A heap, with the first turn on top.
+  std::vector<RunWindow> taken_;    // They start before the end of the next stretch.
+  uint64_t drained_to_ = 0;
+
+  RecordStretch stretch_;
+  size_t given_ = 0;
+  Record record_;
+  uint64_t last_time_given_ = 0;
+  uint64_t late_records_ = 0;
+  uint64_t unknown_records_ = 0;
+  std::optional<RunWindow> late_;  // It waits for all that was safe before it came.
+  Lookahead<RecordStretch> stretches_;
 };
 
 }  // namespace tconv::perf

@@ -78,6 +78,10 @@ struct Record {
   }
   // Whether the type could be a kernel record's. Linux numbers them from one, a few more each year.
   bool is_plausible() const { return type >= RecordType::mmap && type < RecordType{32}; }
+  // Likewise for the perf tool. simpleperf numbers its own types from 32768.
+  bool is_plausible_for_tool() const {
+    return !from_kernel() && (static_cast<uint32_t>(type) & ~uint32_t{32768}) < 128;
+  }
 
   // Returns `stream` after this record, which it starts with. Two record types are followed by a
   // payload that their size does not cover.

@@ -2,28 +2,14 @@
 
 #include <algorithm>
 
-#include "base/prefetch.h"
-
 namespace tconv::perf {
 namespace {
 
-// Past these two limits, waiting records are flushed although older ones may still come.
-constexpr size_t kMostWaitingRuns = size_t{1} << 21;
-constexpr size_t kMostUnpackedBytes = size_t{1} << 30;
-
-constexpr size_t kLongestRun = size_t{4} << 20;
+constexpr size_t kChunkSize = size_t{2} << 20;
 constexpr size_t kReleaseStep = size_t{16} << 20;
-// If the waiting records span more of the file than this, their pages are released and later
-// faulted in again.
+// If the runs in use span more of the file than this, their pages are released and later faulted in
+// again.
 constexpr size_t kMostResidentBytes = size_t{96} << 20;
-
-// Each record's header gives the position of the next, so the reader would stall on memory at every
-// record. Neighbours tend to be of one size, or else small, so later headers can be prefetched.
-void prefetch_after(const Record& record, Bytes rest) {
-  const size_t ahead = record.size() * 8;
-  if (ahead < rest.size()) prefetch_memory(&rest[ahead]);
-  if (ahead + 64 < rest.size()) prefetch_memory(&rest[ahead + 64]);
-}
 
 // Whether round marks can be trusted. Overwritten ring buffers come newest first, and their
 // mappings can follow the last round.
@@ -37,120 +23,112 @@ bool rounds_hold(const Metadata& metadata) {
 RecordReader::RecordReader(const PerfFile& file, const PerfFile::Part& part, const AttrTable& attrs,
                            ThreadPool* pool)
     : part_(part),
-      order_(file.order),
-      attrs_(attrs),
+      scanner_{attrs, file.order},
       trusts_rounds_(rounds_hold(file.metadata)),
       unread_(part.records),
-      pool_(pool != nullptr && pool->jobs() > 1 ? pool : nullptr) {}
+      runs_in_use_(part.records.size() / kChunkSize + 1),
+      pool_(pool != nullptr && pool->jobs() > 1 ? pool : nullptr),
+      scans_(runs_in_use_.size() > 1 ? pool : nullptr, file.parts.size()) {}
 
-bool RecordReader::Run::advance() {
-  if (!record.read(rest)) return false;
-  prefetch_after(record, rest);
-  rest = rest.subspan(record.size());
-  time = attrs->time_of(record, time);
-  return true;
+std::optional<RecordReader::Run> RecordReader::next() {
+  while (true) {
+    while (unpacking_ && unpacked_.empty()) unpack_more();
+    if (!unpacking_ && in_file_.empty() && !scan_chunk()) {
+      safe_ = UINT64_MAX;
+      return std::nullopt;
+    }
+    PendingRuns& pending = unpacking_ ? unpacked_ : in_file_;
+    const RecordRun& run = pending.runs[pending.taken++];
+    if (!unpacking_) {
+      runs_in_use_[chunk_of(run.bytes.data())] += run.count > 0 ? 1 : 0;
+      note_touched(run.bytes.size());
+    }
+    if (run.count > 0) {
+      newest_ = std::max(newest_, last_time_ = run.last_time);
+      return Run{run, unpacking_ ? unpacker_->owner() : nullptr};
+    }
+    read_tool_record(run.bytes, unpacking_);
+  }
 }
 
-const Record* RecordReader::next() {
-  if (taken_ != nullptr) merger_.advance();
-  while ((taken_ = merger_.next()) == nullptr) {
-    if (read_more()) continue;
-    if (merger_.size() == 0) return nullptr;
-    merger_.flush();
+bool RecordReader::scan_chunk() {
+  const size_t chunk = chunk_of(unread_.data());
+  RecordScan scan;
+  // A payload may have covered whole chunks.
+  for (; chunks_taken_ <= chunk; ++chunks_taken_) {
+    for (; !scans_.is_full() && chunks_submitted_ < runs_in_use_.size(); ++chunks_submitted_) {
+      scans_.submit([this, stream = part_.records.subspan(chunks_submitted_ * kChunkSize)] {
+        return scanner_.scan_from_guess(stream, kChunkSize);
+      });
+    }
+    scan = scans_.take();
   }
-  // Records that perf synthesizes have time zero wherever they are.
-  if (taken_->time < last_time_given_ && taken_->time != 0) ++late_records_;
-  last_time_given_ = std::max(last_time_given_, taken_->time);
-  if (!taken_->record.is_plausible()) ++unknown_records_;
-  touched_bytes_ += taken_->record.size();
-  if (touched_bytes_ >= kReleaseStep) release_pages();
-  return &taken_->record;
+  if (scan.start != unread_.data()) {
+    const size_t position = part_.records.size() - unread_.size();
+    scan = scanner_.scan(unread_, kChunkSize - position % kChunkSize, last_time_);
+  }
+  unread_ = unread_.subspan(scan.size);
+  in_file_ = {std::move(scan.runs)};
+  return !in_file_.empty();
 }
 
-// Reads one run or one perf tool record, from the file or from inside compressed records.
-bool RecordReader::read_more() {
-  if (unpacking_ && unpacked_.empty()) {
-    unpacked_ = unpacker_->unpack();
-    unpacking_ = !unpacked_.empty();
-  }
-  Bytes& stream = unpacking_ ? unpacked_ : unread_;
-  const std::optional<Record> record = Record::at(stream, order_);
-  if (!record) return false;
-  if (record->from_kernel()) {
-    stream = read_run(stream, *record, unpacking_ ? unpacker_->owner() : nullptr);
-  } else {
-    const Bytes rest = unpacking_ ? Bytes{} : stream.subspan(record->size());
-    stream = unpacking_ ? stream.subspan(record->size()) : record->skip_in(stream);
-    read_tool_record(*record, rest);
-  }
-  if (merger_.size() > kMostWaitingRuns ||
-      (unpacker_ && unpacker_->bytes_in_use() > kMostUnpackedBytes)) {
-    merger_.flush();
-  }
-  if (touched_bytes_ >= kReleaseStep) release_pages();
-  return true;
+void RecordReader::unpack_more() {
+  const Bytes records = unpacker_->unpack();
+  unpacking_ = !records.empty();
+  const RecordScanner scanner{scanner_.attrs, scanner_.order, false};
+  unpacked_ = {scanner.scan(records, records.size(), last_time_).runs};
 }
 
-Bytes RecordReader::read_run(Bytes stream, const Record& first, BytesOwner owner) {
-  const uint64_t first_time = attrs_.time_of(first, last_time_read_);
-  last_time_read_ = first_time;
-  size_t size = first.size();
-  for (Record record = first; size < kLongestRun; size += record.size()) {
-    if (!record.read(stream.subspan(size)) || !record.from_kernel()) break;
-    const uint64_t time = attrs_.time_of(record, last_time_read_);
-    if (time < last_time_read_) break;
-    last_time_read_ = time;
-    prefetch_after(record, stream.subspan(size));
-  }
-  touched_bytes_ += size;
-  const Bytes rest = stream.subspan(first.size(), size - first.size());
-  merger_.add({first_time, first, rest, &attrs_, std::move(owner)}, last_time_read_);
-  return stream.subspan(size);
-}
-
-void RecordReader::read_tool_record(const Record& record, Bytes rest) {
-  constexpr uint32_t kFirstImplausibleToolType = 128;
-  if (record.type == RecordType::finished_round && trusts_rounds_) merger_.end_round();
-  // simpleperf numbers its own record types from 32768.
-  if ((static_cast<uint32_t>(record.type) & ~uint32_t{32768}) >= kFirstImplausibleToolType)
-    ++unknown_records_;
+void RecordReader::read_tool_record(Bytes bytes, bool is_unpacked) {
+  Record record{.order = scanner_.order};
+  record.read(bytes);
+  if (record.type == RecordType::finished_round && trusts_rounds_)
+    safe_ = std::max(safe_, std::exchange(newest_of_last_round_, newest_));
+  if (!record.is_plausible_for_tool()) ++unknown_records_;
+  const Bytes rest = is_unpacked ? Bytes{} : bytes.subspan(record.size());
   if (record.type == RecordType::auxtrace) trace_.buffers.push_back(AuxBuffer::parse(record, rest));
   if (record.type == RecordType::auxtrace_info) {
     trace_.info = as_text(record.body);
-    trace_.order = order_;
+    trace_.order = record.order;
   }
   if (record.type == RecordType::stat_config) counting_command_ = "perf stat";
   if (record.type == RecordType::schedstat_cpu) counting_command_ = "perf sched stats";
   if (record.type == RecordType::time_conversion) time_conversion_ = as_text(record.body);
-  if (record.is_packed() && !unpacking_) {
+  if (record.is_packed() && !is_unpacked) {
     if (!unpacker_) unpacker_ = std::make_unique<RecordUnpacker>();
     unpacker_->feed(record);
     unpacking_ = true;
   }
 }
 
-size_t RecordReader::offset_of(const uint8_t* at) const {
-  return static_cast<size_t>(at - part_.file.bytes().data());
+size_t RecordReader::chunk_of(const uint8_t* at) const {
+  return static_cast<size_t>(at - part_.records.data()) / kChunkSize;
 }
 
-void RecordReader::release_pages() {
+void RecordReader::retire(const Run& run) {
+  if (run.owner) return;
+  --runs_in_use_[chunk_of(run.bytes.data())];
+  note_touched(run.bytes.size());
+}
+
+void RecordReader::note_touched(size_t bytes) {
+  if ((touched_bytes_ += bytes) < kReleaseStep) return;
   touched_bytes_ = 0;
-  const size_t position = offset_of(part_.records.data()) + part_.records.size() - unread_.size();
-  size_t oldest_waiting = position;
-  merger_.for_each_run([&](const Run& run) {
-    if (!run.owner) oldest_waiting = std::min(oldest_waiting, offset_of(run.record.body.data()));
-  });
-  if (position - oldest_waiting > kMostResidentBytes) {
-    part_.file.release(0, position);
-  } else if (oldest_waiting > kReleaseStep) {
-    // The margin spares records that have been yielded but are still in use.
-    const auto release = [&file = part_.file, end = oldest_waiting - kReleaseStep] {
-      file.release(0, end);
-    };
-    if (pool_ == nullptr) return release();
-    releasing_.wait();
-    releasing_ = pool_->submit(release);
-  }
+  const size_t chunk =
+      chunk_of(in_file_.empty() ? unread_.data() : in_file_.runs[in_file_.taken].bytes.data());
+  while (oldest_chunk_ < chunk && runs_in_use_[oldest_chunk_] == 0) ++oldest_chunk_;
+  const size_t oldest = oldest_chunk_ * kChunkSize;
+  // The margin spares records that have been retired but are still being unwound.
+  const size_t end = chunk * kChunkSize - oldest > kMostResidentBytes
+                         ? chunk * kChunkSize
+                         : oldest - std::min(oldest, kReleaseStep);
+  const auto release = [&file = part_.file, end] {
+    const StageScope stage(Stage::parallel);
+    file.release(0, end);
+  };
+  if (pool_ == nullptr) return release();
+  releasing_.wait();
+  releasing_ = pool_->submit(release);
 }
 
 double RecordReader::fraction_read() const {

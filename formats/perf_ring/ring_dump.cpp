@@ -168,7 +168,7 @@ void RingDump::read_forward(uint64_t head, uint64_t tail) {
 bool RingDump::is_in_time(const Record& first, const Record& second) const {
   constexpr uint64_t kSlack = 1'000'000;
   constexpr uint64_t kDay = 86'400'000'000'000;
-  const AttrTable attrs({event_.attr});
+  const AttrTable attrs({&event_.attr, 1});
   const uint64_t before = attrs.time_of(first, 0);
   const uint64_t after = attrs.time_of(second, 0);
   return !attrs.has_times() || (before != 0 && after + kSlack - before < kDay);

@@ -17,7 +17,7 @@
 namespace tconv::perf_script {
 namespace {
 
-using Visit = std::function<void(const HeadLine&, std::span<const FrameLine>)>;
+using Visit = std::function<void(const HeadLine&, const SampleFrames&)>;
 
 class ScriptReader {
  public:
@@ -29,14 +29,15 @@ class ScriptReader {
         visit_record_(std::move(visit_record)),
         lines_(text),
         style_(TextStyle::of(lines_)),
-        layouts_(style_, text.size()) {}
+        layouts_(style_, text.size()),
+        frames_(style_.has_binaries) {}
 
   bool at_end() const { return lines_.at_end(); }
   size_t position() const { return text_.size() - lines_.rest().size(); }
 
   void read_line() {
     const std::string_view line = line_ = lines_.take();
-    if (const uint64_t zeros = zero_bytes_in(line)) return skip_gap(zeros);
+    if (const uint64_t zeros = zeros_in(line)) return skip_gap(zeros);
     check_name_length(name_, line);
     if (line.empty()) {
       if (lines_.is_last_line_open() && *line.begin() == '\t' && head_) note_cut();
@@ -68,6 +69,15 @@ class ScriptReader {
 
  private:
   enum class Place : uint8_t { between_samples, before_chain, in_chain, after_only_frame };
+
+  // Zeros are rare, so they are looked for some way ahead, and not line by line.
+  uint64_t zeros_in(std::string_view line) {
+    constexpr size_t kLookAhead = size_t{16} << 10;
+    if (line.end() <= without_zeros_.end()) return 0;
+    without_zeros_ = std::string_view(line.begin(), text_.end()).substr(0, kLookAhead);
+    without_zeros_ = without_zeros_.substr(0, without_zeros_.find('\0'));
+    return zero_bytes_in(line);
+  }
 
   // Drops the samples around a block of zeros: the chain before it lacks its callers, and the chain
   // after it lacks its head and leaf.
@@ -129,8 +139,7 @@ class ScriptReader {
     }
     // A thread called "kworker/0:1" looks like a source line, but is not indented.
     return std::exchange(may_have_source_line_, false) &&
-           (is_blank(line[0]) || !is_blank(last_frame_line_[0])) &&
-           add_source_line(shown, frames_.back());
+           (is_blank(line[0]) || !is_blank(last_frame_line_[0])) && frames_.add_source(shown);
   }
 
   // A known layout can show that a seeming comment is the head of a thread called "# 1".
@@ -179,7 +188,7 @@ class ScriptReader {
       only->symbol = {};
       has_joined_branches_ = true;
     }
-    frames_.push_back(*only);
+    frames_.add(*only, text);
     place_ = Place::after_only_frame;
     last_frame_line_ = line_;
     may_have_source_line_ = has_only_frame_ = true;
@@ -189,7 +198,7 @@ class ScriptReader {
     if (is_frame_cut()) return;
     // A chain follows, so the address on the head's line was a data address.
     if (std::exchange(has_only_frame_, false)) frames_.clear();
-    frames_.push_back(FrameLine::parse(line, style_.has_binaries).value_or(FrameLine()));
+    frames_.add_line(line);
     check_stack_depth(name_, frames_.size());
     if (head_) head_->has_chain = style_.has_heads || line[0] == '\t';
     place_ = Place::in_chain;
@@ -245,6 +254,7 @@ class ScriptReader {
   std::string_view text_;
   const Visit& visit_;
   VisitRecord visit_record_;
+  std::string_view without_zeros_ = text_.substr(0, 0);
   Lines lines_;
   std::string_view line_;
   TextStyle style_;
@@ -253,7 +263,7 @@ class ScriptReader {
   uint64_t zeroed_ = 0;
 
   std::optional<HeadLine> head_;
-  std::vector<FrameLine> frames_;
+  SampleFrames frames_;
   Place place_ = Place::between_samples;
   std::string_view last_frame_line_;
   bool may_have_source_line_ = false;
@@ -310,8 +320,8 @@ bool is_script(Bytes bytes) {
   if (shown) start = *shown;
   const bool is_padded = TextStyle::of(Lines(start)).is_padded;
   std::array<size_t, 3> counts{};
-  const Visit count = [&](const HeadLine& head, std::span<const FrameLine> frames) {
-    ++counts[static_cast<size_t>(evidence_of(head, frames, is_padded))];
+  const Visit count = [&](const HeadLine& head, const SampleFrames& frames) {
+    ++counts[static_cast<size_t>(evidence_of(head, frames.parsed(), is_padded))];
   };
   ScriptReader reader("", start, count);
   while (!reader.at_end()) reader.read_line();

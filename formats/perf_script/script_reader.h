@@ -1,12 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <span>
 
 #include "base/diagnostic.h"
 #include "base/input.h"
-#include "perf_script/frame_line.h"
 #include "perf_script/head_line.h"
+#include "perf_script/sample_frames.h"
 
 namespace tconv::perf_script {
 
@@ -21,9 +20,9 @@ struct Findings {
 // Takes a line that tells of a record other than a sample, from "PERF_RECORD_" on.
 using VisitRecord = std::function<void(const HeadLine&, std::string_view record)>;
 
-// Visits each sample with its frames, leaf first. The text that they view lasts until this returns.
+// Visits each sample with its frames. The text that they view lasts until this returns.
 Findings read_script(const Input& input,
-                     const std::function<void(const HeadLine&, std::span<const FrameLine>)>& visit,
+                     const std::function<void(const HeadLine&, const SampleFrames&)>& visit,
                      const VisitRecord& visit_record = nullptr);
 
 }  // namespace tconv::perf_script

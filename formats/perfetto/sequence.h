@@ -66,8 +66,7 @@ class Sequence {
   }
 
  private:
-  using TextIds =
-      boost::unordered_flat_map<std::string_view, uint32_t, std::hash<std::string_view>>;
+  using TextIds = boost::unordered_flat_map<std::string_view, uint32_t, TextHash>;
 
   TraceFile& file_;
   Message identity_;

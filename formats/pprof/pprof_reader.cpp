@@ -150,14 +150,20 @@ std::string_view Reader::text(int64_t index) const {
 
 template <class Message>
 Message Reader::parse(Bytes bytes) const {
+  Message message;
+  parse_into(bytes, message);
+  return message;
+}
+
+// A message that is used again keeps its memory.
+template <class Message>
+void Reader::parse_into(Bytes bytes, Message& message) const {
   constexpr size_t kLargestRow = size_t{4} << 20;
   if (bytes.size() > kLargestRow)
     throw Error(input_.name, "has a row larger than the limit of 4 MiB");
-  Message message;
   if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
       (own_ || !parse_without_own_fields(bytes, message)))
     fail("a row cannot be read");
-  return message;
 }
 
 Reader::Reader(const Input& input) : input_(input) {
@@ -233,6 +239,7 @@ void Reader::add_mapping(Bytes bytes) {
 
 void Reader::read_tables() {
   std::map<uint64_t, bool> is_all_named;  // By mapping. Not every tool sets has_functions.
+  Location location;
   for_each_field(input_.file.bytes(), [&](const WireField& field) {
     if (field.holds(Profile::kMappingFieldNumber)) {
       add_mapping(field.content);
@@ -244,10 +251,10 @@ void Reader::read_tables() {
           .file = text(row.filename()),
           .start_line = line_number(row.start_line())};
     } else if (field.holds(Profile::kLocationFieldNumber)) {
-      const auto row = parse<Location>(field.content);
-      locations_[row.id()] = field.content;
-      bool& so_far = is_all_named.try_emplace(row.mapping_id(), true).first->second;
-      so_far = so_far && row.line_size() > 0 && row.line(0).function_id() != 0;
+      parse_into(field.content, location);
+      locations_[location.id()] = field.content;
+      bool& so_far = is_all_named.try_emplace(location.mapping_id(), true).first->second;
+      so_far = so_far && location.line_size() > 0 && location.line(0).function_id() != 0;
     }
     return true;
   });
@@ -285,11 +292,34 @@ std::vector<Schedule> Reader::read_batches(const OwnTables::MarkerVisit& visit) 
   return std::move(*schedules);
 }
 
-void Reader::for_each_sample(const Visit& visit) const {
+Reader::TimedRow Reader::split_off_time(Bytes sample, Sample& room) const {
+  WireField last;
+  for_each_field(sample, [&](const WireField& field) {
+    if (field.number != Sample::kCpuTimeFieldNumber) last = field;
+    return true;
+  });
+  const bool is_label = last.holds(Sample::kLabelFieldNumber);
+  if (!is_label && last.number != Sample::kTimeFieldNumber) return {};
+  parse_into({last.whole.data(), sample.data() + sample.size()}, room);
+  // With the field's first byte, which tells a label from a time that is not shown.
+  TimedRow row{as_text({sample.data(), last.whole.data() + 1}), room.time()};
+  if (room.has_cpu_time()) row.cpu_time = room.cpu_time();
+  if (!is_label) return row;
+  const Label& label = room.label(0);
+  row.time = label.num();
+  const bool is_time = text(label.key()) == label_key::kTime && label.str() == 0 &&
+                       text(label.num_unit()) == "nanoseconds";
+  return is_time ? row : TimedRow{};
+}
+
+void Reader::for_each_sample(const Visit& visit, const TakeRepeat& take_repeat) const {
   std::vector<RowLabel> labels;
+  Sample row;
   for_each_field(input_.file.bytes(), [&](const WireField& field) {
     if (!field.holds(Profile::kSampleFieldNumber)) return true;
-    const auto row = parse<Sample>(field.content);
+    const TimedRow timed = own_ ? split_off_time(field.content, row) : TimedRow{};
+    if (!timed.all_but_time.empty() && take_repeat(timed)) return true;
+    parse_into(field.content, row);
     if (static_cast<size_t>(row.value_size()) != columns_.size())
       fail("a sample lacks a value for each type");
     labels.clear();
@@ -302,6 +332,8 @@ void Reader::for_each_sample(const Visit& visit) const {
                keep_frames_};
     if (own_) {
       restore_own_fields(row, sample);
+      if (row.ring_time_size() == 0 && sample.cpu_time == timed.cpu_time)
+        sample.all_but_time = timed.all_but_time;
       sample.cgroup = text(row.cgroup());
       sample.drop_frames = text(row.drop_frames());
       sample.keep_frames = text(row.keep_frames());

@@ -11,6 +11,8 @@
 
 namespace tconv::pprof {
 
+class Sample;
+
 // A pprof file, not compressed. Its texts are views of the input.
 class Reader {
  public:
@@ -63,8 +65,16 @@ class Reader {
     std::optional<int64_t> time;
     std::optional<__uint128_t> period_squares;
     std::optional<uint64_t> cpu_time;
+    std::string_view all_but_time;  // As in a TimedRow, or empty.
   };
   using Visit = std::function<void(const Row&)>;
+  // tconv writes a sample's time last. Many samples differ in nothing else.
+  struct TimedRow {
+    std::string_view all_but_time;
+    int64_t time = 0;
+    std::optional<uint64_t> cpu_time;
+  };
+  using TakeRepeat = std::function<bool(const TimedRow&)>;
 
   static bool recognises(Bytes bytes);
   // The constructor and the methods throw Error if the file is damaged.
@@ -86,7 +96,8 @@ class Reader {
 
   const std::map<uint64_t, Range>& ranges() const { return ranges_; }
   Place place(uint64_t id) const;
-  void for_each_sample(const Visit& visit) const;
+  // A sample that `take_repeat` takes is neither decoded nor visited.
+  void for_each_sample(const Visit& visit, const TakeRepeat& take_repeat) const;
   // Only with own_tables(). Passes on the markers, and returns the schedules.
   std::vector<Schedule> read_batches(const OwnTables::MarkerVisit& visit) const;
 
@@ -94,6 +105,9 @@ class Reader {
   std::string_view text(int64_t index) const;
   template <class Message>
   Message parse(Bytes bytes) const;
+  template <class Message>
+  void parse_into(Bytes bytes, Message& message) const;
+  TimedRow split_off_time(Bytes sample, Sample& room) const;
   void read_tables();
   void add_mapping(Bytes bytes);
   void read_header(const std::string& bytes);
@@ -115,8 +129,8 @@ class Reader {
   std::vector<Bytes> batches_;
   bool is_too_new_ = false;
   std::map<uint64_t, Range> ranges_;
-  std::map<uint64_t, NamedCall> functions_;
-  std::map<uint64_t, Bytes> locations_;
+  boost::unordered_flat_map<uint64_t, NamedCall> functions_;
+  boost::unordered_flat_map<uint64_t, Bytes> locations_;
 };
 
 }  // namespace tconv::pprof

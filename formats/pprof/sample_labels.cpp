@@ -109,8 +109,8 @@ void SampleLabels::add(const SampleGroup& group, const SampleTotals& totals, boo
 }
 
 void SampleLabels::add_time(TaskId task, int64_t time, std::optional<uint64_t> cpu_time,
-                            std::string& sample) const {
-  Sample more;
+                            Sample& more, std::string& sample) const {
+  more.Clear();
   tasks_[task].shows_time ? add_number(time_key_, time, time_unit_, more) : more.set_time(time);
   if (cpu_time) more.set_cpu_time(*cpu_time);
   std::ignore = more.AppendToString(&sample);

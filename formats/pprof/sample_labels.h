@@ -4,6 +4,8 @@
 
 namespace tconv::pprof {
 
+class Sample;
+
 // Encodes all of a sample but its stack and values. What follows from its task is encoded once.
 class SampleLabels {
  public:
@@ -20,7 +22,8 @@ class SampleLabels {
   // Appends to a Sample message. Any thread may call these.
   void add(const SampleGroup& group, const SampleTotals& totals, bool has_count,
            std::string& sample) const;
-  void add_time(TaskId task, int64_t time, std::optional<uint64_t> cpu_time,
+  // `more` is room to work in.
+  void add_time(TaskId task, int64_t time, std::optional<uint64_t> cpu_time, Sample& more,
                 std::string& sample) const;
 
  private:

@@ -22,7 +22,7 @@ class SampleWriter {
   }
 
   void write(Sink& sink, ThreadPool& pool) {
-    if (layout_.has_times && profile_.timeline) write_timed(*profile_.timeline, sink);
+    if (layout_.has_times && profile_.timeline) write_timed(*profile_.timeline, sink, pool);
     merge_what_reads_the_same();
     write_in_parallel(groups_->size(), sink, pool,
                       [this](size_t begin, size_t end, Sink& piece) { write(begin, end, piece); });
@@ -71,32 +71,46 @@ class SampleWriter {
     sample += more.SerializeAsString();
   }
 
-  void write_timed(const Timeline& timeline, Sink& sink) {
-    FieldWriter fields(sink);
-    Scratch scratch;
+  void write_timed(const Timeline& timeline, Sink& sink, ThreadPool& pool) {
     timed_.resize(profile_.groups.size());
     const auto& details = profile_.details.threads;
     for (const ThreadId thread : profile_.threads.ids()) {
       std::span<const std::optional<uint64_t>> cpu_times;
       if (thread.index < details.size()) cpu_times = details[thread].cpu_times;
-      size_t count = 0;
       timeline.read(thread, [&](std::span<const Timeline::Row> rows) {
         for (const Timeline::Row& row : rows) {
-          const std::optional<uint64_t> cpu_time =
-              count < cpu_times.size() ? cpu_times[count++] : std::nullopt;
-          SampleGroup group = profile_.groups[row.group];
-          if (!labels_.keeps_time(group.task)) {
-            if (keeps_ring_times(profile_, thread)) ring_rows_[row.group].push_back(row);
-            continue;
+          const SampleGroup& group = profile_.groups[row.group];
+          if (labels_.keeps_time(group.task)) {
+            timed_[row.group] += profile_.totals_of_row(group.event, row.period);
+          } else if (keeps_ring_times(profile_, thread)) {
+            ring_rows_[row.group].push_back(row);
           }
-          group.cpu = labels_.keeps_cpu(group.task) ? row.cpu : SampleGroup::kNoCpu;
-          const SampleTotals totals = profile_.totals_of_row(group.event, row.period);
-          timed_[row.group] += totals;
-          encode(group, totals, scratch);
-          labels_.add_time(group.task, row.time, cpu_time, scratch.sample);
-          fields.bytes(Profile::kSampleFieldNumber, scratch.sample);
         }
+        write_in_parallel(rows.size(), sink, pool, [&](size_t begin, size_t end, Sink& piece) {
+          write_rows(rows.first(end).subspan(begin),
+                     cpu_times.subspan(std::min(begin, cpu_times.size())), piece);
+        });
+        cpu_times = cpu_times.subspan(std::min(rows.size(), cpu_times.size()));
       });
+    }
+  }
+
+  // There may be fewer CPU times than rows.
+  void write_rows(std::span<const Timeline::Row> rows,
+                  std::span<const std::optional<uint64_t>> cpu_times, Sink& sink) const {
+    FieldWriter fields(sink);
+    Scratch scratch;
+    Sample room;
+    for (size_t index = 0; index < rows.size(); ++index) {
+      const Timeline::Row& row = rows[index];
+      SampleGroup group = profile_.groups[row.group];
+      if (!labels_.keeps_time(group.task)) continue;
+      group.cpu = labels_.keeps_cpu(group.task) ? row.cpu : SampleGroup::kNoCpu;
+      encode(group, profile_.totals_of_row(group.event, row.period), scratch);
+      labels_.add_time(group.task, row.time,
+                       index < cpu_times.size() ? cpu_times[index] : std::nullopt, room,
+                       scratch.sample);
+      fields.bytes(Profile::kSampleFieldNumber, scratch.sample);
     }
   }
 

@@ -105,7 +105,7 @@ class ScheduleStorer {
   const SampleLayout& layout_;
   const BatchVisit& write_;
   stored::Batch batch_;
-  boost::unordered_flat_map<std::string_view, size_t, std::hash<std::string_view>> names_;
+  boost::unordered_flat_map<std::string_view, size_t, TextHash> names_;
   std::string rows_;
   int64_t last_end_ = 0;
 };

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "gecko/json_profile.h"
-#include "processed/json_cursor.h"
+#include "json/json_cursor.h"
 
 namespace tconv::processed {
 

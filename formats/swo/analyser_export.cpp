@@ -7,16 +7,28 @@
 namespace tconv::swo {
 namespace {
 
-std::optional<uint64_t> exported_byte(std::string_view line) {
+// Returns false if the line has none.
+bool add_exported_byte(std::string_view line, std::string& bytes) {
+  const auto is_separator = [](char each) { return each == ',' || each == ';' || each == '\t'; };
+  std::string_view digits;
   if (line.starts_with("uart-")) {
     take_word(line);
-    return trimmed(line).size() == 2 ? parse_number(trimmed(line), 16) : std::nullopt;
+    digits = trimmed(line);
+  } else {
+    size_t start = line.find('x');
+    if (start == std::string_view::npos) start = line.find('X');
+    // A time comes before it.
+    if (start == std::string_view::npos || start < 2 || line[start - 1] != '0' ||
+        (!is_separator(line[start - 2]) &&
+         std::ranges::none_of(line.substr(0, start), is_separator)))
+      return false;
+    digits = line.substr(start + 1, 3);
+    if (digits.size() == 3 && (is_separator(digits[2]) || digits[2] == '"' || digits[2] == ' '))
+      digits.remove_suffix(1);
   }
-  // A time comes before it.
-  const size_t start = std::min(line.find("0x"), line.find("0X"));
-  if (start == std::string_view::npos || line.find_first_of(",;\t") > start) return std::nullopt;
-  const std::string_view field = line.substr(start, line.find_first_of(",;\t\" ", start) - start);
-  return field.size() == 4 ? parse_hex(field) : std::nullopt;
+  if (digits.size() != 2 || !terminal::is_hex(digits)) return false;
+  bytes += static_cast<char>(hex_digit(digits[0]) << 4 | hex_digit(digits[1]));
+  return true;
 }
 
 }  // namespace
@@ -32,12 +44,9 @@ bool is_exported_trace(Bytes bytes) {
 ExportedBytes read_export(std::string_view text) {
   ExportedBytes exported;
   const auto read = [&](std::string_view line) {
-    if (const std::optional<uint64_t> byte = exported_byte(line)) {
-      exported.bytes += static_cast<char>(*byte);
-    } else if (!exported.bytes.empty() &&
-               line.find_first_not_of(",;\t`") != std::string_view::npos) {
+    if (!add_exported_byte(line, exported.bytes) && !exported.bytes.empty() &&
+        line.find_first_not_of(",;\t`") != std::string_view::npos)
       ++exported.bad_lines;
-    }
     return true;
   };
   exported.zeroed_bytes = terminal::for_each_logged_line(text, read, {[&] { exported.add_gap(); }});

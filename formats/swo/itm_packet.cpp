@@ -3,16 +3,6 @@
 namespace tconv::swo {
 namespace {
 
-// Seven bits a byte, for as long as the top bit is set.
-Packet read_continued(Packet::Kind kind, Bytes bytes, size_t most_bytes) {
-  uint64_t value = 0;
-  for (size_t at = 1; at <= most_bytes && at < bytes.size(); ++at) {
-    value |= uint64_t{bytes[at] & 0x7fU} << (7 * (at - 1));
-    if (bytes[at] < 0x80) return {kind, static_cast<uint8_t>(at + 1), value};
-  }
-  return {};
-}
-
 Packet read_protocol_packet(Bytes bytes) {
   const uint8_t header = bytes[0];
   if (header == 0) {
@@ -22,17 +12,11 @@ Packet read_protocol_packet(Bytes bytes) {
   }
   if (header == 0x70) return {Packet::overflow};
   if ((header & 0x8f) == 0) return {Packet::local_time, 1, uint64_t{header} >> 4};
-  if ((header & 0xcf) == 0xc0) return read_continued(Packet::local_time, bytes, 4);
   if (header == 0x94) return read_continued(Packet::global_time_low, bytes, 4);
   if (header == 0xb4) return read_continued(Packet::global_time_high, bytes, 6);
   // The only extension that is defined gives the page of the stimulus port that comes next.
   const bool port_follows = bytes.size() > 1 && (bytes[1] & 4) == 0 && (bytes[1] & 3) != 0;
   return (header & 0x8f) == 0x08 && port_follows ? Packet{Packet::stimulus} : Packet{};
-}
-
-// Code is at even addresses below the system's. A handler that returns is briefly at EXC_RETURN.
-bool can_be_sampled(uint64_t address) {
-  return (address % 2 == 0 && address < 0xe000'0000) || address >= 0xffff'ff80;
 }
 
 Packet::Kind hardware_kind(uint8_t header, uint64_t payload) {
@@ -50,7 +34,6 @@ Packet::Kind hardware_kind(uint8_t header, uint64_t payload) {
       return payload == 0      ? Packet::sleep_sample
              : payload == 0xff ? Packet::prohibited_sample
                                : Packet::invalid;
-    case 0x17: return can_be_sampled(payload) ? Packet::pc_sample : Packet::invalid;
     case 0x1d:  // Armv8.1-M's performance counters.
       return Packet::other;
     default: return header >= 0x40 && header < 0xc0 ? Packet::other : Packet::invalid;
@@ -59,7 +42,7 @@ Packet::Kind hardware_kind(uint8_t header, uint64_t payload) {
 
 }  // namespace
 
-Packet read_packet(Bytes bytes) {
+Packet read_other_packet(Bytes bytes) {
   const uint8_t header = bytes[0];
   if ((header & 3) == 0) return read_protocol_packet(bytes);
   const auto size = static_cast<uint8_t>(1 + (1U << ((header & 3) - 1)));

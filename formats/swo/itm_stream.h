@@ -12,18 +12,18 @@
 // unusual and lies next to damage is left out, and reported.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "swo/itm_packet.h"
+#include "swo/itm_reading.h"
 
 namespace tconv::swo {
 
 // How well some bytes read as ITM.
 struct ItmFit {
-  int64_t gain = 0;  // Bits saved over taking them for noise.
+  int64_t gain = 0;  // Bits saved over taking them for noise, if they are one window.
   size_t packet_bytes = 0;
   size_t cut_bytes = 0;      // Skipped at either end.
   size_t damaged_bytes = 0;  // Skipped elsewhere.
@@ -58,11 +58,39 @@ class ItmStream {
   explicit ItmStream(std::span<const Bytes> pieces);
 
   // An invalid packet stands for each stretch that is lost.
-  ItmLosses read(const std::function<void(const Packet&)>& visit) const;
+  template <class Visit>
+  ItmLosses read(const Visit& visit) const {
+    ItmLosses losses{.doubtful_samples = doubtful_samples_};
+    uint64_t skipped = 0;
+    for (size_t piece = 0; piece < pieces_.size(); ++piece) {
+      const Bytes bytes = pieces_[piece];
+      if (piece != 0) visit(Packet{});
+      size_t at = 0;
+      for (size_t index = 0; index <= untrusted_[piece].size(); ++index) {
+        const auto [end, next] = index < untrusted_[piece].size()
+                                     ? untrusted_[piece][index]
+                                     : Reading::Range{bytes.size(), bytes.size()};
+        if (at < end && skipped != 0) {
+          visit(Packet{});
+          (piece == 0 && at < kLongestCut ? losses.at_start : losses.within) +=
+              std::exchange(skipped, 0);
+        }
+        while (at < end) {
+          const Packet packet = read_packet(bytes.subspan(at));
+          visit(packet);
+          at += packet.size;
+        }
+        skipped += next - end;
+        at = next;
+      }
+    }
+    (skipped < kLongestCut ? losses.at_end : losses.within) += skipped;
+    return losses;
+  }
 
  private:
   std::span<const Bytes> pieces_;
-  std::vector<std::vector<bool>> starts_;  // For each byte, whether a trusted packet starts there.
+  std::vector<std::vector<Reading::Range>> untrusted_;  // For each piece.
   uint64_t doubtful_samples_ = 0;
 };
 

@@ -45,16 +45,21 @@ struct Block {
   }
 };
 
-void add_frame(const std::array<uint8_t, kFrameSize>& frame, Block& block) {
-  std::string* stream = &block.streams[block.end.stream];
+void add_frame(std::span<const uint8_t, kFrameSize> frame, Block& block) {
+  std::array<char, kFrameSize> bytes{};
+  size_t size = 0;
+  const auto flush = [&] {
+    block.streams[block.end.stream].append(bytes.data(), std::exchange(size, 0));
+  };
   coresight::read_frame(
       frame,
       [&](uint8_t id) {
+        if (id != block.end.stream) flush();
         block.end.stream = id;
         block.broken_frames += id == kNotYetNamed;
-        stream = &block.streams[id];
       },
-      [&](char byte) { *stream += byte; });
+      [&](char byte) { bytes[size++] = byte; });
+  flush();
 }
 
 Block read_frames(Bytes bytes, Place from, size_t count) {
@@ -63,7 +68,12 @@ Block read_frames(Bytes bytes, Place from, size_t count) {
   std::array<uint8_t, kFrameSize> frame{};
   size_t size = 0;
   for (size_t at = from.offset; at < text.size() && block.frames < count;) {
-    if (bytes[at] == 0xff && text.substr(at).starts_with(kFullSync)) {
+    const std::string_view next = text.substr(at, kFrameSize + kFullSync.size() - 1);
+    if (size == 0 && next.size() >= kFrameSize && next.find(kHalfSync) == std::string_view::npos) {
+      add_frame(bytes.subspan(at).first<kFrameSize>(), block);
+      ++block.frames;
+      at += kFrameSize;
+    } else if (bytes[at] == 0xff && text.substr(at).starts_with(kFullSync)) {
       block.broken_frames += std::exchange(size, 0) != 0;
       at += kFullSync.size();
     } else if (bytes[at] == 0xff && size % 2 == 0 && text.substr(at).starts_with(kHalfSync)) {
@@ -125,6 +135,10 @@ class Unframer {
     Block held{place};
     size_t held_from = place.offset;
     while (true) {
+      if (calm_frames_ >= kLeastLeap && leap(place, held)) {
+        held_from = place.offset;
+        continue;
+      }
       Block block = read_frames(bytes_, place, kFramesInBlock);
       if (block.frames == 0) break;
       if (is_in_step(place, held)) {
@@ -133,8 +147,10 @@ class Unframer {
         place = block.end;
         held = std::move(block);
         failures = 0;
+        calm_frames_ += kFramesInBlock;
         continue;
       }
+      calm_frames_ = 0;
       // Searching is slow, so a long stretch of noise is crossed in longer and longer steps.
       const size_t step = (block.end.offset - place.offset) << std::min<size_t>(failures++ / 8, 10);
       const Place next = best_place_from(std::min(place.offset + step, bytes_.size()));
@@ -156,6 +172,8 @@ class Unframer {
 
  private:
   static constexpr size_t kFramesInBlock = 4;
+  static constexpr size_t kLeastLeap = 256;
+  static constexpr size_t kLongestLeap = 16'384;
   static constexpr size_t kLead = 64;
   static constexpr int64_t kClearGain = 64;
   static constexpr size_t kMostPlacesOfCode = 64;
@@ -173,11 +191,10 @@ class Unframer {
           block.streams[kNotYetNamed].size();
   }
 
-  // It looks a little past the block, since damage may show only in the frames after it.
-  bool is_in_step(Place place, Block& before) {
-    Block block = read_frames(bytes_, place, kFramesInBlock + 2);
+  // The framing with what the block adds to it. Nothing if the block is damaged.
+  std::optional<Framing> framing_with(Block& block, Block& before) const {
     if (block.broken_frames != 0 || (framing_.pads_with_zeros && block.bytes_in_padding() != 0))
-      return false;
+      return std::nullopt;
     Framing seen = framing_;
     seen.streams |= block.ids();
     for (const auto& [id, pieces] : pieces_) {
@@ -186,10 +203,38 @@ class Unframer {
       const std::string lead =
           kept.substr(kept.size() - std::min(kept.size(), kLead)) + before.streams[id];
       const ItmFit fit = survey_itm(as_bytes(lead + block.streams[id]));
-      if (fit.end_of_damage > lead.size()) return false;
+      if (fit.end_of_damage > lead.size()) return std::nullopt;
       for (const auto& [mebibyte, samples] : fit.samples_by_mebibyte) seen.code.insert(mebibyte);
     }
     seen.streams[kNullStream] = framing_.streams[kNullStream] || block.bytes_in_padding() != 0;
+    return seen;
+  }
+
+  // Takes as many frames at once as have been calm, if they and a few more bring nothing new.
+  bool leap(Place& place, Block& held) {
+    const size_t frames = std::min(std::exchange(calm_frames_, 0), kLongestLeap);
+    // After a loss, other streams are watched block by block.
+    if (result_.within != 0 && framing_.streams != framing_.itm_streams) return false;
+    Block body = read_frames(bytes_, place, frames);
+    Block whole = read_frames(bytes_, body.end, 3 * kFramesInBlock);
+    if (whole.frames < 3 * kFramesInBlock) return false;
+    whole.broken_frames += body.broken_frames;
+    for (const auto& [id, bytes] : body.streams) whole.streams[id].insert(0, bytes);
+    const std::optional<Framing> seen = framing_with(whole, held);
+    if (!seen || seen->streams != framing_.streams || seen->code != framing_.code) return false;
+    keep(held);
+    keep(body);
+    held = {place = body.end};
+    calm_frames_ = 2 * frames;
+    return true;
+  }
+
+  // It looks a little past the block, since damage may show only in the frames after it.
+  bool is_in_step(Place place, Block& before) {
+    Block block = read_frames(bytes_, place, kFramesInBlock + 2);
+    std::optional<Framing> found = framing_with(block, before);
+    if (!found) return false;
+    Framing& seen = *found;
     // Between two losses, no offset may have looked better than a wrong one. That shows only in
     // that the ITM has fallen silent.
     const bool is_silent = std::ranges::all_of(
@@ -241,6 +286,7 @@ class Unframer {
   std::map<uint8_t, std::vector<std::string>> pieces_;
   Unframed result_;
   size_t silent_blocks_ = 0;
+  size_t calm_frames_ = 0;  // Since the last damage, or the last leap that failed.
 };
 
 }  // namespace

@@ -39,6 +39,15 @@ struct Features {
   bool has_exceptions() const { return exceptions >= 2; }
 };
 
+struct SampledPlace {
+  uint32_t address = 0;
+  uint16_t mode = 0;
+  Packet::Kind kind = Packet::invalid;
+
+  bool operator==(const SampledPlace&) const = default;
+  uint64_t hash() const { return hash_of(uint64_t{mode} << 32 | address); }
+};
+
 // Follows the processor through its exceptions, to tell in which mode each sample was taken. After
 // a loss the mode is unknown until the next exit or return, which also tells it for the samples
 // before. So a first reading notes what each such stretch turns out to be, and later ones use that.
@@ -58,6 +67,7 @@ class EventReader {
   // A time stamp comes after the packets that it is for.
   void add(const Packet& packet) {
     if (has_times_ && clock_.advance(packet)) {
+      now_ = clock_.now();
       take_waiting();
     } else if (packet.kind == Packet::invalid || packet.kind == Packet::overflow ||
                packet.is_sample() || packet.is_of_exception()) {
@@ -67,6 +77,7 @@ class EventReader {
 
   void finish(CaptureFacts& facts) {
     take_waiting();
+    for (const auto id : untimed_.ids()) pass_on(untimed_[id], counts_[id]);
     if (overflows_ != 0) facts.report(Diagnostic::trace_overflows, {}, overflows_);
   }
 
@@ -96,7 +107,7 @@ class EventReader {
       if (packet.kind == Packet::exception_exit) leave(number);
       if (packet.kind == Packet::exception_return) return_to(number);
     }
-    last_time_ = clock_.now();
+    last_time_ = now_;
   }
 
   // What was lost may have entered or left a handler.
@@ -158,16 +169,25 @@ class EventReader {
     if (mode == 0)
       set_thread_mode(packet.kind == Packet::sleep_sample ? ThreadMode::asleep
                                                           : ThreadMode::running);
-    at_address_.chain.front() = packet.value;
-    const firmware::Snapshot& snapshot = packet.kind == Packet::pc_sample      ? at_address_
-                                         : packet.kind == Packet::sleep_sample ? asleep_
-                                                                               : prohibited_;
-    sink_->add_sample({mode, clock_.now(), &snapshot});
+    const SampledPlace place{static_cast<uint32_t>(packet.value), static_cast<uint16_t>(mode),
+                             packet.kind};
+    if (has_times_) return pass_on(place, 1);
+    const Id<SampledPlace> id = untimed_.intern(place);
+    if (id.index == counts_.size()) counts_.add(0);
+    ++counts_[id];
+  }
+
+  void pass_on(SampledPlace place, uint64_t count) {
+    at_address_.chain.front() = place.address;
+    const firmware::Snapshot& snapshot = place.kind == Packet::pc_sample      ? at_address_
+                                         : place.kind == Packet::sleep_sample ? asleep_
+                                                                              : prohibited_;
+    sink_->add_sample({.thread = place.mode, .time = now_, .snapshot = &snapshot, .count = count});
   }
 
   void tell(firmware::KernelEvent event) {
     if (sink_ == nullptr || !has_times_ || !has_exceptions_) return;
-    event.time = clock_.now();
+    event.time = now_;
     sink_->add_kernel_event(event);
     has_told_ = true;
   }
@@ -194,6 +214,7 @@ class EventReader {
   bool is_congested_ = false;  // No sample has come since an overflow.
   bool has_told_ = false;      // Of a kernel event.
   ThreadMode thread_mode_ = ThreadMode::unknown;
+  int64_t now_ = 0;
   int64_t last_time_ = 0;  // Of the last packet that was taken.
   TraceClock clock_;
   std::vector<uint32_t>& learned_modes_;
@@ -205,6 +226,8 @@ class EventReader {
   firmware::Snapshot at_address_{.chain = {0}};
   firmware::Snapshot asleep_{.state = std::string(kSleepFrame)};
   firmware::Snapshot prohibited_{.state = "[trace prohibited]"};
+  InternTable<SampledPlace> untimed_;  // Samples without times are added up.
+  Column<SampledPlace, uint64_t> counts_;
   uint64_t overflows_ = 0;
 };
 

@@ -16,6 +16,25 @@ bool is_control(char each) {
   return static_cast<uint8_t>(each) < ' ' && each != '\t' && each != '\n';
 }
 
+// The end of the stretch from `from` on that has no control character and no hard space. It may end
+// early. Blocks of a fixed size let the compiler use vector instructions.
+const char* end_of_plain(const char* from, const char* end) {
+  constexpr ptrdiff_t kBlock = 64;
+  constexpr ptrdiff_t kFarEnough = 16 << 10;  // It is still in the cache when it is read.
+  const char* at = from;
+  for (; end - at > kBlock && at - from < kFarEnough; at += kBlock) {
+    uint8_t is_odd = 0;
+    for (ptrdiff_t index = 0; index < kBlock; ++index) {
+      const auto each = static_cast<uint8_t>(at[index]);
+      const bool is_spacing =
+          (each == '\t') | (each == '\n') | ((each == '\r') & (at[index + 1] == '\n'));
+      is_odd |= static_cast<uint8_t>(((each < ' ') & !is_spacing) | (each == 0xc2));
+    }
+    if (is_odd != 0) break;
+  }
+  return at;
+}
+
 void copy_as_shown(std::string_view line, bool keeps_zeros, std::string& shown) {
   shown.clear();
   for (size_t at = 0; at < line.size(); ++at) {
@@ -53,6 +72,11 @@ std::string_view without_time_stamp(std::string_view line) {
   if (end == std::string_view::npos || end < 8) return line;
   line = trimmed(line.substr(end));
   return trimmed(line.substr(line.starts_with("->") ? 2 : line.starts_with('>') ? 1 : 0));
+}
+
+bool may_have_prefix(std::string_view line) {
+  return line.size() > 1 && (line[0] == '[' || line[0] == '-' || line[0] == '\xef' ||
+                             (line.size() > 2 && line[2] == ':'));
 }
 
 // Whether zero bytes may have replaced some of a line's text. A few at its edges are harmless:
@@ -115,13 +139,17 @@ uint64_t for_each_logged_line(std::string_view text,
                               const std::function<bool(std::string_view)>& visit,
                               const Zeros& zeros) {
   const auto visit_plain = [&](std::string_view line) {
-    line = without_pager(without_time_stamp(without_byte_order_mark(line)));
+    if (may_have_prefix(line))
+      line = without_pager(without_time_stamp(without_byte_order_mark(line)));
     return line.empty() || visit(line);
   };
   std::string shown;
   uint64_t zeroed = 0;
+  const char* plain_until = text.begin();
   for_each_raw_line(text, [&](std::string_view line) {
-    if (std::ranges::none_of(line, is_control) && line.find(kHardSpace) == std::string_view::npos)
+    if (line.end() > plain_until) plain_until = end_of_plain(line.begin(), text.end());
+    if (line.end() <= plain_until ||
+        (std::ranges::none_of(line, is_control) && line.find(kHardSpace) == std::string_view::npos))
       return visit_plain(line);
     if (is_destroyed(line, zeros.longest_noise)) {
       zeroed += zero_bytes_in(line);
@@ -134,18 +162,6 @@ uint64_t for_each_logged_line(std::string_view text,
     return goes_on;
   });
   return zeroed;
-}
-
-bool is_hex(std::string_view word) {
-  return !word.empty() && std::ranges::all_of(word, [](char each) {
-    return (each >= '0' && each <= '9') || ((each | 0x20) >= 'a' && (each | 0x20) <= 'f');
-  });
-}
-
-bool take_hex_prefix(std::string_view& word) {
-  const bool has_prefix = word.starts_with("0x") || word.starts_with("0X");
-  if (has_prefix) word.remove_prefix(2);
-  return has_prefix;
 }
 
 }  // namespace tconv::terminal

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/bytes.h"
+#include "base/text_lines.h"
 
 namespace tconv::terminal {
 
@@ -32,9 +33,17 @@ uint64_t for_each_logged_line(std::string_view text,
                               const Zeros& zeros = {});
 
 // Whether the word is all hex digits, and not empty.
-bool is_hex(std::string_view word);
+inline bool is_hex(std::string_view word) {
+  unsigned all = 0;
+  for (const char each : word) all |= hex_digit(each);
+  return !word.empty() && all < 16;
+}
 
 // Removes a leading "0x". Returns whether there was one.
-bool take_hex_prefix(std::string_view& word);
+inline bool take_hex_prefix(std::string_view& word) {
+  const bool has_prefix = word.size() > 1 && (word[1] | 0x20) == 'x' && word[0] == '0';
+  if (has_prefix) word.remove_prefix(2);
+  return has_prefix;
+}
 
 }  // namespace tconv::terminal

@@ -134,7 +134,11 @@ bool has_heading(std::string_view text) {
 }  // namespace
 
 bool is_perf_log(Bytes bytes) {
-  if (has_heading(as_text(bytes))) return true;
+  constexpr size_t kEnd = size_t{2} << 20;
+  const std::string_view text = as_text(bytes);
+  if (has_heading(text.substr(0, kEnd)) ||
+      (text.size() > kEnd && has_heading(text.substr(text.size() - kEnd))))
+    return true;
   // Every count starts with these zeros, which spares other text a closer look.
   constexpr size_t kEnough = size_t{64} << 10;
   const std::string_view head = terminal::head_of_log(bytes);
@@ -142,6 +146,8 @@ bool is_perf_log(Bytes bytes) {
   return std::ranges::any_of(read_buffers(head.substr(start, kEnough)).buffers,
                              [](const Buffer& each) { return are_samples(each.words); });
 }
+
+bool holds_perf_log(Bytes bytes) { return has_heading(as_text(bytes)); }
 
 firmware::Stream read_perf_log(Bytes bytes) {
   return {{.has_times = false, .has_raw_links = true},

@@ -198,9 +198,9 @@ class AnnotationText {
           fold(run, 3, "instruction", [&](const AnnotatedInstruction& each) {
             const bool follows = last != nullptr && last->address + last->size == each.address;
             if (last != nullptr && last + 1 == &each && !follows) put_remark("...");
-            if (const std::string place = describe(each.chain);
-                !place.empty() && !each.is_data &&
-                (!follows || !are_alike(last->chain, each.chain)))
+            const bool has_moved =
+                !each.is_data && (!follows || !are_alike(last->chain, each.chain));
+            if (const std::string place = has_moved ? describe(each.chain) : ""; !place.empty())
               put_remark(place);
             put_row(each.cost,
                     fmt::format("  {:x}  {}{}{}", each.address, each.text,

@@ -1,4 +1,6 @@
 // tconv._core: the calls of tconv/api.h. The package gives them their Python form.
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "bindings.h"
 #include "waiting.h"
 
@@ -147,6 +149,23 @@ void bind_stages(py::module_& module) {
   });
 }
 
+// Many addresses have the same frames, which then share one object.
+py::list frames_to_python(const api::Symbols& symbols, py::handle frame_type) {
+  boost::unordered_flat_map<std::tuple<std::string_view, std::string_view, uint32_t>, py::object>
+      known;
+  py::list all;
+  for (const std::vector<api::SourceFrame>& frames : symbols.frames) {
+    py::list chain;
+    for (const auto& [function, file, line] : frames) {
+      py::object& frame = known[{function, file, line}];
+      if (!frame) frame = frame_type(text_of(function), text_of(file), line);
+      chain.append(frame);
+    }
+    all.append(chain);
+  }
+  return all;
+}
+
 void bind_analyses(py::module_& module) {
   bind_result<api::Report>(module, "Report");
   bind_result<api::Annotations>(module, "Annotations");
@@ -187,13 +206,15 @@ void bind_analyses(py::module_& module) {
     }));
   });
   module.def("symbolize", [](py::handle binary, py::handle addresses, bool file_offsets,
-                             py::handle options) {
+                             py::handle options, py::handle frame_type) {
     const api::LoadOptions load = options_in(options).load_options();
-    return to_python(wait_for(
+    api::Symbols symbols = wait_for(
         [path = from_python<std::string>(binary),
          all = from_python<std::vector<uint64_t>>(addresses, "an address"),
          chosen = api::SymbolizeOptions{load.files, load.names, load.inline_frames, file_offsets}](
-            const Control& control) { return api::symbolize(path, all, chosen, control); }));
+            const Control& control) { return api::symbolize(path, all, chosen, control); });
+    return py::make_tuple(frames_to_python(symbols, frame_type),
+                          to_python(std::move(symbols.diagnostics)));
   });
 }
 

@@ -17,7 +17,9 @@ namespace py = pybind11;
 inline constexpr const char* kBadBytes = "surrogateescape";
 
 inline py::object text_of(std::string_view bytes) {
-  return py::bytes(bytes.data(), bytes.size()).attr("decode")("utf-8", kBadBytes);
+  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), kBadBytes);
+  if (text == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(text);
 }
 
 [[noreturn]] inline void refuse_value(const char* name, py::handle given) {

@@ -25,6 +25,8 @@ def symbolize(binary: Path, addresses: Iterable[int], *, file_offsets: bool = Fa
 
     Give all addresses at once, since each call reads the debug information. For a return address, subtract one.
     """
-    found = _core.symbolize(os.fsdecode(binary), addresses, file_offsets, load_options(options, "naming"))
-    warn_of(diagnostics_in(found["diagnostics"]))
-    return [[Frame(**frame) for frame in frames] for frames in found["frames"]]
+    frames: list[list[Frame]]
+    frames, diagnostics = _core.symbolize(os.fsdecode(binary), addresses, file_offsets,
+                                          load_options(options, "naming"), Frame)
+    warn_of(diagnostics_in(diagnostics))
+    return frames

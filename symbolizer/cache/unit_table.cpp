@@ -71,7 +71,7 @@ class UnitTable::Encoder {
   boost::unordered_flat_map<Node, uint32_t, MemberHash> node_numbers_;
   boost::unordered_flat_map<const SourceFunction*, uint32_t> function_numbers_;
   boost::unordered_flat_map<std::pair<const void*, size_t>, uint32_t> files_;
-  boost::unordered_flat_map<std::string_view, uint32_t, std::hash<std::string_view>> offsets_;
+  boost::unordered_flat_map<std::string_view, uint32_t, TextHash> offsets_;
 };
 
 std::string UnitTable::encode(std::span<const uint64_t> starts,

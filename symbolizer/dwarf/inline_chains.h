@@ -28,6 +28,8 @@ struct SourceFrame {
   std::string_view file;
   uint32_t line = 0;
   uint32_t discriminator = 0;
+
+  bool operator==(const SourceFrame&) const = default;
 };
 
 // Owns what SourceFrames point to, apart from the debug file itself.

@@ -61,12 +61,12 @@ CodeNames::CodeNames(std::span<const uint64_t> addresses, const SymbolFinder& sy
   entries_.reserve(addresses.size());
   for (size_t index = 0; index < addresses.size(); ++index) {
     const SymbolTable::Symbol* symbol = symbol_at(addresses[index]);
-    if (!dwarf_.chains.empty()) {
-      add(symbol, dwarf_.chains[index]);
-    } else if (index > 0 && entries_.back().symbol == symbol) {
+    const bool has_chains = !dwarf_.chains.empty();
+    if (index > 0 && entries_.back().symbol == symbol &&
+        (!has_chains || dwarf_.chains[index] == dwarf_.chains[index - 1])) {
       entries_.push_back(entries_.back());
     } else {
-      add(symbol, {});
+      add(symbol, has_chains ? dwarf_.chains[index] : std::span<const SourceFrame>());
     }
   }
   dwarf_.chains = {};

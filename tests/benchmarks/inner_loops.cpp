@@ -6,7 +6,7 @@
 #include <random>
 
 #include "kallsyms/kallsyms.h"
-#include "perf/record_reader.h"
+#include "perf/ordered_records.h"
 
 #include "support/convert.h"
 #include "support/perf_builder.h"
@@ -53,8 +53,7 @@ void order_records(benchmark::State& state) {
   const perf::PerfFile file(input_of(recorded_chains(2)));
   const perf::AttrTable attrs(file.metadata.attrs);
   repeat(state, kSamples, [&] {
-    for (perf::RecordReader reader(file, file.parts.front(), attrs);
-         const perf::Record* record = reader.next();) {
+    for (perf::OrderedRecords reader(file, attrs); const perf::Record* record = reader.next();) {
       benchmark::DoNotOptimize(record);
     }
   });

@@ -20,7 +20,7 @@ std::vector<std::string> backtraces_in(std::string_view text, CaptureFacts* fact
     if (backtrace.thread != 0)
       shown = fmt::format("{}/{}: ", backtrace.thread_name, backtrace.thread);
     for (const StackFrame& frame : backtrace.frames) {
-      for (const FrameLine& line : frame.lines) shown += line.function + "+";
+      for (const FrameLine* line : frame.lines) shown.append(line->function).append("+");
       shown.pop_back();
       if (frame.address) shown += fmt::format("@{:x}", *frame.address);
       shown += frame.is_return_address ? "^ " : " ";
@@ -61,7 +61,7 @@ TEST(GdbLog, TheFrameUnderAHandlerIsNoReturnAddress) {
 }
 
 TEST(GdbLog, JoinsWrappedLinesAndSkipsVariables) {
-  std::vector<FrameLine> lines;
+  std::vector<std::string> lines;
   read_backtraces(
       test::input_of("#0  0x10 in ns::f<int (*)(int)>::operator< (\n"
                      "    s=0x20 \"a) at b.c:1 \\\" (\", c=40 '(')\n"
@@ -69,15 +69,16 @@ TEST(GdbLog, JoinsWrappedLinesAndSkipsVariables) {
                      "#1  0x30 in (anonymous namespace)::g\n    (x=1) at g.cpp:8\nNo locals.\n"
                      "#2  0x40 in ?? ()\n   from /lib/libc.so.6\n"),
       [&](const Backtrace& backtrace) {
-        for (const StackFrame& frame : backtrace.frames) lines.push_back(frame.lines.at(0));
+        for (const StackFrame& frame : backtrace.frames) {
+          const auto& [address, function, file, line, library, is_interruption, is_cut] =
+              frame.outermost();
+          EXPECT_FALSE(is_interruption || is_cut);
+          lines.push_back(
+              fmt::format("{:x}|{}|{}|{}|{}", address.value_or(0), function, file, line, library));
+        }
       });
-  using testing::FieldsAre;
-  EXPECT_THAT(
-      lines,
-      ElementsAre(
-          FieldsAre(0, 0x10, "ns::f<int (*)(int)>::operator<", "my dir/f.cpp", 7, "", false, false),
-          FieldsAre(1, 0x30, "(anonymous namespace)::g", "g.cpp", 8, "", false, false),
-          FieldsAre(2, 0x40, "", "", 0, "/lib/libc.so.6", false, false)));
+  EXPECT_THAT(lines, ElementsAre("10|ns::f<int (*)(int)>::operator<|my dir/f.cpp|7|",
+                                 "30|(anonymous namespace)::g|g.cpp|8|", "40|||0|/lib/libc.so.6"));
 }
 
 TEST(GdbLog, NamesThreads) {

@@ -96,7 +96,7 @@ TEST(RingDump, GivesExactlyTheRecordsThatSurvive) {
     const RingEvent event = event_for(ring);
     ASSERT_TRUE(RingDump::recognises(input.file.bytes())) << seed;
     const RingDump dump(input, event);
-    const AttrTable attrs({event.attr});
+    const AttrTable attrs({&event.attr, 1});
     std::vector<uint64_t> expected;
     std::vector<uint64_t> times;
     expected.reserve(ring.starts.size());

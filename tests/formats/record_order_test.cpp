@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "perf/record_reader.h"
+#include "perf/ordered_records.h"
 #include "support/perf_builder.h"
 #include "support/scratch.h"
 
@@ -20,16 +20,16 @@ struct Reading {
   uint64_t unreadable = 0;
 };
 
-Reading read_all(const std::string& bytes) {
+Reading read_all(const std::string& bytes, ThreadPool* pool = nullptr) {
   const PerfFile file(test::input_of(bytes));
   const AttrTable attrs(file.metadata.attrs);
-  RecordReader reader(file, file.parts.front(), attrs);
+  OrderedRecords reader(file, attrs, pool);
   Reading reading;
   while (const Record* record = reader.next()) {
     reading.times.push_back(attrs.time_of(*record, 0));
   }
   reading.late = reader.late_records();
-  reading.unreadable = reader.unreadable_bytes();
+  reading.unreadable = reader.readers().front().unreadable_bytes();
   return reading;
 }
 
@@ -62,13 +62,50 @@ std::vector<uint64_t> one_to(uint64_t last) {
   return times;
 }
 
-TEST(RecordReader, OrdersWhateverPerfCanWrite) {
+TEST(OrderedRecords, OrdersWhateverPerfCanWrite) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     EXPECT_EQ(read_all(record_like_perf(500, seed).file()).times, one_to(500)) << seed;
   }
 }
 
-TEST(RecordReader, JoinsRecordsAcrossCompressedOnesAndBlocks) {
+TEST(OrderedRecords, OrdersManyChunksAndStretchesOnManyThreads) {
+  ThreadPool pool(3);
+  const Reading reading = read_all(record_like_perf(100'000, 1).file(), &pool);
+  EXPECT_TRUE(reading.times == one_to(100'000));
+  EXPECT_EQ(reading.late, 0U);
+}
+
+TEST(OrderedRecords, IsNotMisledByRecordsInsideRecords) {
+  PerfBuilder decoy;
+  add(decoy, std::vector<uint64_t>(500, 7));
+  PerfBuilder builder(ByteOrder::little, {{.has_raw = true}});
+  for (const uint64_t time : one_to(300))
+    builder.sample({.time = time, .raw = "four" + decoy.records()});
+  ThreadPool pool(3);
+  EXPECT_EQ(read_all(builder.file(), &pool).times, one_to(300));
+}
+
+TEST(OrderedRecords, KeepsTheFilesOrderAmongEqualTimes) {
+  constexpr int32_t kCount = 20'000;
+  PerfBuilder builder;
+  for (const uint64_t time : {2U, 1U}) {
+    for (int32_t tid = 0; tid < kCount; ++tid) builder.sample({.tid = tid, .time = time});
+  }
+  const std::string bytes = builder.file();
+  const PerfFile file(test::input_of(bytes));
+  const AttrTable attrs(file.metadata.attrs);
+  int32_t count = 0;
+  for (OrderedRecords reader(file, attrs); const RecordStretch* stretch = reader.next_stretch();) {
+    for (const OrderedRecord& record : stretch->records) {
+      ASSERT_EQ(std::pair(record.time, record.tid),
+                std::pair(uint64_t{count < kCount ? 1U : 2U}, count % kCount));
+      ++count;
+    }
+  }
+  EXPECT_EQ(count, 2 * kCount);
+}
+
+TEST(OrderedRecords, JoinsRecordsAcrossCompressedOnesAndBlocks) {
   for (const uint32_t type : {81U, 83U}) {
     const Reading reading = read_all(record_like_perf(40000, type).compress(type, 1001).pipe());
     EXPECT_EQ(reading.times, one_to(40000));
@@ -76,7 +113,7 @@ TEST(RecordReader, JoinsRecordsAcrossCompressedOnesAndBlocks) {
   }
 }
 
-TEST(RecordReader, UsesAndCountsALateRecord) {
+TEST(OrderedRecords, UsesAndCountsALateRecord) {
   PerfBuilder builder;
   add(add(add(builder, {5, 6}).round(), {7}).round(), {1, 8});
   const Reading reading = read_all(builder.file());
@@ -84,20 +121,20 @@ TEST(RecordReader, UsesAndCountsALateRecord) {
   EXPECT_EQ(reading.late, 1U);
 }
 
-TEST(RecordReader, IgnoresRoundsInAnOverwrittenRing) {
+TEST(OrderedRecords, IgnoresRoundsInAnOverwrittenRing) {
   PerfBuilder builder(ByteOrder::little, {{.write_backward = true}});
   add(add(add(builder, {9, 8}).round(), {7}).round().round(), {2, 1});
   EXPECT_THAT(read_all(builder.file()).times, ElementsAre(1, 2, 7, 8, 9));
 }
 
-TEST(RecordReader, StepsOverPayloadsThatARecordsSizeLeavesOut) {
+TEST(OrderedRecords, StepsOverPayloadsThatARecordsSizeLeavesOut) {
   PerfBuilder builder;
   builder.record(71, 0, builder.packer().words({24, 0, 0, 0, 0}).bytes());
   builder.records() += std::string(24, '\0');
   EXPECT_THAT(read_all(add(builder, {3}).file()).times, ElementsAre(3));
 }
 
-TEST(RecordReader, GivesEveryWholeRecordOfACutStream) {
+TEST(OrderedRecords, GivesEveryWholeRecordOfACutStream) {
   constexpr size_t kSampleSize = 64;
   PerfBuilder builder;
   const std::string bytes = add(builder, one_to(4)).pipe();
@@ -108,7 +145,7 @@ TEST(RecordReader, GivesEveryWholeRecordOfACutStream) {
   }
 }
 
-TEST(RecordReader, CountsWhatADamagedCompressedStreamHides) {
+TEST(OrderedRecords, CountsWhatADamagedCompressedStreamHides) {
   PerfBuilder builder;
   builder.record(81, 0, "this is not zstd");
   const Reading reading = read_all(add(builder, {1}).file());

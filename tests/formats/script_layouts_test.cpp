@@ -48,9 +48,9 @@ std::string read_back(const std::string& text) {
   EXPECT_TRUE(is_script(input.file.bytes())) << text;
   std::string content;
   const Findings findings =
-      read_script(input, [&](const HeadLine& head, std::span<const FrameLine> frames) {
+      read_script(input, [&](const HeadLine& head, const SampleFrames& frames) {
         std::string symbols;
-        for (const FrameLine& frame : frames) symbols.append(frame.symbol).append(";");
+        for (const FrameLine& frame : frames.parsed()) symbols.append(frame.symbol).append(";");
         content += summary_of(head, symbols);
       });
   EXPECT_EQ(findings.bad_lines + findings.diagnostics.size(), 0U) << text;

@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <deque>
 #include <map>
 #include <ranges>
 #include <set>
 
+#include "base/text_memo.h"
 #include "builder/firmware_threads.h"
 #include "events/activity.h"
 #include "gdb/backtrace_log.h"
@@ -43,7 +45,7 @@ RuntimeAddress address_of(const gdb::StackFrame& frame) {
 // A process's backtraces nearly always pass through a shared library.
 bool seems_firmware(const gdb::Backtrace& backtrace) {
   return std::ranges::all_of(backtrace.frames, [](const gdb::StackFrame& frame) {
-    return frame.lines.back().library.empty() && frame.address.value_or(0) <= UINT32_MAX;
+    return frame.outermost().library.empty() && frame.address.value_or(0) <= UINT32_MAX;
   });
 }
 
@@ -70,9 +72,10 @@ class BacktraceImporter {
   // A frame without an address must be put in its function's binary, which other frames tell.
   void survey(const gdb::Backtrace& backtrace) {
     for (const gdb::StackFrame& frame : backtrace.frames) {
-      if (!frame.address) continue;
-      const bool is_inside = is_in_firmware(address_of(frame), frame.lines.back().function);
-      if (is_inside) own_functions_.insert(frame.lines.back().function);
+      if (!frame.address || !surveyed_.emplace(&frame.outermost(), address_of(frame).value).second)
+        continue;
+      const bool is_inside = is_in_firmware(address_of(frame), frame.outermost().function);
+      if (is_inside) own_functions_.emplace(frame.outermost().function);
       has_other_code_ = has_other_code_ || !is_inside;
     }
   }
@@ -106,7 +109,7 @@ class BacktraceImporter {
       CallStack stack{.end = backtrace.is_whole || own > 0 ? StackEnd::whole
                                                            : StackEnd::recorded_chain};
       for (size_t depth = own > 0 ? own : backtrace.frames.size(); depth-- > 0;)
-        stack.leaf = builder_.push(stack.leaf, add_frame(backtrace.frames[depth]));
+        stack.leaf = builder_.push(stack.leaf, location_of(backtrace.frames[depth]));
       return stack;
     });
   }
@@ -124,32 +127,39 @@ class BacktraceImporter {
 
  private:
   SampledThread handler_at(const gdb::StackFrame& entry, std::string_view interrupted) {
-    const std::string name = brief_name(entry.lines.back().function);
+    const std::string name = brief_name(entry.outermost().function);
     const uint64_t number =
         handler_numbers_.try_emplace(name, handler_numbers_.size()).first->second;
     return handlers_.thread_of({name, number}, interrupted);
   }
 
+  LocationId location_of(const gdb::StackFrame& frame) {
+    return locations_.at(frame.is_return_address ? 1 : 0).get(bytes_as_key(frame.lines), [&] {
+      return add_frame(frame);
+    });
+  }
+
   LocationId add_frame(const gdb::StackFrame& frame) {
     const RuntimeAddress address = address_of(frame);
-    if (firmware_ && frame.address && is_in_firmware(address, frame.lines.back().function))
+    if (firmware_ && frame.address && is_in_firmware(address, frame.outermost().function))
       return builder_.add_frame(CodeFrame{address, firmware_->frame_at(address).mapping});
 
     std::vector<NamedCall> calls;
     std::deque<std::string> names;
     const bool is_brief = builder_.options().name_style == NameStyle::brief;
-    for (const gdb::FrameLine& line : frame.lines | std::views::reverse) {
+    for (const gdb::FrameLine* each : frame.lines | std::views::reverse) {
+      const gdb::FrameLine& line = *each;
       if (is_mangled(line.function)) {
         calls.push_back({"", line.function, line.file, line.line});
       } else if (!line.function.empty()) {
-        names.push_back(is_brief ? brief_name(line.function) : line.function);
+        names.push_back(is_brief ? brief_name(line.function) : std::string(line.function));
         calls.push_back({names.back(), "", line.file, line.line});
       }
     }
     has_names_ = has_names_ || !calls.empty();
     const bool is_own = firmware_ && !frame.address &&
-                        (!has_other_code_ || own_functions_.contains(frame.lines.back().function));
-    const std::string& library = is_own ? firmware_->path() : frame.lines.back().library;
+                        (!has_other_code_ || own_functions_.contains(frame.outermost().function));
+    const std::string_view library = is_own ? firmware_->path() : frame.outermost().library;
     if (library.empty() || address.value == UINT64_MAX)
       return builder_.add_frame(CodeFrame{address, nullptr, calls});
     const Mapping mapping =
@@ -158,11 +168,11 @@ class BacktraceImporter {
   }
 
   // Where gdb saw another function, it had the better file.
-  bool is_in_firmware(RuntimeAddress address, const std::string& function) {
+  bool is_in_firmware(RuntimeAddress address, std::string_view function) {
     const CodePlace place = firmware_ ? firmware_->place_of(address) : CodePlace{};
     const std::optional<LinkAddress> linked = place.link_address();
     if (!linked || function.empty()) return linked.has_value();
-    const auto [entry, is_new] = agrees_.try_emplace({address, function});
+    const auto [entry, is_new] = agrees_.try_emplace({address, std::string(function)});
     if (is_new) {
       const auto* symbol = place.code->function_at(*linked);
       entry->second =
@@ -180,7 +190,9 @@ class BacktraceImporter {
   EventId event_;
   std::map<std::pair<uint32_t, std::string>, SampledThread> threads_;
   std::map<std::pair<RuntimeAddress, std::string>, bool> agrees_;
-  std::set<std::string> own_functions_;
+  std::set<std::string, std::less<>> own_functions_;
+  boost::unordered_flat_set<std::pair<const gdb::FrameLine*, uint64_t>> surveyed_;
+  std::array<TextMemo<LocationId>, 2> locations_;  // Of interrupted frames, and of callers.
   std::vector<std::string> misfit_;  // The path of an --elf that does not fit, and why.
   bool has_other_code_ = false;
   bool has_names_ = false;

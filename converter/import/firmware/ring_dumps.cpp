@@ -122,14 +122,19 @@ std::vector<Capture> join_ring_dumps(std::vector<Part> parts, std::vector<Error>
 
 }  // namespace
 
+// Longer and longer starts of the text are tried, so that little of it is read twice.
 bool holds_ring_as_text(Bytes bytes) {
+  constexpr size_t kFirstLook = size_t{64} << 10;
   if (!memory_dump::is_memory_dump(bytes)) return false;
+  const auto has_ring = [](const memory_dump::Region& region) {
+    return firmware::holds_ring(as_bytes(region.bytes));
+  };
   try {
-    return std::ranges::any_of(
-        memory_dump::read_memory_dump({.file = MappedFile::of_memory(bytes)}).regions,
-        [](const memory_dump::Region& region) {
-          return firmware::holds_ring(as_bytes(region.bytes));
-        });
+    for (size_t size = kFirstLook;; size *= 16) {
+      const Input start{.file = MappedFile::of_memory(bytes.first(std::min(size, bytes.size())))};
+      if (std::ranges::any_of(memory_dump::read_memory_dump(start).regions, has_ring)) return true;
+      if (size >= bytes.size()) return false;
+    }
   } catch (const Error&) {
     return true;  // Reading it says why not, and names the file.
   }

@@ -51,7 +51,6 @@ class EndState {
 void add_facts(const perf::RecordReader& reader, CaptureFacts& facts) {
   facts.unreadable_bytes += reader.unreadable_bytes();
   facts.damaged_records += reader.unknown_records();
-  facts.late_records += reader.late_records();
   if (const std::string_view text = reader.stray_text(); !text.empty()) {
     facts.report(Diagnostic::stray_text,
                  {std::string(text.substr(0, std::min<size_t>(text.find('\n'), 200)))});
@@ -66,12 +65,17 @@ struct FileReader {
   }
 
   void add_records(PerfRecords& records, const ProfileBuilder& builder) {
-    constexpr uint64_t kProgressStep = 4096;
     records.jit().files().set_time_conversion(&reader->readers().front().time_conversion());
-    uint64_t count = 0;
-    while (const perf::Record* record = reader->next()) {
-      if (!end_state || end_state->passes(*record)) records.add(*record, reader->owner());
-      if (++count % kProgressStep == 0) builder.tell_progress(reader->fraction_read());
+    while (const perf::RecordStretch* stretch = reader->next_stretch()) {
+      builder.pool().check_cancelled();
+      for (const perf::OrderedRecord& each : stretch->records) {
+        stretch->prefetch_after(each);
+        const perf::BytesOwner& owner = stretch->owners[each.owner];
+        if (records.add_repeat(each, owner)) continue;
+        const perf::Record record = stretch->record_of(each);
+        if (!end_state || end_state->passes(record)) records.add(record, owner);
+      }
+      builder.tell_progress(reader->fraction_read());
     }
   }
 
@@ -89,6 +93,8 @@ struct FileReader {
     facts.missing_bytes += file.missing_bytes;
     facts.damaged_features += file.damaged_features;
     if (file.lacks_parts) facts.report(Diagnostic::missing_parts);
+    facts.damaged_records += reader->unknown_records();
+    facts.late_records += reader->late_records();
     for (const perf::RecordReader& each : reader->readers()) add_facts(each, facts);
   }
 

@@ -31,7 +31,7 @@ PerfRecords::PerfRecords(const perf::Metadata& metadata, const std::string& fold
       jit_(metadata, machine_, folder, builder.images(), facts_),
       samples_(metadata, attrs_, builder, ahead,
                [this](ProcessTable::Process& process, uint64_t time) {
-                 prepare_process(process, time);
+                 return prepare_process(process, time);
                }) {
   for (const perf::Attr& attr : metadata.attrs) {
     facts_.stack_copy_size = std::max(facts_.stack_copy_size, attr.user_stack_size);
@@ -48,9 +48,10 @@ void PerfRecords::update_kernel() {
 void PerfRecords::add(const Record& record, const perf::BytesOwner& owner) {
   if (record.type == RecordType::sample) {
     if (!samples_.add_sample(record, owner)) ++facts_.damaged_samples;
-  } else if ((trace_ && !trace_->add(record)) || !apply(record, owner)) {
-    ++facts_.damaged_records;
+    return;
   }
+  samples_.forget_models();
+  if ((trace_ && !trace_->add(record)) || !apply(record, owner)) ++facts_.damaged_records;
 }
 
 bool PerfRecords::apply(const Record& record, const perf::BytesOwner& owner) {
@@ -160,10 +161,12 @@ bool PerfRecords::add_mapping(const Record& record) {
   return true;
 }
 
-void PerfRecords::prepare_process(ProcessTable::Process& process, uint64_t time) {
+bool PerfRecords::prepare_process(ProcessTable::Process& process, uint64_t time) {
   if (architecture_ == nullptr && metadata_.architecture.empty())
     learn_architecture(process.code.files);
-  if (jit_.may_have_code(process)) jit_.advance(process, time);
+  if (!jit_.may_have_code(process)) return true;
+  jit_.advance(process, time);
+  return false;
 }
 
 // A ring or an unfinished capture does not name its architecture, but its binaries do.

@@ -25,6 +25,10 @@ class PerfRecords {
 
   // Takes records in time order. `owner` keeps their bytes alive, unless they last until finish().
   void add(const perf::Record& record, const perf::BytesOwner& owner);
+  // A shortcut for most samples. If it returns false, the record must go to add().
+  bool add_repeat(const perf::OrderedRecord& record, const perf::BytesOwner& owner) {
+    return samples_.add_repeat(record, owner);
+  }
 
   CaptureFacts finish();
   // Call it after finish(). Returns false unless the trace is of a kind that can be decoded.
@@ -40,7 +44,7 @@ class PerfRecords {
   bool add_mapping(const perf::Record& record);
   void update_kernel();
 
-  void prepare_process(ProcessTable::Process& process, uint64_t time);
+  bool prepare_process(ProcessTable::Process& process, uint64_t time);
   void learn_architecture(const AddressSpace& space);
 
   const perf::Metadata& metadata_;

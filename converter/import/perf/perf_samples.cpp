@@ -62,8 +62,12 @@ bool PerfSamples::add_sample(const perf::Record& record, const perf::BytesOwner&
     Cursor cursor = record.cursor();
     perf::SampleHead head;
     head.read(cursor, attr);
-    if (cursor.ok()) add({head, events_[index], attr, record, owner});
-    return cursor.ok();
+    if (!cursor.ok()) return false;
+    const SampleModel model = add({head, events_[index], attr, record, owner});
+    const auto position = static_cast<uint32_t>(index);
+    if (!reads_cgroups_)
+      recent_of(head.tid, position) = {head.pid, head.tid, position, epoch(), model};
+    return true;
   }
 
   perf::Sample sample;
@@ -88,13 +92,13 @@ bool PerfSamples::add_sample(const perf::Record& record, const perf::BytesOwner&
   return all_known;
 }
 
-void PerfSamples::add(const KernelSample& sample) {
+SampleModel PerfSamples::add(const KernelSample& sample) {
   if (const auto id = reads_cgroups_ ? perf::cgroup_of(sample.record, sample.attr) : std::nullopt) {
     const auto [path, is_unknown] = cgroups_.try_emplace(*id);
     if (is_unknown) path->second = fmt::format("[cgroup {}]", *id);
     processes_.set_cgroup(sample.head.pid, sample.head.tid, path->second);
   }
-  sink_.add_sample(sample);
+  return sink_.add_sample(sample);
 }
 
 void PerfSamples::add_cgroup(const perf::Cgroup& cgroup) {

@@ -19,13 +19,35 @@ class PerfSamples {
 
   // Takes records in time order. Returns false for a damaged one.
   bool add_sample(const perf::Record& record, const perf::BytesOwner& owner);
+  // Takes a sample that differs from an earlier one of its thread only in what the queue's workers
+  // read. Returns false for any other record.
+  bool add_repeat(const perf::OrderedRecord& record, const perf::BytesOwner& owner) {
+    const RecentSample& recent = recent_of(record.tid, record.attr);
+    return recent.tid == record.tid && recent.pid == record.pid && recent.attr == record.attr &&
+           recent.epoch == epoch() && sink_.add_repeat(recent.model, record, owner);
+  }
+  // Call it for each record that is no sample.
+  void forget_models() { ++other_records_; }
   void add_cgroup(const perf::Cgroup& cgroup);
   void finish(CaptureFacts& facts);
 
  private:
+  struct RecentSample {
+    int32_t pid = 0;
+    int32_t tid = 0;
+    uint32_t attr = 0;
+    uint64_t epoch = 0;
+    SampleModel model;
+  };
+
+  RecentSample& recent_of(int32_t tid, uint32_t attr) {
+    return recent_[(static_cast<uint32_t>(tid) + 97 * attr) % recent_.size()];
+  }
+  uint64_t epoch() const { return other_records_ + processes_.changes(); }
+
   LinuxSamples::Setup setup_for(PrepareProcess prepare_process) const;
   bool is_only_for_schedule(size_t index) const;
-  void add(const KernelSample& sample);
+  SampleModel add(const KernelSample& sample);
 
   const perf::Metadata& metadata_;
   const perf::AttrTable& attrs_;
@@ -41,6 +63,8 @@ class PerfSamples {
     bool is_sample = true;
   };
   std::vector<Reading> readings_;  // By attr.
+  std::array<RecentSample, 512> recent_{};
+  uint64_t other_records_ = 0;
   CounterReads reads_;
   LinuxSamples sink_;
 };

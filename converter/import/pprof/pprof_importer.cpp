@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/text_memo.h"
 #include "filters/frame_matcher.h"
 #include "import/importers.h"
 #include "import/pprof/pprof_events.h"
@@ -13,6 +14,13 @@
 
 namespace tconv {
 namespace {
+
+// Only then is the last of its fields surely the time that counts.
+bool has_one_time(const pprof::Reader::Row& row) {
+  return std::ranges::count(row.labels, label_key::kTime, &pprof::Reader::RowLabel::key) +
+             (row.time ? 1 : 0) ==
+         1;
+}
 
 class PprofImporter {
  public:
@@ -27,7 +35,8 @@ class PprofImporter {
 
   CaptureFacts run() {
     builder_.describe(header());
-    reader_.for_each_sample([this](const pprof::Reader::Row& row) { add_row(row); });
+    reader_.for_each_sample(std::bind_front(&PprofImporter::add_row, this),
+                            std::bind_front(&PprofImporter::add_repeat, this));
 
     CaptureFacts facts{.recorder = Recorder::unknown};
     check_patterns(facts);
@@ -47,6 +56,13 @@ class PprofImporter {
   }
 
  private:
+  struct KnownRow {
+    SampledThread thread;
+    SampleEvent sample;
+    CallStack stack;
+    uint32_t capture = 0;
+  };
+
   [[noreturn]] void refuse_negative(const EventColumns& columns) const {
     throw Error(
         input_.name,
@@ -86,6 +102,8 @@ class PprofImporter {
     if (!owner.sampled.task) return;
     if (row.thread) builder_.enter_capture(own_->threads[*row.thread].thread.capture);
     CallStack stack{.end = row.end};
+    size_t offered = 0;
+    std::optional<SampleEvent> kept;
     for (const EventColumns& columns : events_) {
       const SampleEvent sample{columns.event,
                                columns.totals_in(row),
@@ -96,7 +114,9 @@ class PprofImporter {
                                row.thread && own_->threads[*row.thread].has_cpu_times,
                                row.cpu_time};
       if (sample.weight.samples == 0) continue;
+      ++offered;
       builder_.add_sample(owner.sampled, sample, [&] {
+        kept = sample;
         if (columns.is_negative_in(row)) refuse_negative(columns);
         if (owner.time && (sample.weight.samples == 1 || columns.is_counted))
           builder_.keep_timeline();
@@ -104,6 +124,21 @@ class PprofImporter {
         return stack;
       });
     }
+    if (row.all_but_time.empty() || !row.thread || !has_one_time(row) || offered != 1 || !kept)
+      return;
+    timed_rows_.add(row.all_but_time,
+                    {owner.sampled, *kept, stack, own_->threads[*row.thread].thread.capture});
+  }
+
+  bool add_repeat(const pprof::Reader::TimedRow& row) {
+    const KnownRow* known = timed_rows_.find(row.all_but_time);
+    if (known == nullptr) return false;
+    builder_.enter_capture(known->capture);
+    SampleEvent sample = known->sample;
+    sample.time = row.time;
+    sample.cpu_time = row.cpu_time;
+    builder_.add_sample(known->thread, sample, [&] { return known->stack; });
+    return true;
   }
 
   void add_marker(uint32_t position, pprof::OwnTables::StoredMarker& stored) {
@@ -143,6 +178,7 @@ class PprofImporter {
   std::vector<EventColumns> events_;
   PprofStacks stacks_;
   PprofThreads threads_;
+  TextMemo<KnownRow> timed_rows_;
 };
 
 }  // namespace

@@ -21,7 +21,8 @@ __asm__(
 static _Thread_local sigjmp_buf place;
 static void on_fault(int signal) { siglongjmp(place, 1); }
 
-static void* fault_often(void* unused) {
+static void* fault_often(void* start_line) {
+  if (start_line) pthread_barrier_wait(start_line);
   for (volatile int round = 0; round < ROUNDS; ++round) {
     if (!sigsetjmp(place, 1)) load_badly();
   }
@@ -55,8 +56,10 @@ int main(int count, char** words) {
     signal(SIGSEGV, on_fault);
     fault_often(NULL);
     pthread_t thread;
-    pthread_create(&thread, NULL, fault_often, NULL);
-    fault_often(NULL);
+    pthread_barrier_t start_line; /* Before QEMU 9.0, a fault is missed while a thread starts. */
+    pthread_barrier_init(&start_line, NULL, 2);
+    pthread_create(&thread, NULL, fault_often, &start_line);
+    fault_often(&start_line);
     pthread_join(thread, NULL);
   } else if (!strcmp(words[1], "descriptors")) {
     const int own = open(words[2], O_WRONLY | O_CREAT, 0600);

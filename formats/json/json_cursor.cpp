@@ -1,4 +1,4 @@
-#include "processed/json_cursor.h"
+#include "json/json_cursor.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text_lines.h"
 
-namespace tconv::processed {
+namespace tconv {
 namespace {
 
 bool is_space(char sign) { return is_blank(sign) || sign == '\n'; }
@@ -123,4 +123,4 @@ std::optional<double> JsonCursor::number() {
   return value;
 }
 
-}  // namespace tconv::processed
+}  // namespace tconv

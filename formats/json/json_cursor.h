@@ -7,7 +7,7 @@
 
 #include "base/input.h"
 
-namespace tconv::processed {
+namespace tconv {
 
 // All methods throw Error if the text is cut short or is not what they expect.
 class JsonCursor {
@@ -39,6 +39,8 @@ class JsonCursor {
   // Nothing for null. Booleans are 0 and 1.
   std::optional<double> number();
 
+  const char* position() const { return rest_.data(); }
+
   [[noreturn]] void fail() const;
 
  private:
@@ -52,4 +54,4 @@ class JsonCursor {
   const char* kept_;  // The pages before it have been released.
 };
 
-}  // namespace tconv::processed
+}  // namespace tconv
