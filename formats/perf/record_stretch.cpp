@@ -11,7 +11,7 @@ namespace {
 void list_records(const RunWindow& window, const AttrTable& table, RecordStretch& stretch) {
   if (stretch.owners.empty() || stretch.owners.back() != window.run.owner)
     stretch.owners.push_back(window.run.owner);
-  const auto owner = static_cast<uint16_t>(stretch.owners.size() - 1);
+  const auto owner = static_cast<uint32_t>(stretch.owners.size() - 1);
   uint64_t time = window.run.first_time;
   Record record{.order = stretch.order};
   for (Bytes rest = window.run.bytes; record.read(rest); rest = rest.subspan(record.size())) {
@@ -26,13 +26,13 @@ void list_records(const RunWindow& window, const AttrTable& table, RecordStretch
     ordered.owner = owner;
     if (record.type != RecordType::sample) {
       stretch.unknown_records += record.is_plausible() ? 0U : 1U;
-    } else if (const size_t index = table.index_of(record); index != AttrTable::kUnknown) {
+    } else if (const size_t index = table.index_of(record); index < OrderedRecord::kOther) {
       Cursor cursor = record.cursor();
       SampleHead head;
       head.read(cursor, table[index]);
       ordered.pid = head.pid;
       ordered.tid = head.tid;
-      if (cursor.ok() && head.time == time) ordered.attr = static_cast<uint32_t>(index);
+      if (cursor.ok() && head.time == time) ordered.attr = static_cast<uint16_t>(index);
     }
   }
 }

@@ -6,15 +6,15 @@ namespace tconv::perf {
 
 // A record in its turn, with enough of a sample to tell whose it is without reading it.
 struct OrderedRecord {
-  static constexpr uint32_t kOther = UINT32_MAX;
+  static constexpr uint16_t kOther = UINT16_MAX;
 
   const uint8_t* start = nullptr;
   uint64_t time = 0;
   int32_t pid = 0;
   int32_t tid = 0;
-  uint32_t attr = kOther;  // A position among the attrs, if it is a sample with a sound head.
+  uint32_t owner = 0;
   uint16_t size = 0;
-  uint16_t owner = 0;
+  uint16_t attr = kOther;  // A position among the attrs, if it is a sample with a sound head.
 };
 
 // The records of a run from one time to before another.

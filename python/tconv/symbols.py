@@ -25,7 +25,6 @@ def symbolize(binary: Path, addresses: Iterable[int], *, file_offsets: bool = Fa
 
     Give all addresses at once, since each call reads the debug information. For a return address, subtract one.
     """
-    frames: list[list[Frame]]
     frames, diagnostics = _core.symbolize(os.fsdecode(binary), addresses, file_offsets,
                                           load_options(options, "naming"), Frame)
     warn_of(diagnostics_in(diagnostics))

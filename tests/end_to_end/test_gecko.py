@@ -94,6 +94,16 @@ class Json(Case):
         self.assertEqual(category["subcategories"][shared["frameTable"]["subcategory"][frame]], "Baseline")
         self.assertTrue(shared["funcTable"]["isJS"][shared["frameTable"]["func"][frame]])
 
+    def test_samples_may_come_in_any_order_and_their_schema_first_or_last(self):
+        for schema_first, step in (True, 1), (True, -1), (False, -1):
+            profile = process(7, 1000.0, "")
+            samples = profile["threads"][0]["samples"]
+            samples["data"] = samples["data"][::step]
+            profile["threads"][0]["samples"] = dict(sorted(samples.items(), reverse=schema_first))
+            result = tconv("-", "--format", "firefox", "-o", "-", input=json.dumps(profile).encode())
+            written = json.loads(result.stdout)["threads"][0]["samples"]
+            self.assertEqual((written["time"], written["threadCPUDelta"]), ([0, 2, 4], [None, 500000, 7000]))
+
     def test_javascript_without_a_name_has_its_source(self):
         nameless = two_processes().replace(b"tick (https://a/b.js:3:14)[0]", b"https://a/b.js:3:14[0]")
         shared = json.loads(tconv("-", "--format", "firefox", "-o", "-", input=nameless).stdout)["shared"]

@@ -87,11 +87,11 @@ struct BusyTrace {
   std::string bytes;
   Counts counts;
 
-  explicit BusyTrace(unsigned seed) {
+  explicit BusyTrace(unsigned seed, int samples = 300) {
     constexpr std::array<uint32_t, 5> kAddresses = {0x08001734, 0x08001570, 0x0801010e, 0x08000302,
                                                     0x20000100};
     std::mt19937 random(seed);
-    for (int index = 0; index < 300; ++index) {
+    for (int index = 0; index < samples; ++index) {
       const uint32_t address = kAddresses[random() % kAddresses.size()];
       bytes += sample_at(address);
       ++counts[address];
@@ -201,6 +201,19 @@ TEST(Swo, FallsBackIntoStepAfterALostByte) {
       EXPECT_LE(missing, 50) << at;
       EXPECT_TRUE(missing == 0 || recording.facts.unreadable_bytes != 0) << at;
     }
+  }
+}
+
+// Long calm stretches are taken with less care, which must not hide the damage between them.
+TEST(Swo, ALongTraceLosesOnlyTheSamplesAroundEachLostByte) {
+  constexpr size_t kLosses = 7;
+  const BusyTrace trace(4, 40'000);
+  for (std::string bytes : forms_of(trace)) {
+    EXPECT_EQ(counts_in(trace_in(bytes)), trace.counts);
+    for (size_t loss = kLosses; loss > 0; --loss) bytes.erase(loss * 32'771, 1);
+    const test::Recording recording = trace_in(bytes);
+    EXPECT_LE(trace.missing_from(recording), 50 * kLosses);
+    EXPECT_NE(recording.facts.unreadable_bytes, 0);
   }
 }
 
