@@ -20,16 +20,17 @@ class TextMemo {
     return known != values_.end() ? &known->second : nullptr;
   }
 
-  const Value& add(std::string_view text, Value value) {
+  const Value& add(std::string_view text, const Value& value) {
     constexpr size_t kMostBytes = size_t{32} << 20;
-    if ((bytes_ += text.size() + 2 * sizeof(typename Values::value_type)) > kMostBytes) {
+    bytes_ += text.size() + 2 * sizeof(typename Values::value_type);
+    if (bytes_ > kMostBytes) {
       values_.clear();
       texts_.release();
       bytes_ = 0;
     }
     auto* copy = static_cast<char*>(texts_.allocate(std::max<size_t>(text.size(), 1), 1));
     std::ranges::copy(text, copy);
-    return values_.try_emplace({copy, text.size()}, std::move(value)).first->second;
+    return values_.try_emplace({copy, text.size()}, value).first->second;
   }
 
   template <class Make>

@@ -50,6 +50,8 @@ struct Column {
   bool has_prefixes() const { return 2 * prefixed > size; }
   bool is_hex() const { return has_prefixes() || 20 * with_letters > size || 2 * padded > size; }
   bool may_be_addresses() const {
+    constexpr size_t kEnoughBytes = 32;
+    if (size >= kEnoughBytes && digits == 2 * size) return false;  // A logic analyser's export.
     return has_prefixes() || (2 * words < size && (is_hex() || digits >= 6 * size));
   }
 };

@@ -12,9 +12,8 @@ namespace {
 
 // Takes the weight off the end of `line`. Some tools write fractions.
 std::optional<uint64_t> take_weight(std::string_view& line) {
-  size_t blank = line.size();
-  while (blank-- > 0 && line[blank] != ' ' && line[blank] != '\t') {
-  }
+  size_t blank = line.size() - 1;
+  while (blank != std::string_view::npos && line[blank] != ' ' && line[blank] != '\t') --blank;
   if (blank == std::string_view::npos) return std::nullopt;
   const std::string_view word = line.substr(blank + 1);
   std::optional<uint64_t> weight = parse_number(word, 10);

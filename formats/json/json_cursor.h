@@ -19,12 +19,12 @@ class JsonCursor {
 
   // `visit` gets each key, still escaped, and must take the value. Null is an empty object.
   template <class Visit>
-  void members(const Visit& visit) {
+  void members(const Visit& visit) {  // NOLINT(misc-no-recursion)
     for (bool more = enter('{', '}'); more; more = goes_on('}')) visit(key());
   }
   // `visit` must take an item. Null is an empty array.
   template <class Visit>
-  void items(const Visit& visit) {
+  void items(const Visit& visit) {  // NOLINT(misc-no-recursion)
     for (bool more = enter('[', ']'); more; more = goes_on(']')) visit();
   }
 

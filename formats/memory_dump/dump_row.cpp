@@ -20,7 +20,8 @@ bool spells(std::string_view characters, const LineBytes& bytes) {
   for (const char each : bytes) {
     if (each == ' ') continue;
     skip_blanks();
-    if (at == characters.end() || *at++ != (each > ' ' && each <= '~' ? each : '.')) return false;
+    if (at == characters.end() || *at != (each > ' ' && each <= '~' ? each : '.')) return false;
+    ++at;
   }
   skip_blanks();
   return at == characters.end();

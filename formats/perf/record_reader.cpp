@@ -112,7 +112,8 @@ void RecordReader::retire(const Run& run) {
 }
 
 void RecordReader::note_touched(size_t bytes) {
-  if ((touched_bytes_ += bytes) < kReleaseStep) return;
+  touched_bytes_ += bytes;
+  if (touched_bytes_ < kReleaseStep) return;
   touched_bytes_ = 0;
   const size_t chunk =
       chunk_of(in_file_.empty() ? unread_.data() : in_file_.runs[in_file_.taken].bytes.data());

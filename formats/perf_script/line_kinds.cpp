@@ -8,17 +8,17 @@ namespace tconv::perf_script {
 
 namespace {
 
-// Of the 16 columns after `tab`. Without branches, the compiler tests all of them at once.
-bool is_right_aligned_hex(const char* tab) {
+// Of the 16 columns after the tab. Without branches, the compiler tests all of them at once.
+bool is_right_aligned_hex(std::string_view line) {
   uint8_t is_wrong = 0;
   for (size_t at = 1; at < kAddressWidth; ++at) {
-    const auto each = static_cast<uint8_t>(tab[at]);
+    const auto each = static_cast<uint8_t>(line[at]);
     const bool is_digit =
         (static_cast<uint8_t>(each - '0') < 10) | (static_cast<uint8_t>((each | 0x20) - 'a') < 6);
-    const bool is_padding = (each == ' ') & (static_cast<uint8_t>(tab[at - 1]) <= ' ');
+    const bool is_padding = (each == ' ') & (static_cast<uint8_t>(line[at - 1]) <= ' ');
     is_wrong |= static_cast<uint8_t>(!(is_digit | is_padding));
   }
-  return is_wrong == 0 && tab[kAddressWidth - 1] != ' ';
+  return is_wrong == 0 && line[kAddressWidth - 1] != ' ';
 }
 
 }  // namespace
@@ -26,8 +26,7 @@ bool is_right_aligned_hex(const char* tab) {
 bool is_surely_frame(std::string_view line) {
   return line.size() >= kAddressWidth && line[0] == '\t' &&
          (line.size() == kAddressWidth || line[kAddressWidth] == ' ') &&
-         (is_right_aligned_hex(line.data()) ||
-          parse_address(trimmed(line.substr(0, kAddressWidth))));
+         (is_right_aligned_hex(line) || parse_address(trimmed(line.substr(0, kAddressWidth))));
 }
 
 bool may_be_frame(std::string_view line) {

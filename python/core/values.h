@@ -17,7 +17,8 @@ namespace py = pybind11;
 inline constexpr const char* kBadBytes = "surrogateescape";
 
 inline py::object text_of(std::string_view bytes) {
-  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), kBadBytes);
+  PyObject* text =
+      PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), kBadBytes);
   if (text == nullptr) throw py::error_already_set();
   return py::reinterpret_steal<py::object>(text);
 }

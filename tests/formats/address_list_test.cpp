@@ -55,6 +55,12 @@ TEST(AddressList, LeavesFoldedStacksAlone) {
   }
 }
 
+TEST(AddressList, IsNoLogicAnalysersListOfBytes) {
+  std::string text = "Time [s],Value,Parity Error,Framing Error\n";
+  for (int row = 0; row < 100; ++row) text += "0.000005,0x52,,\n";
+  EXPECT_FALSE(is_address_list(as_bytes(text)));
+}
+
 TEST(AddressList, SaysWhenItHadToGuess) {
   for (const auto& [text, address] : std::vector<std::pair<const char*, uint64_t>>{
            {"8000124 3\n", 0x8000124}, {"134218020\n", 134218020}}) {

@@ -65,7 +65,7 @@ bool PerfSamples::add_sample(const perf::Record& record, const perf::BytesOwner&
     if (!cursor.ok()) return false;
     const SampleModel model = add({head, events_[index], attr, record, owner});
     const auto position = static_cast<uint32_t>(index);
-    if (!reads_cgroups_)
+    if (!reads_cgroups_ && position < perf::OrderedRecord::kOther)
       recent_of(head.tid, position) = {head.pid, head.tid, position, epoch(), model};
     return true;
   }
