@@ -52,7 +52,9 @@ class FirmwareSamples::Counter final : public firmware::EventSink {
     const bool stands_alone = sample.beneath == nullptr && !schedule_.open_interrupt();
     if (!known.has_last_stack || sample.beneath != nullptr) {
       const auto walk = [&] { return unwind(sample, known); };
-      known.last = stands_alone ? unwound_.get(key_of(sample), walk) : walk();
+      // A histogram's ranges never come again.
+      const bool may_recur = stands_alone && survey_.header.has_exact_addresses;
+      known.last = may_recur ? unwound_.get(key_of(sample), walk) : walk();
     }
     known.has_last_stack = stands_alone;
     const auto& [charged, stack, positions] = known.last;
