@@ -29,8 +29,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers
                     -Wno-psabi -ffunction-sections -fdata-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-  # It takes views of a mapped file for references to the temporary that they came in.
-  add_compile_options(-Wno-dangling-reference)
+  # It takes views of a mapped file for references to the temporary that they came in, and the
+  # vectors of an empty optional for uninitialized.
+  add_compile_options(-Wno-dangling-reference -Wno-maybe-uninitialized)
 endif()
 # Fused operations would round differently on some hosts, and so change an output.
 add_compile_options(-ffp-contract=off)
