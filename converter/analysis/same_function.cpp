@@ -224,16 +224,18 @@ FunctionNames tell_functions_apart(const Profile& profile, const std::vector<Ren
         found.stem = found.shown;
         return found;
       });
-  // Several builds may have been merged, so only functions within one binary are surely different.
   if (!matcher.has_any_contested()) return names_of(places, matcher.names());
-  std::map<BinaryId, Costs> by_binary;
+  // Several builds may have been merged, so only functions within one binary are surely different.
+  // Even there, names that came with the input may spell a path otherwise than its file does.
+  std::map<std::pair<BinaryId, bool>, Costs> by_origin;
   for (const LocationId id : profile.locations.ids()) {
     for (const Frame& frame : profile.frames_of(id)) {
-      if (matcher.is_contested(places[frame.function]))
-        by_binary[profile.locations[id].binary][places[frame.function]] = 0;
+      if (!matcher.is_contested(places[frame.function])) continue;
+      const bool came_named = !profile.locations.range_of(id);
+      by_origin[{profile.locations[id].binary, came_named}][places[frame.function]] = 0;
     }
   }
-  for (const auto& [binary, costs] : by_binary) matcher.add_run(costs);
+  for (const auto& [origin, costs] : by_origin) matcher.add_run(costs);
   return names_of(places, matcher.names());
 }
 

@@ -116,6 +116,9 @@ std::vector<CoreFile::Thread> CoreFile::threads() const {
       if (cursor.ok() && each != kNoRegister) thread.registers.set(each, saved);
     }
   }
+  // The kernel gives all threads the signal, and puts the one that had it first. Newer QEMUs keep
+  // their order, and give it only to that one.
+  std::ranges::stable_partition(threads, [](const Thread& each) { return each.signal != 0; });
   return threads;
 }
 

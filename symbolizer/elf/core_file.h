@@ -35,7 +35,7 @@ class CoreFile {
     // RISC-V's control and status registers, which only gdb saves.
     std::map<std::string_view, uint64_t> csrs;
   };
-  // In the file's order, which begins with the thread that had the signal.
+  // The thread that had the signal is first.
   std::vector<Thread> threads() const;
 
   bool is_of_process() const;

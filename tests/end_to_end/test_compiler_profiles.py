@@ -11,7 +11,7 @@ from boards import BOARDS, CLANG, qemu
 from branch_captures import Recording
 from harness import PROGRAMS, Case, needs_x86_64, place, run, tconv
 from test_qemu_log import CALLS, FLAGS, LINUX, ROUNDS
-from test_qemu_plugin import instruction_counts, plugin
+from test_qemu_plugin import instruction_counts, needs_plugins, plugin
 
 METER = PROGRAMS / "optimized/meter.c"
 READINGS = 4000
@@ -72,8 +72,10 @@ class ProfileCase(Case):
         return trace, "--elf", elf
 
     def on_linux(self, name, compiler, *flags, source=METER, architecture="aarch64"):
+        needs_plugins(f"qemu-{architecture}")
         program, trace = self.folder / name, self.folder / f"{name}.trace"
-        run(*compiler.split(), "-O2", "-g", "-static", "-Werror", *flags, source, "-o", program, cwd=self.folder)
+        run(*compiler.split(), "-O2", "-g", "-static", "-Wl,--build-id", "-Werror", *flags, source, "-o", program,
+            cwd=self.folder)
         run(f"qemu-{architecture}", *plugin(trace), program)
         return trace, "--elf", program
 
@@ -188,7 +190,8 @@ class DebugFiles(ProfileCase):
                 self.assertEqual(self.outputs(*trace, "--no-cache"), whole)
                 self.assertEqual(self.summary, summary)
                 (self.folder / "shapes.dwp").unlink()
-                self.assertIn(".dwo", self.refusal(*trace, "--no-cache"))
+                # It is refused only if the libraries have no debug information either.
+                self.assertIn(".dwo", tconv(*trace, "--no-cache", "-o", self.folder / "part.llvmprof").stderr)
 
 
 class Rebuilds(ProfileCase):

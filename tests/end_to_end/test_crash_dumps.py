@@ -90,10 +90,12 @@ class Firmware(Case):
         for board in ("m0", "m4f", "m33"):
             with self.subTest(board):
                 elf = self.build(board)
-                core, _ = self.gcore(board, elf)
+                # gdb 16 does not unwind this core, so its frames are the live ones.
+                core, printed = self.gcore(board, elf, f"python exec({PRINT_FRAMES!r})")
                 [thread] = backtraces(core, "--elf", elf)
                 self.assertEqual(names(thread), ["halt", "on_fault", *CRASH, "on_reset"])
-                self.assertEqual(places(thread), [*frames_by_gdb(elf, core).values()][0][:8])
+                [live] = json.loads(re.search("frames:(.*)", printed)[1]).values()
+                self.assertEqual(places(thread), live[:8])
                 self.assertEqual((thread["crashed"], thread["cause"], thread["cut"]), (True, "HardFault", None))
 
     def test_a_fault_is_followed_to_the_process_stack_and_past_a_null_pointer(self):

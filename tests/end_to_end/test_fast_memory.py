@@ -17,7 +17,8 @@ COMPILERS = [
     ("m0", "arm-none-eabi-gcc -mthumb -mcpu=cortex-m0"),
     ("m3", "clang --target=thumbv7m-none-eabi -fuse-ld=lld"),
     ("aarch64", "aarch64-linux-gnu-gcc -static -fno-pic -mgeneral-regs-only -mstrict-align"),
-    ("aarch64", "clang --target=aarch64-none-elf -fuse-ld=lld -mgeneral-regs-only -mstrict-align"),
+    # lld's other veneers load an unaligned word, which faults while the MMU is off.
+    ("aarch64", "clang --target=aarch64-none-elf -fuse-ld=lld -mgeneral-regs-only -mstrict-align -Wl,--pic-veneer"),
     ("rv32", "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32 -mcmodel=medany"),
     ("rv32", "clang --target=riscv32-none-elf -march=rv32imac -mcmodel=medany -fuse-ld=lld"),
 ]

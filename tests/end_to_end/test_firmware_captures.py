@@ -143,7 +143,7 @@ class OnThisMachine(Files):
         self.assertAlmostEqual(counts["spin", ], float(seconds[1]) * 100, delta=1)
 
     def test_backtraces_have_each_frame_once_with_or_without_the_program(self):
-        program = self.build("program", "-no-pie")
+        program = self.build("program", "-no-pie", "-Wl,--build-id=none")
         commands = ["handle SIGUSR1 nostop", "break stop", "run 1", "bt", "up", "thread apply all bt", "set width 40",
                     "bt full", "set print frame-info location-and-address", "bt"]
         log = run("gdb-multiarch", "-batch", "-nx", *(f"-ex={each}" for each in commands), program)

@@ -28,6 +28,9 @@ def by_leaf(*arguments):
 class Allocations(Case):
     def build(self, *flags):
         self.app = self.folder / "app"
+        for library in (flag[2:] for flag in flags if flag.startswith("-l")):
+            if not run("gcc", f"-print-file-name=lib{library}.so").startswith("/"):
+                self.skipTest(f"needs lib{library}")
         run("gcc", "-O1", "-g", PROGRAMS / "allocations.c", "-o", self.app, "-Wl,--no-as-needed", *flags)
 
     def profile(self, pattern, *arguments, **variables):

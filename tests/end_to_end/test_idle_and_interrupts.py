@@ -71,7 +71,7 @@ class Sleep(Firmware):
         body = "awake1: mov {0}, 0; wfi; asleep1: isb; {1}; asleep2: mov {0}, 0; awake2: b 1f; 1: wfe; asleep3: b ."
         self.assert_sleeps(self.link("arm-none-eabi-gcc -mcpu=cortex-a7", ".syntax unified",
                                      reset=body.format("r0", "cpsie i")))
-        self.assert_sleeps(self.link("clang --target=aarch64-none-elf -fuse-ld=lld", "",
+        self.assert_sleeps(self.link("clang --target=aarch64-none-elf -fuse-ld=lld -Wl,--image-base=0", "",
                                      reset=body.format("x0", "msr daifclr, 2")))
 
     def test_riscv(self):

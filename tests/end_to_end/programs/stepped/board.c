@@ -13,9 +13,16 @@ NORETURN void finished(void);
 
 KEPT NORETURN void next_thread(void);
 
+/* Newer clangs save no return address in a function that cannot return. */
+#ifdef __clang__
+#define EVER one
+#else
+#define EVER 1
+#endif
+
 /* It stays in its frame, for want of a return. */
 KEPT void thread_that_stays(void) {
-  for (;;) {
+  while (EVER) {
     sink = trapping(one);
     if (one) next_thread();
   }
