@@ -36,4 +36,4 @@ class Markers(Case):
     def test_one_that_is_interrupted_costs_no_record(self):
         for board, *flags in [("m0", "-Os"), ("m3", "-O2"), ("m3", "-O2", "-DUNPRIVILEGED"), ("rv32", "-O2")]:
             with self.subTest(board=board, flags=flags):
-                run_semihosted(self.folder, board, "preempted_marker.c", *flags)
+                run_semihosted(self.folder, board, "preempted_marker.c", "-fno-jump-tables", *flags)
