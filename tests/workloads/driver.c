@@ -28,5 +28,7 @@ int main(void) {
   unsigned state = 1;
   for (int round = 0; round < ROUNDS; ++round)
     state = checksum(poll_queue(parse_header(copy_frames(state))));
-  return state == 0;
+  // Newer GCCs see that it is never zero, and would drop all the work.
+  const volatile unsigned result = state;
+  return result == 0;
 }
