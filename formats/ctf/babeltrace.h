@@ -14,6 +14,8 @@ struct Babeltrace {
 #define TCONV_BT_FUNCTION(name) \
   decltype(&bt_##name) name = library.find<decltype(bt_##name)>("bt_" #name)
   // NOLINTEND(bugprone-macro-parentheses)
+  TCONV_BT_FUNCTION(version_get_minor);
+  TCONV_BT_FUNCTION(version_get_patch);
   TCONV_BT_FUNCTION(plugin_find);
   TCONV_BT_FUNCTION(plugin_put_ref);
   TCONV_BT_FUNCTION(plugin_borrow_source_component_class_by_name_const);

@@ -14,6 +14,8 @@ class StagedTrace {
   explicit StagedTrace(const TraceFiles& files);
 
   const std::string& path() const { return folder_.path; }
+  // Whether its events have times but its packets have none. libbabeltrace2 2.1.1 aborts on those.
+  bool has_untimed_packets() const { return has_untimed_packets_; }
 
  private:
   struct Folder {
@@ -25,11 +27,12 @@ class StagedTrace {
     std::string path;
   };
 
-  void add(const std::string& name, const MappedFile& file, Bytes bytes);
+  void add(const std::string& name, std::string_view start, const MappedFile& file = {});
 
   // The folder only has links to them, so that a killed process leaves no large files.
   std::deque<TemporaryFile> copies_;
   Folder folder_;
+  bool has_untimed_packets_ = false;
 };
 
 }  // namespace tconv::ctf

@@ -209,6 +209,12 @@ bool read_trace(const TraceFiles& files, const TraceVisitor& visitor) {
         "is a CTF trace, but libbabeltrace2 is not here; install Debian's libbabeltrace2-0");
   }
   const StagedTrace staged(files);
+  if (staged.has_untimed_packets() && bt().version_get_minor() == 1 &&
+      bt().version_get_patch() <= 1) {
+    throw Error(files.name,
+                "has CTF packets without timestamp_begin, on which this libbabeltrace2 aborts; "
+                "convert it where that has version 2.0");
+  }
   // The library is not thread-safe.
   static std::mutex in_use;
   const std::lock_guard lock(in_use);

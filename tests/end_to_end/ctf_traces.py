@@ -46,6 +46,13 @@ class Trace:
         (folder / name).write_bytes(b"".join(self.events))
         return folder
 
+    def save_as_packet(self, folder, only_field):
+        """The field of the packet's context is zero."""
+        context = f"stream {{ packet.context := struct {{ uint64_t {only_field}; }};"
+        channel = self.save(folder, metadata=METADATA.replace("stream {", context)) / "channel0_0"
+        channel.write_bytes(bytes(8) + channel.read_bytes())
+        return folder
+
 
 def inversion(**options):
     """`high` wants the mutex that `low` holds, and `mid` keeps `low` from running. It takes 10 ms."""

@@ -56,7 +56,7 @@ class Events(CtfCase):
             running = following
         folder = trace.save(self.folder / "trace")
         wanted = dict.fromkeys(("high", "mid", "low"), 0)
-        listing = run("babeltrace2", "--clock-cycles", folder)
+        listing = run("babeltrace2", "--clock-cycles", trace.save_as_packet(self.folder / "packet", "timestamp_begin"))
         switches = re.findall(r'^\[(\d+)\].* thread_switched_in: .*name = "(\w+)"', listing, re.M)
         for (start, name), (end, _) in zip(switches, switches[1:]):
             wanted[name] += int(end) - int(start)
@@ -111,6 +111,20 @@ class Files(CtfCase):
         (folder / "ram.gz").write_bytes(gzip.compress((folder / "ram.bin").read_bytes()))
         self.assertEqual(self.sched(folder / "ram.gz"), self.sched(self.plain))
         self.assertIn("several files", self.refusal(folder))
+
+    def test_a_header_with_a_name_or_within_a_packet(self):
+        header = "{ uint32_t timestamp; uint8_t id; };"
+        named = METADATA.replace(header, "head;").replace("stream {", f"struct head {header}\nstream {{")
+        for folder in (inversion().save(self.folder / "named", metadata=named),
+                       inversion().save_as_packet(self.folder / "packet", "timestamp_begin")):
+            self.assertEqual(self.sched(folder), self.sched(self.plain))
+
+    def test_a_packet_without_a_time_never_aborts(self):
+        folder = inversion().save_as_packet(self.folder / "packet", "cpu_id")
+        if re.search(r"Babeltrace 2\.1\.[01]\b", run("babeltrace2", "--version")):
+            self.assertIn("without timestamp_begin", self.refusal(folder))
+        else:
+            self.assertEqual(self.sched(folder), self.sched(self.plain))
 
     def test_metadata_as_windows_saves_it(self):
         folder = inversion().save(self.folder / "other", metadata="\ufeff" + METADATA.replace("\n", "\r\n"))
