@@ -89,6 +89,12 @@ class BlockTable {
   }
 
   void mark_called(BlockId block);
+  void mark_tail_call(TracedFunctionId caller, TracedFunctionId callee) {
+    if (caller && callee) tail_calls_.emplace(caller.index, callee.index);
+  }
+  bool has_tail_called(TracedFunctionId caller, TracedFunctionId callee) const {
+    return tail_calls_.contains({caller.index, callee.index});
+  }
   void mark_handler(BlockId block);
   bool is_handler(BlockId block) const {
     return blocks_[block].is_handler || handlers_.contains(blocks_[block].start);
@@ -122,6 +128,7 @@ class BlockTable {
   std::map<const Image*, Vectors> vectors_;
   std::map<uint64_t, Flow> delay_slots_;  // The flow of each branch whose slot began a new block.
   std::set<uint64_t> handlers_;
+  std::set<std::pair<uint32_t, uint32_t>> tail_calls_;
 };
 
 }  // namespace tconv

@@ -123,6 +123,7 @@ void Stepper::apply(ShadowStack& stack, const Landing& landing, BlockId next) {
       blocks_.mark_called(next);
       break;
     case Step::tail_call:
+      blocks_.mark_tail_call(blocks_[last].last_function, blocks_[next].function);
       tree_.visits[tree_.visit(context, next, last)].runs += weight;
       if (stack.calls.back().kind == OpenCall::Kind::call) stack.calls.back().may_switch = false;
       break;

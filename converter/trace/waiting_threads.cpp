@@ -107,7 +107,10 @@ TracedThread& WaitingThreads::switch_from(TracedThread& current, Switch how, Blo
     // A longjmp may also lead into another coroutine.
     for (TracedThread& each : threads_) {
       if (each.stopped != Switch::by_return || each.is_taken) continue;
-      const std::optional<Landing> landing = stepper_.jump_out(each, each.calls.size(), next);
+      std::optional<Landing> landing = stepper_.jump_out(each, each.calls.size(), next);
+      // glibc's swapcontext for aarch64 jumps to setcontext, and is resumed at a label of its own.
+      if (blocks_.has_tail_called(blocks_[next].function, stepper_.block_of(each.at).last_function))
+        landing = Landing{Step::unwind, each.at, each.calls.size()};
       if (landing) claim.candidates.push_back({&each, *landing});
     }
   }

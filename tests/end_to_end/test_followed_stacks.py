@@ -94,6 +94,14 @@ class FollowedStacks(Case):
                     ("first_coroutine", "give_way"): 3, ("second_coroutine", "give_way"): 3})
 
     @needs_x86_64
+    def test_a_switch_that_resumes_in_the_function_which_tail_called_it(self):
+        run("clang", *BARE, SOURCES / "relabelled.c", "-o", self.program)
+        run("qemu-x86_64", *LOG, self.log, self.program)
+        calls = stacks(*self.input, "--event", "calls")
+        self.assertEqual({stack: count for stack, count in calls.items() if stack[-1] == "probe"},
+                         {("_start", "switcher", "give_way", "probe"): 4, ("coroutine", "give_way", "probe"): 3})
+
+    @needs_x86_64
     def test_recursion_with_more_stacks_than_the_limit(self):
         run("clang", *BARE, SOURCES / "branching.c", "-o", self.program)
         run("qemu-x86_64", *LOG, self.log, self.program)
