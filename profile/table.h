@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <compare>
 #include <cstdint>
+#include <cstring>
+#include <span>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "base/hash.h"
 #include "base/large_allocator.h"
 #include "base/prefetch.h"
@@ -80,22 +84,59 @@ using Table = Column<Row, Row>;
 // one adds, as long as it is not full.
 template <class Row>
 class HashIndex {
- public:
-  uint32_t size() const { return size_; }
+  // A hash above an id, so that one load gives both.
+  using Slot = uint64_t;
+  static constexpr Slot kEmpty = Id<Row>::kNone;
 
-  // The first row with this hash for which `accepts` returns true, or none.
+ public:
+  // For looking up, until the index grows. A loop can keep it in registers.
+  class Slots {
+   public:
+    // The first row with this hash for which `accepts` returns true, or none.
+    template <class Accept>
+    Id<Row> find(uint32_t hash, const Accept& accepts) const {
+      for (size_t at = hash;; ++at) {
+        const Slot slot = slot_at(at);
+        const Id<Row> id{static_cast<uint32_t>(slot)};
+        if (!id || (slot >> 32 == hash && accepts(id))) return id;
+      }
+    }
+
+    void prefetch(uint32_t hash) const { prefetch_memory(&first_[hash & mask_]); }
+    // The id that find() is likely to accept, or else `otherwise`. It has no branch to mispredict.
+    Id<Row> guess(uint32_t hash, Id<Row> otherwise) const {
+      const Slot wanted = Slot{hash} << 32;
+      const Slot nearest = std::min(slot_at(hash) ^ wanted, slot_at(size_t{hash} + 1) ^ wanted);
+      const uint32_t fits = -static_cast<uint32_t>(nearest >> 32 == 0);
+      return {(static_cast<uint32_t>(nearest) & fits) | (otherwise.index & ~fits)};
+    }
+
+   private:
+    friend HashIndex;
+
+    Slot slot_at(size_t at) const { return __atomic_load_n(&first_[at & mask_], __ATOMIC_RELAXED); }
+
+    const Slot* first_ = nullptr;
+    size_t mask_ = 0;
+  };
+
+  uint32_t size() const { return size_; }
+  Slots slots() const {
+    Slots slots;
+    slots.first_ = slots_.data();
+    slots.mask_ = slots_.size() - 1;
+    return slots;
+  }
+
   template <class Accept>
   Id<Row> find(uint32_t hash, const Accept& accepts) const {
-    for (size_t at = hash & mask();; at = (at + 1) & mask()) {
-      const Slot slot = slot_at(at);
-      if (!slot.id || (slot.hash == hash && accepts(slot.id))) return slot.id;
-    }
+    return slots().find(hash, accepts);
   }
 
   void add(uint32_t hash, Id<Row> id) {
     if (is_full()) *this = grown();
     ++size_;
-    place({hash, id});
+    place(Slot{hash} << 32 | id.index);
   }
 
   bool is_full() const { return size_ >= slots_.size() / 8 * 5; }
@@ -103,45 +144,23 @@ class HashIndex {
     // Grows fourfold while memory is cheaper than rehashing.
     const bool leaps = slots_.size() < size_t{1} << 20;
     HashIndex larger;
-    larger.slots_.resize((leaps ? 4 : 2) * slots_.size());
+    larger.slots_.assign((leaps ? 4 : 2) * slots_.size(), kEmpty);
     larger.size_ = size_;
     for (const Slot slot : slots_) {
-      if (slot.id) larger.place(slot);
+      if (slot != kEmpty) larger.place(slot);
     }
     return larger;
   }
 
-  void prefetch(uint32_t hash) const { prefetch_memory(&slots_[hash & mask()]); }
-  // The id that find() is likely to try first, or else `otherwise`. It has no branch to mispredict.
-  Id<Row> guess(uint32_t hash, Id<Row> otherwise) const {
-    for (const uint32_t distance : {1U, 0U}) {
-      const Slot slot = slot_at((hash + distance) & mask());
-      const uint32_t fits = -static_cast<uint32_t>(slot.hash == hash);
-      otherwise.index = (slot.id.index & fits) | (otherwise.index & ~fits);
-    }
-    return otherwise;
-  }
-
  private:
-  struct Slot {
-    uint32_t hash = 0;
-    Id<Row> id;
-  };
-
-  size_t mask() const { return slots_.size() - 1; }
-  Slot slot_at(size_t at) const {
-    return {__atomic_load_n(&slots_[at].hash, __ATOMIC_RELAXED),
-            {__atomic_load_n(&slots_[at].id.index, __ATOMIC_RELAXED)}};
-  }
-
   void place(Slot slot) {
-    size_t at = slot.hash & mask();
-    while (slots_[at].id) at = (at + 1) & mask();
-    __atomic_store_n(&slots_[at].hash, slot.hash, __ATOMIC_RELAXED);
-    __atomic_store_n(&slots_[at].id.index, slot.id.index, __ATOMIC_RELAXED);
+    const size_t mask = slots_.size() - 1;
+    size_t at = slot >> 32 & mask;
+    while (slots_[at] != kEmpty) at = (at + 1) & mask;
+    __atomic_store_n(&slots_[at], slot, __ATOMIC_RELAXED);
   }
 
-  LargeVector<Slot> slots_ = LargeVector<Slot>(16);
+  LargeVector<Slot> slots_ = LargeVector<Slot>(16, kEmpty);
   uint32_t size_ = 0;
 };
 
@@ -152,6 +171,61 @@ Id<Row> place_after_parent(const Row& row) {
   if constexpr (requires { row.parent.index; }) return {row.parent.index + 1};
   return {};
 }
+
+// Distinct rows and their index, which may know of later rows too.
+template <class Row>
+struct IndexedRows {
+  static uint32_t hash(const Row& row) { return static_cast<uint32_t>(row.hash()); }
+  static bool needs_index(const Row& row, Id<Row> id) { return place_after_parent(row) != id; }
+
+  Id<Row> find(const Row& row) const {
+    const Id<Row> next = place_after_parent(row);
+    if (next.index == size) return {};
+    if (holds(next, row)) return next;
+    return index.find(hash(row), [&](Id<Row> id) { return holds(id, row); });
+  }
+
+  // Finds many rows, several times as fast as one by one. Each step is taken for a block of them
+  // and without a branch, so that their waits for memory overlap.
+  void find_all(std::span<const Row> wanted, std::span<Id<Row>> ids) const {
+    constexpr size_t kBlock = 128;
+    if (size == 0) return std::fill(ids.begin(), ids.end(), Id<Row>{});
+    const IndexedRows known = *this;  // No store can change a copy, so it stays in registers.
+    std::array<uint32_t, kBlock> hashes;
+    std::array<uint32_t, kBlock> missed;
+    for (size_t first = 0; first < ids.size(); first += kBlock) {
+      const size_t count = std::min(kBlock, ids.size() - first);
+      const Row* const block = &wanted[first];
+      Id<Row>* const found = &ids[first];
+      for (size_t at = 0; at < count; ++at) {
+        hashes[at] = hash(block[at]);
+        known.index.prefetch(hashes[at]);
+      }
+      for (size_t at = 0; at < count; ++at) {
+        const Id<Row> guess = known.index.guess(hashes[at], place_after_parent(block[at]));
+        found[at] = {std::min(guess.index, known.size - 1)};
+        prefetch_memory(known.rows + found[at].index);
+      }
+      size_t misses = 0;
+      for (uint32_t at = 0; at < count; ++at) {
+        missed[misses] = at;
+        misses += are_equal(known.rows[found[at].index], block[at]) ? 0 : 1;
+      }
+      for (const size_t at : std::span(missed).first(misses)) found[at] = known.find(block[at]);
+    }
+  }
+
+  bool holds(Id<Row> id, const Row& row) const { return id.index < size && rows[id.index] == row; }
+  static bool are_equal(const Row& left, const Row& right) {
+    if constexpr (std::has_unique_object_representations_v<Row>)
+      return std::memcmp(&left, &right, sizeof(Row)) == 0;
+    return left == right;
+  }
+
+  const Row* rows = nullptr;
+  uint32_t size = 0;
+  HashIndex<Row>::Slots index;
+};
 
 // A table in which equal rows are one row. Ids follow the order of first use.
 template <class Row>
@@ -174,29 +248,23 @@ class InternTable : private Table<Row> {
 
   Id<Row> intern(const Row& row) {
     if (indexed_ < size()) index_the_rest();
-    const Id<Row> next = place_after_parent(row);
-    if (next.index < size() && (*this)[next] == row) return next;
-    if (next.index != size()) {
-      const uint32_t own = hash(row);
-      if (const Id<Row> id = index_.find(own, [&](Id<Row> each) { return (*this)[each] == row; }))
-        return id;
-      index_.add(own, {size()});
-    }
-    ++indexed_;
+    if (const Id<Row> id = Indexed{this->data(), size(), index_.slots()}.find(row)) return id;
+    index_next(row);
     return this->add(row);
   }
 
   // Hides the wait for memory of an intern() some rows later.
-  void prefetch(const Row& row) const { index_.prefetch(hash(row)); }
+  void prefetch(const Row& row) const { index_.slots().prefetch(Indexed::hash(row)); }
 
  private:
-  static uint32_t hash(const Row& row) { return static_cast<uint32_t>(row.hash()); }
+  using Indexed = IndexedRows<Row>;
 
+  void index_next(const Row& row) {
+    const Id<Row> id{indexed_++};
+    if (Indexed::needs_index(row, id)) index_.add(Indexed::hash(row), id);
+  }
   [[gnu::noinline]] void index_the_rest() {
-    for (; indexed_ < size(); ++indexed_) {
-      const Row& row = (*this)[{indexed_}];
-      if (place_after_parent(row).index != indexed_) index_.add(hash(row), {indexed_});
-    }
+    while (indexed_ < size()) index_next((*this)[{indexed_}]);
   }
 
   uint32_t indexed_ = 0;  // Rows.

@@ -1,7 +1,6 @@
 #include "builder/batch_walker.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "base/prefetch.h"
 
@@ -10,7 +9,6 @@ namespace {
 
 // How many samples ahead memory is asked for.
 constexpr size_t kWalkAhead = 3;
-constexpr size_t kFindAhead = 2;
 constexpr size_t kDecodeAhead = 12;
 
 constexpr uint32_t kDamaged = UINT32_MAX;  // In place of a model.
@@ -137,7 +135,6 @@ void BatchWalker::walk_one(const SampleBatch& batch, uint32_t index, const perf:
   WalkedBatch::Counted& counted = walks.counted[index];
   const QueuedSample& model = batch.models[counted.model];
   take_own_fields(batch, index, sample, counted);
-  const auto first_frame = static_cast<uint32_t>(frames_.size());
   counted.group.end = stacks_.walk(
       {sample, *model.attr, {model.deferred_chain, model.record.order}, model.own.thread.index},
       mappings_[model.space], frames_);
@@ -146,34 +143,26 @@ void BatchWalker::walk_one(const SampleBatch& batch, uint32_t index, const perf:
     walks.first_positions.resize(index + 1, static_cast<uint32_t>(walks.positions.size()));
     walks.positions.insert(walks.positions.end(), positions.begin(), positions.end());
   }
-  hash_frames(frames_.from(first_frame));
-  walked_.push_back({index, first_frame, static_cast<uint32_t>(frames_.size()) - first_frame});
 }
 
-void BatchWalker::find_stacks(const StackFinder& finder, WalkedBatch& walks) {
-  const auto frames_of = [this](const WalkedStack& stack) {
-    return std::span(frames_.data() + stack.first_frame, stack.frame_count);
-  };
-  new_frames_.clear();
+void BatchWalker::find_stacks(const StackInterner& interner, WalkedBatch& walks) {
+  finder_.find(interner, frames_.from(0), walked_, walks.new_frames);
+  walks.with_new_calls.resize(walked_.size());
+  size_t count = 0;
   for (size_t turn = 0; turn < walked_.size(); ++turn) {
-    if (turn + 2 * kFindAhead < walked_.size()) {
-      finder.prefetch_slots(frames_of(walked_[turn + 2 * kFindAhead]));
-      finder.prefetch_rows(frames_of(walked_[turn + kFindAhead]));
-    }
-    std::span<const MappedFrame> frames = frames_of(walked_[turn]);
-    WalkedBatch::Counted& counted = walks.counted[walked_[turn].sample];
-    counted.group.stack = finder.find_callers(frames);
-    if (frames.empty()) continue;
-    counted.new_calls = static_cast<uint32_t>(frames.size());
-    walks.with_new_calls.push_back(walked_[turn].sample);
-    for (const MappedFrame& frame : frames | std::views::reverse) new_frames_.push_back(&frame);
+    WalkedBatch::Counted& counted = walks.counted[unknown_[turn]];
+    counted.group.stack = walked_[turn].callers;
+    counted.new_calls = walked_[turn].frame_count;
+    walks.with_new_calls[count] = unknown_[turn];
+    count += counted.new_calls > 0 ? 1 : 0;
   }
-  finder.describe(new_frames_, walks.new_frames);
+  walks.with_new_calls.resize(count);
 }
 
+// Only those that have come before, since in some captures most never come again.
 void BatchWalker::offer_chains(WalkedBatch& walks) const {
   for (const auto& [sample, space, chain] : settled_) {
-    if (is_known_[sample] == 0)
+    if (is_known_[sample] == 0 && walks.counted[sample].new_calls == 0)
       walks.worth_knowing.emplace_back(sample, KnownChains::Entry{chain, space});
   }
 }
@@ -187,17 +176,23 @@ void BatchWalker::walk(const SampleBatch& batch, const KnownChains& known,
   walked_.clear();
   frames_.clear();
   decode(batch, 0);
+  bool has_damage = false;
   for (size_t turn = 0; turn < unknown_.size(); ++turn) {
     decode(batch, turn + 1);
     const auto& [sample, is_sound] = decoded_[turn % decoded_.size()];
+    const auto first_frame = static_cast<uint32_t>(frames_.size());
     if (is_sound) {
       walk_one(batch, unknown_[turn], sample, walks);
     } else {
       walks.counted[unknown_[turn]].model = kDamaged;
+      has_damage = true;
     }
+    PartialStack& stack = walked_.emplace_back();
+    stack.first_frame = first_frame;
+    stack.frame_count = static_cast<uint32_t>(frames_.size()) - first_frame;
   }
-  find_stacks(interner.finder(), walks);
-  if (walked_.size() < unknown_.size()) {
+  find_stacks(interner, walks);
+  if (has_damage) {
     drop_damaged(walks);
   } else if (!known.is_full()) {
     offer_chains(walks);

@@ -19,11 +19,6 @@ class BatchWalker {
     uint64_t space = 0;
     RecordedChain chain;
   };
-  struct WalkedStack {
-    uint32_t sample = 0;
-    uint32_t first_frame = 0;
-    uint32_t frame_count = 0;
-  };
   // Samples are decoded a little before their turn, to know what memory they will need.
   struct Decoded {
     perf::Sample sample;
@@ -34,7 +29,7 @@ class BatchWalker {
   void decode(const SampleBatch& batch, size_t turn);
   void walk_one(const SampleBatch& batch, uint32_t index, const perf::Sample& sample,
                 WalkedBatch& walks);
-  void find_stacks(const StackFinder& finder, WalkedBatch& walks);
+  void find_stacks(const StackInterner& interner, WalkedBatch& walks);
   void offer_chains(WalkedBatch& walks) const;
 
   StackWalker stacks_;
@@ -43,9 +38,9 @@ class BatchWalker {
   std::vector<SettledChain> settled_;
   std::vector<uint8_t> is_known_;  // For each sample.
   std::vector<uint32_t> unknown_;
-  std::vector<WalkedStack> walked_;
+  std::vector<PartialStack> walked_;  // For each of those.
   FrameList frames_;
-  std::vector<const MappedFrame*> new_frames_;
+  StackFinder finder_;
 };
 
 }  // namespace tconv

@@ -41,7 +41,8 @@ class KnownChains {
   void prefetch_entry(const RecordedChain& chain, uint64_t space) const {
     const Entry* entry = entry_like(chain, space);
     if (entry == nullptr) return;
-    for (int line = 0; line < 4; ++line) prefetch_memory(entry + line);
+    const auto* bytes = reinterpret_cast<const char*>(entry);
+    for (const int at : {0, 64, 128, 192, 256}) prefetch_memory(bytes + at);
   }
 
   bool is_full() const { return is_full_.load(std::memory_order_relaxed); }

@@ -26,13 +26,14 @@ void WalkedBatch::add_stacks(StackInterner& interner, KnownChains& known) {
   constexpr size_t kStacksAhead = 12;
   const StageScope stage(Stage::interning);
   interner.add_locations(new_frames);
-  std::span<const NewFrames::Call> calls = new_frames.calls;
+  std::span<const LocationId> calls = new_frames.calls;
   size_t prefetched = 0;
   size_t prefetched_calls = 0;
   for (size_t index = 0; index < with_new_calls.size(); ++index) {
     for (; prefetched < std::min(index + kStacksAhead, with_new_calls.size()); ++prefetched) {
-      interner.prefetch(new_frames.calls[prefetched_calls]);
-      prefetched_calls += counted[with_new_calls[prefetched]].new_calls;
+      const Counted& later = counted[with_new_calls[prefetched]];
+      interner.prefetch(later.group.stack, new_frames.calls[prefetched_calls]);
+      prefetched_calls += later.new_calls;
     }
     Counted& sample = counted[with_new_calls[index]];
     sample.group.stack = interner.add_calls(sample.group.stack, calls.first(sample.new_calls));

@@ -4,44 +4,33 @@
 #include "base/stage_times.h"
 
 namespace tconv {
-namespace {
-
-constexpr size_t kGroupsAhead = 12;
-
-uint32_t hash_of_group(const SampleGroup& group) { return static_cast<uint32_t>(group.hash()); }
-
-SampleGroupId find_group(const SharedTable<SampleGroup>::View& groups, const SampleGroup& group) {
-  return groups.find(hash_of_group(group), [&](SampleGroupId id) { return groups[id] == group; });
-}
-
-}  // namespace
 
 void SampleCounter::find_groups(WalkedBatch& walks) const {
-  const SharedTable<SampleGroup>::View groups = groups_.view();
-  std::vector<WalkedBatch::Counted>& all = walks.counted;
-  for (size_t index = 0; index < all.size(); ++index) {
-    if (index + 2 * kGroupsAhead < all.size()) {
-      groups.prefetch(hash_of_group(all[index + 2 * kGroupsAhead].group));
-      groups.prefetch_row(hash_of_group(all[index + kGroupsAhead].group));
+  constexpr size_t kBlock = 256;
+  const SharedTable<SampleGroup>::View known = groups_.view();
+  std::array<SampleGroup, kBlock> wanted;
+  std::array<WalkedBatch::Counted*, kBlock> whose;
+  std::array<SampleGroupId, kBlock> ids;
+  for (auto next = walks.counted.begin(); next != walks.counted.end();) {
+    size_t count = 0;
+    for (; next != walks.counted.end() && count < kBlock; ++next) {
+      wanted[count] = next->group;
+      whose[count] = &*next;
+      count += next->new_calls == 0 ? 1 : 0;
     }
-    if (all[index].new_calls == 0) all[index].id = find_group(groups, all[index].group);
+    known.find_all(wanted, std::span(ids).first(count));
+    for (size_t at = 0; at < count; ++at) whose[at]->id = ids[at];
   }
 }
 
-SampleGroupId SampleCounter::intern(const SampleGroup& group) {
-  SampleGroupId id = find_group(groups_.all(), group);
-  if (!id) groups_.index(hash_of_group(group), id = groups_.add(group));
-  return id;
-}
-
 void SampleCounter::count(const SampleBatch& batch, const WalkedBatch& walks) {
+  constexpr size_t kGroupsAhead = 12;
   const StageScope stage(Stage::counting);
   const std::vector<WalkedBatch::Counted>& all = walks.counted;
   for (size_t index = 0; index < all.size(); ++index) {
     if (index + kGroupsAhead < all.size()) {
       const WalkedBatch::Counted& later = all[index + kGroupsAhead];
-      later.id ? prefetch_memory(&tables_.totals[later.id])
-               : groups_.all().prefetch(hash_of_group(later.group));
+      later.id ? prefetch_memory(&tables_.totals[later.id]) : groups_.prefetch(later.group);
     }
     const WalkedBatch::Counted& sample = all[index];
     const SampleGroup& group = sample.group;
@@ -50,7 +39,7 @@ void SampleCounter::count(const SampleBatch& batch, const WalkedBatch& walks) {
       joiner_.add(group, sample.own, positions);
     } else {
       if (!positions.empty()) joiner_.survey(group, sample.own.thread, positions, 1);
-      tables_.add_sample(sample.id ? sample.id : intern(group), group.event, sample.own);
+      tables_.add_sample(sample.id ? sample.id : groups_.intern(group), group.event, sample.own);
     }
     if (tables_.events[group.event].has_markers) mark_(batch.models[sample.model], group.stack);
   }

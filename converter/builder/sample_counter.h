@@ -22,8 +22,6 @@ class SampleCounter {
   void finish() { tables_.groups = InternTable<SampleGroup>(groups_.take_rows()); }
 
  private:
-  SampleGroupId intern(const SampleGroup& group);
-
   SampleTables& tables_;
   StackJoiner& joiner_;
   Marking mark_;

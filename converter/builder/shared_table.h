@@ -7,41 +7,21 @@
 
 namespace tconv {
 
-// A table with an index, which one thread adds to while any number look rows up. A reader sees the
-// rows that had been published when it took its view. Storage that is outgrown stays until the last
-// such view goes, so nobody waits.
+// An InternTable which one thread adds to while any number look rows up. A reader sees the rows
+// that had been published when it took its view. Storage that is outgrown stays until the last such
+// view goes, so nobody waits.
 template <class Row>
 class SharedTable {
  public:
-  class View {
-   public:
-    uint32_t size() const { return size_; }
-    const Row& operator[](Id<Row> id) const { return first_[id.index]; }
-
-    // As in HashIndex. To hide memory latency, call prefetch(), prefetch_row() and find(), each
-    // some rows ahead of the next.
-    template <class Accept>
-    Id<Row> find(uint32_t hash, const Accept& accepts) const {
-      return index_->find(hash, [&](Id<Row> id) { return id.index < size_ && accepts(id); });
-    }
-    void prefetch(uint32_t hash) const { index_->prefetch(hash); }
-    // Returns the row that it has guessed at, which may not exist.
-    Id<Row> prefetch_row(uint32_t hash, Id<Row> otherwise = {0}) const {
-      const Id<Row> id = index_->guess(hash, otherwise);
-      prefetch_memory(first_ + std::min(id.index, size_));
-      return id;
-    }
-
+  class View : public IndexedRows<Row> {
    private:
     friend SharedTable;
 
-    const Row* first_ = nullptr;
-    uint32_t size_ = 0;
-    std::shared_ptr<Table<Row>> rows_ = std::make_shared<Table<Row>>();
-    std::shared_ptr<HashIndex<Row>> index_ = std::make_shared<HashIndex<Row>>();
+    std::shared_ptr<Table<Row>> kept_rows_;
+    std::shared_ptr<HashIndex<Row>> kept_index_;
   };
 
-  SharedTable() : published_(own_) {}
+  SharedTable() { clear(); }
 
   // For any thread.
   View view() const {
@@ -50,17 +30,18 @@ class SharedTable {
   }
 
   // The rest are for the one that adds.
-  const View& all() const { return own_; }
+  uint32_t size() const { return own_.size; }
+  void prefetch(const Row& row) const { own_.index.prefetch(View::hash(row)); }
 
-  Id<Row> add(const Row& row) {
-    if (own_.size_ == capacity_) grow();
-    ++own_.size_;
-    return own_.rows_->add(row);
-  }
-  void index(uint32_t hash, Id<Row> id) {
-    if (own_.index_->is_full())
-      own_.index_ = std::make_shared<HashIndex<Row>>(own_.index_->grown());
-    own_.index_->add(hash, id);
+  Id<Row> intern(const Row& row) {
+    if (const Id<Row> id = own_.find(row)) return id;
+    if (own_.size == capacity_) grow();
+    const Id<Row> id{own_.size++};
+    if (View::needs_index(row, id)) {
+      if (own_.kept_index_->is_full()) set_index(own_.kept_index_->grown());
+      own_.kept_index_->add(View::hash(row), id);
+    }
+    return own_.kept_rows_->add(row);
   }
   void publish() {
     const std::scoped_lock lock(mutex_);
@@ -69,22 +50,34 @@ class SharedTable {
 
   // No view may be in use. It leaves the table empty.
   Table<Row> take_rows() {
-    Table<Row> rows = std::move(*own_.rows_);
-    published_ = own_ = {};
-    capacity_ = 0;
+    Table<Row> rows = std::move(*own_.kept_rows_);
+    clear();
     return rows;
   }
 
  private:
+  void clear() {
+    own_ = {};
+    own_.kept_rows_ = std::make_shared<Table<Row>>();
+    set_index({});
+    capacity_ = 0;
+    published_ = own_;
+  }
+
+  void set_index(HashIndex<Row> index) {
+    own_.kept_index_ = std::make_shared<HashIndex<Row>>(std::move(index));
+    own_.index = own_.kept_index_->slots();
+  }
+
   // Eightfold while that is cheap: copying faults in fresh pages, but untouched capacity is free.
   [[gnu::noinline]] void grow() {
     constexpr size_t kMostForLeaps = (size_t{16} << 20) / sizeof(Row);
     capacity_ = std::max<size_t>(512, (capacity_ < kMostForLeaps ? 8 : 2) * capacity_);
     auto larger = std::make_shared<Table<Row>>();
     larger->reserve(capacity_);
-    larger->append(*own_.rows_);
-    own_.first_ = larger->data();
-    own_.rows_ = std::move(larger);
+    larger->append(*own_.kept_rows_);
+    own_.rows = larger->data();
+    own_.kept_rows_ = std::move(larger);
   }
 
   View own_;

@@ -1,107 +1,84 @@
 #include "builder/stack_interner.h"
 
-#include <ranges>
 #include <stdexcept>
 
 namespace tconv {
 namespace {
 
-constexpr size_t kPlacesAhead = 8;
-
-ImagePlace place_in_image(const MappedFrame& frame) { return {frame.image(), frame.offset()}; }
-
-LocationId find_location(const SharedTable<ImagePlace>::View& places, const MappedFrame& frame) {
-  const ImagePlace place = place_in_image(frame);
-  return {places.find(frame.location_hash, [&](Id<ImagePlace> id) { return places[id] == place; })
-              .index};
-}
-
-// The child of `callers` whose location `is_right`.
-template <class IsRight>
-StackId find_callee(const SharedTable<Stack>::View& stacks, StackId callers, uint32_t hash,
-                    const IsRight& is_right) {
-  const auto fits = [&](StackId id) {
-    return stacks[id].parent == callers && is_right(stacks[id].location);
-  };
-  const StackId next = place_after_parent(Stack{callers});
-  if (next.index == stacks.size()) return {};
-  return fits(next) ? next : stacks.find(hash, fits);
+ImagePlace place_in_image(const MappedFrame& frame) {
+  // No processor could predict which frames are unmapped, so this has no branch.
+  static constexpr Mapping kNowhere;
+  const Mapping& mapping = *std::array{frame.mapping, &kNowhere}[frame.mapping == nullptr ? 1 : 0];
+  return {mapping.image, mapping.offset_of(frame.address).value};
 }
 
 }  // namespace
 
-void hash_frames(std::span<MappedFrame> frames) {
-  uint64_t callers = 0;
-  for (MappedFrame& frame : frames | std::views::reverse) {
-    const uint64_t own = hash_mix(reinterpret_cast<uintptr_t>(frame.image()) << 20, frame.offset());
-    callers = hash_mix(callers, own);
-    frame.location_hash = static_cast<uint32_t>(own);
-    frame.stack_hash = static_cast<uint32_t>(callers);
+void StackFinder::find_places(const IndexedRows<ImagePlace>& known,
+                              std::span<const MappedFrame> frames) {
+  places_.resize(frames.size() + 1);  // An empty stack may come last.
+  std::array<ImagePlace, 512> block;
+  for (size_t first = 0; first < frames.size(); first += block.size()) {
+    const size_t count = std::min(block.size(), frames.size() - first);
+    std::ranges::transform(frames.subspan(first, count), block.begin(),
+                           [](const MappedFrame& frame) { return place_in_image(frame); });
+    known.find_all(block, std::span(places_).subspan(first, count));
   }
 }
 
-void StackFinder::prefetch_slots(std::span<const MappedFrame> frames) const {
-  for (const MappedFrame& frame : frames) stacks_.prefetch(frame.stack_hash);
-}
-
-void StackFinder::prefetch_rows(std::span<const MappedFrame> frames) const {
-  StackId callers;
-  for (const MappedFrame& frame : frames | std::views::reverse)
-    callers = stacks_.prefetch_row(frame.stack_hash, place_after_parent(Stack{callers}));
-}
-
-StackId StackFinder::find_callers(std::span<const MappedFrame>& frames) const {
-  StackId callers;
-  for (; !frames.empty(); frames = frames.first(frames.size() - 1)) {
-    const ImagePlace place = place_in_image(frames.back());
-    const StackId callee = find_callee(stacks_, callers, frames.back().stack_hash,
-                                       [&](LocationId id) { return places_[{id.index}] == place; });
-    if (!callee) break;
-    callers = callee;
-  }
-  return callers;
-}
-
-void StackFinder::describe(std::span<const MappedFrame* const> outermost_first,
-                           NewFrames& added) const {
-  for (size_t index = 0; index < outermost_first.size(); ++index) {
-    if (index + 2 * kPlacesAhead < outermost_first.size()) {
-      places_.prefetch(outermost_first[index + 2 * kPlacesAhead]->location_hash);
-      places_.prefetch_row(outermost_first[index + kPlacesAhead]->location_hash);
+// All stacks go down one level at a time, since each lookup needs the result of the one above.
+void StackFinder::find_callers(const IndexedRows<Stack>& known, std::span<PartialStack> stacks) {
+  open_.resize(stacks.size());
+  calls_.resize(stacks.size());
+  callees_.resize(stacks.size());
+  size_t count = 0;
+  const auto keep_if = [&](bool goes_on, PartialStack& stack) {
+    const uint32_t outermost = stack.first_frame + std::max(stack.frame_count, 1U) - 1;
+    open_[count] = &stack;
+    calls_[count] = {stack.callers, {places_[outermost].index}};
+    count += static_cast<size_t>(goes_on) & static_cast<size_t>(stack.frame_count > 0);
+  };
+  for (PartialStack& stack : stacks) keep_if(true, stack);
+  while (count > 0) {
+    const std::span<StackId> callees = std::span(callees_).first(std::exchange(count, 0));
+    known.find_all(calls_, callees);
+    for (size_t at = 0; at < callees.size(); ++at) {
+      PartialStack& stack = *open_[at];
+      const bool is_known = bool{callees[at]};
+      stack.callers = std::array{stack.callers, callees[at]}[is_known ? 1 : 0];
+      stack.frame_count -= is_known ? 1 : 0;
+      keep_if(is_known, stack);
     }
-    const MappedFrame& frame = *outermost_first[index];
-    const LocationId location = find_location(places_, frame);
-    added.calls.push_back({frame.stack_hash, location});
-    if (!location) added.places.push_back(frame);
+  }
+}
+
+void StackFinder::find(const StackInterner& interner, std::span<const MappedFrame> frames,
+                       std::span<PartialStack> stacks, NewFrames& added) {
+  find_places(interner.places_.view(), frames);
+  find_callers(interner.stacks_.view(), stacks);
+  size_t count = 0;
+  for (const PartialStack& stack : stacks) count += stack.frame_count;
+  added.calls.resize(count);
+  LocationId* call = added.calls.data();
+  for (const PartialStack stack : stacks) {
+    for (uint32_t at = stack.first_frame + stack.frame_count; at-- > stack.first_frame;) {
+      *call++ = {places_[at].index};
+      if (!places_[at]) added.places.push_back(frames[at]);
+    }
   }
 }
 
 void StackInterner::add_locations(NewFrames& added) {
-  size_t taken = 0;
-  for (NewFrames::Call& call : added.calls) {
-    if (call.location) continue;
-    if (taken + kPlacesAhead < added.places.size())
-      places_.all().prefetch(added.places[taken + kPlacesAhead].location_hash);
-    const MappedFrame& frame = added.places[taken++];
-    call.location = find_location(places_.all(), frame);
-    if (call.location) continue;
-    binaries_.place_of(frame);
-    const Id<ImagePlace> id = places_.add(place_in_image(frame));
-    places_.index(frame.location_hash, id);
-    call.location = {id.index};
+  constexpr size_t kPlacesAhead = 8;
+  auto call = added.calls.begin();
+  for (size_t at = 0; at < added.places.size(); ++at) {
+    if (at + kPlacesAhead < added.places.size())
+      places_.prefetch(place_in_image(added.places[at + kPlacesAhead]));
+    const uint32_t next = places_.size();
+    call = std::find(call, added.calls.end(), LocationId{});
+    *call = {places_.intern(place_in_image(added.places[at])).index};
+    if (call->index == next) binaries_.place_of(added.places[at]);
   }
-}
-
-StackId StackInterner::add_calls(StackId callers, std::span<const NewFrames::Call> calls) {
-  for (const NewFrames::Call& call : calls) {
-    const Stack row{callers, call.location};
-    callers = find_callee(stacks_.all(), callers, call.stack_hash,
-                          [&](LocationId id) { return id == call.location; });
-    if (callers) continue;
-    callers = stacks_.add(row);
-    if (callers != place_after_parent(row)) stacks_.index(call.stack_hash, callers);
-  }
-  return callers;
 }
 
 void StackInterner::move_into(CodeTables& tables) {

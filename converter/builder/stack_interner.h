@@ -1,8 +1,5 @@
 // Numbers stacks and their locations in the order of first use. Looking them up is most of the
 // work, and any thread can do that. Only what is new is left for the one that adds.
-//
-// Both go by hashes of the frames, which need no table and so are ready early enough to prefetch
-// by. A profile's tables hash another way, so the rows are kept here until all have come.
 #pragma once
 
 #include <span>
@@ -13,65 +10,42 @@
 
 namespace tconv {
 
-// Takes frames leaf first. The hashes are equal in processes that map their files elsewhere.
-void hash_frames(std::span<MappedFrame> frames);
-
 // A location before its binary has a number.
 struct ImagePlace {
   const Image* image = nullptr;
   uint64_t offset = 0;
 
   bool operator==(const ImagePlace&) const = default;
+  uint64_t hash() const { return hash_mix(reinterpret_cast<uintptr_t>(image) << 20, offset); }
+};
+
+// Some frames of a list, leaf first, and the stack of their callers.
+struct PartialStack {
+  uint32_t first_frame = 0;
+  uint32_t frame_count = 0;
+  StackId callers;
 };
 
 // The frames that a StackFinder has not found, outermost first, for many stacks.
 struct NewFrames {
-  struct Call {
-    uint32_t stack_hash = 0;
-    LocationId location;  // None for the next of `places`.
-  };
-
-  std::vector<Call> calls;
+  std::vector<LocationId> calls;  // None stands for the next of `places`.
   std::vector<MappedFrame> places;
-};
-
-// Looks frames up among those that had been interned when it was made.
-class StackFinder {
- public:
-  StackFinder(SharedTable<Stack>::View stacks, SharedTable<ImagePlace>::View places)
-      : stacks_(std::move(stacks)), places_(std::move(places)) {}
-
-  // These take frames that hash_frames() has seen. Call them in turn, each some stacks ahead of the
-  // next.
-  void prefetch_slots(std::span<const MappedFrame> frames) const;
-  void prefetch_rows(std::span<const MappedFrame> frames) const;
-  // Takes the known callers off `frames`, and returns their stack.
-  StackId find_callers(std::span<const MappedFrame>& frames) const;
-
-  // Appends those that find_callers() has left.
-  void describe(std::span<const MappedFrame* const> outermost_first, NewFrames& added) const;
-
- private:
-  SharedTable<Stack>::View stacks_;
-  SharedTable<ImagePlace>::View places_;
 };
 
 class StackInterner {
  public:
   explicit StackInterner(BinaryPlacer& binaries) : binaries_(binaries) {}
 
-  // For any thread.
-  StackFinder finder() const {
-    // In this order, so that it has the locations of all its stacks.
-    SharedTable<Stack>::View stacks = stacks_.view();
-    return {std::move(stacks), places_.view()};
-  }
-
   // Gives each call its location.
   void add_locations(NewFrames& added);
-  void prefetch(const NewFrames::Call& first) const { stacks_.all().prefetch(first.stack_hash); }
-  StackId add_calls(StackId callers, std::span<const NewFrames::Call> calls);
-  // Lets later finders see what has been added.
+  void prefetch(StackId callers, LocationId first_call) const {
+    stacks_.prefetch({callers, first_call});
+  }
+  StackId add_calls(StackId callers, std::span<const LocationId> calls) {
+    for (const LocationId call : calls) callers = stacks_.intern({callers, call});
+    return callers;
+  }
+  // Lets finders see what has been added.
   void publish() {
     places_.publish();
     stacks_.publish();
@@ -81,9 +55,28 @@ class StackInterner {
   void move_into(CodeTables& tables);
 
  private:
+  friend class StackFinder;
+
   BinaryPlacer& binaries_;
   SharedTable<ImagePlace> places_;
   SharedTable<Stack> stacks_;
+};
+
+// Looks stacks up on any thread, while the interner is added to. Not for two threads at once.
+class StackFinder {
+ public:
+  // Takes the known callers off each stack, and puts the other frames into `added`.
+  void find(const StackInterner& interner, std::span<const MappedFrame> frames,
+            std::span<PartialStack> stacks, NewFrames& added);
+
+ private:
+  void find_places(const IndexedRows<ImagePlace>& known, std::span<const MappedFrame> frames);
+  void find_callers(const IndexedRows<Stack>& known, std::span<PartialStack> stacks);
+
+  std::vector<Id<ImagePlace>> places_;  // Of each frame.
+  std::vector<PartialStack*> open_;
+  std::vector<Stack> calls_;  // The next call of each of `open_`.
+  std::vector<StackId> callees_;
 };
 
 }  // namespace tconv

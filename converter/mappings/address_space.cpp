@@ -1,104 +1,131 @@
 #include "mappings/address_space.h"
 
+#include <algorithm>
+#include <boost/container/static_vector.hpp>
 #include <utility>
-
-#include "base/hash.h"
+#include <vector>
 
 namespace tconv {
 
 struct AddressSpace::Node {
-  Mapping mapping;
-  std::shared_ptr<const Node> left;
-  std::shared_ptr<const Node> right;
+  static constexpr size_t kMostRanges = 16;
+
+  Node() noexcept {}  // NOLINT(modernize-use-equals-default): that would clear all of `ranges`.
+
+  // How many ranges start at `address` or below. Addresses come in no order, so it has no branch.
+  size_t count_up_to(RuntimeAddress address) const {
+    size_t count = 0;
+    for (const Mapping& range : ranges) count += range.start <= address ? 1 : 0;
+    return count;
+  }
+
+  std::vector<std::shared_ptr<const Node>> children;  // None in a leaf.
+  // A leaf's mappings, or else what each child spans. A change adds at most two before a split.
+  boost::container::static_vector<Mapping, kMostRanges + 2> ranges;
 };
 
 namespace {
 
-using Tree = std::shared_ptr<const AddressSpace::Node>;
+using SpaceNode = AddressSpace::Node;
 
-Tree make(const Mapping& mapping, Tree left = nullptr, Tree right = nullptr) {
-  return std::make_shared<AddressSpace::Node>(
-      AddressSpace::Node{mapping, std::move(left), std::move(right)});
+void add_child(std::shared_ptr<const SpaceNode> child, SpaceNode& parent) {
+  if (child->ranges.empty()) return;
+  parent.ranges.push_back({child->ranges.front().start, child->ranges.back().end});
+  parent.children.push_back(std::move(child));
 }
 
-uint64_t priority(const Mapping& mapping) { return hash_of(mapping.start.value, 0); }
-
-// NOLINTBEGIN(misc-no-recursion): the depth is logarithmic.
-
-// All of `left` lies below all of `right`.
-Tree join(const Tree& left, const Tree& right) {
-  if (!left || !right) return left ? left : right;
-  if (priority(left->mapping) > priority(right->mapping)) {
-    return make(left->mapping, left->left, join(left->right, right));
+void add_split_if_full(std::shared_ptr<SpaceNode> child, SpaceNode& parent) {
+  if (child->ranges.size() <= SpaceNode::kMostRanges) return add_child(std::move(child), parent);
+  constexpr ptrdiff_t kHalf = SpaceNode::kMostRanges / 2;
+  auto upper = std::make_shared<SpaceNode>();
+  upper->ranges.assign(child->ranges.begin() + kHalf, child->ranges.end());
+  child->ranges.resize(kHalf);
+  if (!child->children.empty()) {
+    upper->children.assign(child->children.begin() + kHalf, child->children.end());
+    child->children.resize(kHalf);
   }
-  return make(right->mapping, join(left, right->left), right->right);
+  add_child(std::move(child), parent);
+  add_child(std::move(upper), parent);
 }
 
-// The parts of mappings that lie below `address`.
-Tree below(const Tree& tree, RuntimeAddress address) {
-  if (!tree) return nullptr;
-  Mapping mapping = tree->mapping;
-  if (mapping.start >= address) return below(tree->left, address);
-  if (mapping.end >= address) {
-    mapping.end = address;
-    return make(mapping, tree->left);
+std::shared_ptr<SpaceNode> leaf_with(const SpaceNode& leaf, const Mapping& mapping) {
+  auto result = std::make_shared<SpaceNode>();
+  for (const Mapping& each : leaf.ranges) {
+    if (each.start >= mapping.start) break;
+    result->ranges.push_back(
+        {each.start, std::min(each.end, mapping.start), each.offset, each.image});
   }
-  Tree right = below(tree->right, address);
-  return right == tree->right ? tree : make(mapping, tree->left, std::move(right));
+  if (mapping.image != nullptr) result->ranges.push_back(mapping);
+  for (const Mapping& each : leaf.ranges) {
+    const RuntimeAddress start = std::max(each.start, mapping.end);
+    if (start < each.end)
+      result->ranges.push_back({start, each.end, each.offset_of(start), each.image});
+  }
+  return result;
 }
 
-// The mappings that start at `address` or above.
-Tree starting_from(const Tree& tree, RuntimeAddress address) {
-  if (!tree) return nullptr;
-  if (tree->mapping.start < address) return starting_from(tree->right, address);
-  Tree left = starting_from(tree->left, address);
-  return left == tree->left ? tree : make(tree->mapping, std::move(left), tree->right);
+// Nodes that shrink are not joined: the height stays logarithmic in the number of changes.
+// NOLINTNEXTLINE(misc-no-recursion): so does the depth.
+std::shared_ptr<SpaceNode> node_with(const SpaceNode& node, const Mapping& mapping) {
+  if (node.children.empty()) return leaf_with(node, mapping);
+  auto result = std::make_shared<SpaceNode>();
+  result->children.reserve(node.children.size() + 1);
+  const size_t home = std::max<size_t>(node.count_up_to(mapping.start), 1) - 1;
+  for (size_t index = 0; index < node.children.size(); ++index) {
+    const Mapping& range = node.ranges[index];
+    if (index == home) {
+      add_split_if_full(node_with(*node.children[index], mapping), *result);
+    } else if (index < home || range.start >= mapping.end) {
+      result->ranges.push_back(range);
+      result->children.push_back(node.children[index]);
+    } else if (range.end > mapping.end) {
+      add_child(node_with(*node.children[index], {mapping.start, mapping.end}), *result);
+    }
+  }
+  return result;
 }
-
-// Inserts a mapping that overlaps no other.
-Tree with(const Tree& tree, const Mapping& mapping) {
-  if (!tree || priority(mapping) > priority(tree->mapping))
-    return make(mapping, below(tree, mapping.start), starting_from(tree, mapping.end));
-  return mapping.start < tree->mapping.start
-             ? make(tree->mapping, with(tree->left, mapping), tree->right)
-             : make(tree->mapping, tree->left, with(tree->right, mapping));
-}
-
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
 void AddressSpace::map(const Mapping& mapping) {
   if (mapping.start >= mapping.end) return;
-  const Mapping* next = first_from(mapping.start);
-  if (find(mapping.start) == nullptr && (next == nullptr || next->start >= mapping.end)) {
-    if (mapping.image != nullptr) root_ = with(root_, mapping);
-    return;
+  if (mapping.image == nullptr && find(mapping.start) == nullptr) {
+    const Mapping* next = first_from(mapping.start);
+    if (next == nullptr || next->start >= mapping.end) return;
   }
-  Tree above = starting_from(root_, mapping.end);
-  if (const Mapping* cut = find(mapping.end); cut != nullptr && cut->start < mapping.end) {
-    above = join(make({mapping.end, cut->end, cut->offset_of(mapping.end), cut->image}), above);
+  std::shared_ptr<Node> top = root_ ? node_with(*root_, mapping) : leaf_with({}, mapping);
+  if (top->ranges.size() > Node::kMostRanges) {
+    std::shared_ptr<Node> full = std::exchange(top, std::make_shared<Node>());
+    add_split_if_full(std::move(full), *top);
   }
-  if (mapping.image != nullptr) above = join(make(mapping), above);
-  root_ = join(below(root_, mapping.start), above);
+  root_ = top->ranges.empty() ? nullptr : std::move(top);
 }
 
 const Mapping* AddressSpace::find(RuntimeAddress address) const {
-  const Node* node = root_.get();
-  while (node != nullptr && !node->mapping.contains(address)) {
-    node = (address < node->mapping.start ? node->left : node->right).get();
+  for (const Node* node = root_.get(); node != nullptr;) {
+    const size_t index = std::max<size_t>(node->count_up_to(address), 1) - 1;
+    const Mapping& range = node->ranges[index];
+    if (node->children.empty()) return range.contains(address) ? &range : nullptr;
+    node = node->children[index].get();
   }
-  return node != nullptr ? &node->mapping : nullptr;
+  return nullptr;
 }
 
 const Mapping* AddressSpace::first_from(RuntimeAddress address) const {
-  const Mapping* first = nullptr;
+  const Node* later = nullptr;  // The nearest subtree that lies wholly at or above the address.
   for (const Node* node = root_.get(); node != nullptr;) {
-    const bool fits = node->mapping.start >= address;
-    if (fits) first = &node->mapping;
-    node = (fits ? node->left : node->right).get();
+    const auto next =
+        static_cast<size_t>(std::ranges::lower_bound(node->ranges, address, {}, &Mapping::start) -
+                            node->ranges.begin());
+    if (node->children.empty()) {
+      if (next < node->ranges.size()) return &node->ranges[next];
+      node = std::exchange(later, nullptr);
+      continue;
+    }
+    if (next > 0 && next < node->children.size()) later = node->children[next].get();
+    node = node->children[std::max<size_t>(next, 1) - 1].get();
   }
-  return first;
+  return nullptr;
 }
 
 }  // namespace tconv

@@ -24,9 +24,6 @@ struct Mapping {
 struct MappedFrame {
   RuntimeAddress address;
   const Mapping* mapping = nullptr;
-  // Set by hash_frames(): the hash of this frame, and of this frame with all its callers.
-  uint32_t location_hash = 0;
-  uint32_t stack_hash = 0;
 
   const Image* image() const { return mapping != nullptr ? mapping->image : nullptr; }
   // The offset that the frame's Location gets.
@@ -37,16 +34,16 @@ struct MappedFrame {
 
 // The code mappings of a process at one moment.
 //
-// It is a balanced tree (a treap) whose nodes never change: a change builds a new path from the
-// root and shares the rest. So a fork, or a snapshot for another thread, copies one pointer, and a
-// change takes logarithmic time however many copies there are.
+// It is a B+ tree whose nodes never change: a change builds a new path from the root and shares the
+// rest. So a fork, or a snapshot for another thread, copies one pointer, and a change takes
+// logarithmic time however many copies there are. Most processes fit in one node.
 class AddressSpace {
  public:
   // Trims or splits the mappings that it overlaps. A mapping without an image only clears its
   // range.
   void map(const Mapping& mapping);
 
-  // The result lives as long as any copy of this space that has the mapping.
+  // The result lives until this space changes, or as long as a copy from before that.
   const Mapping* find(RuntimeAddress address) const;
   // The mapping with the lowest start that is not below `address`.
   const Mapping* first_from(RuntimeAddress address) const;

@@ -71,13 +71,21 @@ Mapping MappingTracker::anonymous_mapping(const MappingEvent& event) {
   return mapping;
 }
 
+const Image*& MappingTracker::image_slot(std::string_view path, const BuildId& id, uint64_t part,
+                                         uint64_t version) {
+  const auto known = files_.find(std::tie(path, id, part, version));
+  return known != files_.end() ? known->second : files_[{std::string(path), id, part, version}];
+}
+
 Mapping MappingTracker::vdso_mapping(const MappingEvent& event) {
   Mapping mapping = range_of(event);
   mapping.offset = {};
-  origin::Vdso vdso{vdso_word_size(mapping), mapping.size()};
-  if (event.build_id.empty()) vdso.machine = kernel_.machine;
-  const Image*& image = files_[{std::string(kVdso), event.build_id, vdso.word_size, 0}];
-  if (image == nullptr) image = &image_of(event, kVdso, vdso);
+  const Image*& image = image_slot(kVdso, event.build_id, vdso_word_size(mapping), 0);
+  if (image == nullptr) {
+    origin::Vdso vdso{vdso_word_size(mapping), mapping.size()};
+    if (event.build_id.empty()) vdso.machine = kernel_.machine;
+    image = &image_of(event, kVdso, vdso);
+  }
   mapping.image = image;
   return mapping;
 }
@@ -86,7 +94,7 @@ Mapping MappingTracker::vdso_mapping(const MappingEvent& event) {
 const Image& MappingTracker::file_image(const MappingEvent& event, std::string_view path,
                                         const Mapping& mapping, uint64_t version) {
   const uint64_t offset_in_package = is_package(path) ? mapping.offset.value : 0;
-  const Image*& image = files_[{std::string(path), event.build_id, offset_in_package, version}];
+  const Image*& image = image_slot(path, event.build_id, offset_in_package, version);
   if (image != nullptr) return *image;
   origin::File file{.first_mapped = file_range_of(event, mapping),
                     .offset_in_package = offset_in_package,

@@ -61,6 +61,9 @@ class MappingTracker {
   const Image& image_of(const MappingEvent& event, std::string_view path, Origin origin);
   const Image& file_image(const MappingEvent& event, std::string_view path, const Mapping& mapping,
                           uint64_t version);
+  // Null at first. A known file's key is not copied.
+  const Image*& image_slot(std::string_view path, const BuildId& id, uint64_t part,
+                           uint64_t version);
   Mapping vdso_mapping(const MappingEvent& event);
   void map_elsewhere();
 
@@ -69,7 +72,7 @@ class MappingTracker {
   uint64_t word_mask_;
   bool has_return_addresses_ = false;
   KernelSpace kernel_space_;
-  std::map<FileKey, const Image*> files_;
+  std::map<FileKey, const Image*, std::less<>> files_;
   std::map<BuildId, std::string> module_paths_;
 };
 

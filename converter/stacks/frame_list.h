@@ -16,7 +16,6 @@ class FrameList {
   std::span<MappedFrame> from(size_t first) {
     return std::span(room_).subspan(first, size_ - first);
   }
-  const MappedFrame* data() const { return room_.data(); }
   void clear() { size_ = 0; }
 
   // Space for up to `count` more frames. Call end_at() after filling it.

@@ -12,6 +12,8 @@ namespace {
 
 using perf::CpuMode;
 
+constexpr uint64_t kCut = UINT64_MAX;  // In place of where a walk has ended.
+
 Registers user_registers(const perf::Sample& sample, const Architecture& architecture) {
   Registers registers;
   size_t index = 0;
@@ -132,7 +134,9 @@ class StackWalker::Walk {
     if (!can_unwind) return StackEnd::no_unwind_rule;
     addresses_.clear();
     const StackEnd end = unwind_copy(registers);
-    if (!walk_end_.positions.empty()) last_end_ = walk_end_.positions.back().stack_pointer();
+    if (!walk_end_.positions.empty())
+      last_end_ =
+          end == StackEnd::copy_too_short ? kCut : walk_end_.positions.back().stack_pointer();
     const bool skips_first = repeats_leaf(CpuMode::user, addresses_.front().value);
     push(CpuMode::user, std::span(addresses_).subspan(skips_first ? 1 : 0));
     return end;
@@ -300,13 +304,19 @@ void StackWalker::prefetch_outer_frames(const perf::Sample& sample, uint32_t thr
   constexpr uint64_t kLine = 64;
   constexpr uint64_t kOuterFrames = 10 * kLine;
   if (sample.user_stack.empty() || architecture == nullptr) return;
+  const uint64_t last_end = last_ends_[thread % last_ends_.size()];
+  if (last_end == kCut) {
+    const size_t size = std::min<size_t>(sample.user_stack.size(), 16 << 10);
+    for (size_t at = 1024; at < size; at += kLine) prefetch_memory(&sample.user_stack[at]);
+    return;
+  }
   const std::span<const Register> sampled = architecture->sampled_registers;
   const uint64_t bit =
       uint64_t{1} << (std::ranges::find(sampled, architecture->stack_pointer) - sampled.begin());
   if ((sample.user_register_mask & bit) == 0) return;
   const uint64_t stack_pointer = sample.user_registers[static_cast<size_t>(
       std::popcount(sample.user_register_mask & (bit - 1)))];
-  const uint64_t end = last_ends_[thread % last_ends_.size()] - stack_pointer;
+  const uint64_t end = last_end - stack_pointer;
   if (end < kOuterFrames || end >= sample.user_stack.size()) return;
   for (uint64_t back = 0; back < kOuterFrames; back += kLine)
     prefetch_memory(&sample.user_stack[end - back]);

@@ -29,7 +29,8 @@ class StackWalker {
   bool is_inferred() const { return is_inferred_; }
 
   // Prefetches the part of a copied stack where the thread's last walk ended. A thread's outer
-  // frames keep their addresses from sample to sample.
+  // frames keep their addresses from sample to sample. If that walk ran through all of
+  // the copy, so will this one.
   void prefetch_outer_frames(const perf::Sample& sample, uint32_t thread,
                              const Architecture* architecture) const;
 

@@ -9,14 +9,17 @@
 namespace tconv {
 namespace {
 
-constexpr uint64_t kSize = 200;
+constexpr uint64_t kSize = 1200;
 using Model = std::array<std::pair<const Image*, uint64_t>, kSize>;
 
 Model read(const AddressSpace& space) {
   Model seen{};
-  for (uint64_t address = 0; address < kSize; ++address) {
+  const Mapping* next = nullptr;
+  for (uint64_t address = kSize; address-- > 0;) {
     const Mapping* mapping = space.find({address});
     if (mapping != nullptr) seen[address] = {mapping->image, mapping->offset_of({address}).value};
+    if (mapping != nullptr && mapping->start.value == address) next = mapping;
+    EXPECT_EQ(space.first_from({address}), next) << address;
   }
   return seen;
 }
@@ -35,15 +38,20 @@ TEST(AddressSpace, AgreesWithAnArrayAndLeavesCopiesAlone) {
     const AddressSpace copy = space;
     const Model before = model;
     const uint64_t start = random() % kSize;
+    // Short ones make the tree three levels high, and long ones take whole subtrees out.
+    const uint64_t size = random() % (step > 1000 && step % 100 == 0 ? kSize : 4);
     const Mapping mapping{
-        {start}, {std::min(kSize, start + random() % 25)}, {random() % 1000}, images[random() % 3]};
+        {start}, {std::min(kSize, start + size)}, {random() % 1000}, images[random() % 3]};
     space.map(mapping);
     for (uint64_t at = start; at < mapping.end.value; ++at) {
       model[at] = {mapping.image, mapping.image != nullptr ? mapping.offset.value + at - start : 0};
     }
+    if (step % 10 != 0) continue;
     ASSERT_EQ(read(space), model) << step;
     ASSERT_EQ(read(copy), before) << step;
   }
+  space.map({{0}, {kSize}});
+  EXPECT_TRUE(space.empty());
 }
 
 }  // namespace
