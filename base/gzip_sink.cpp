@@ -24,15 +24,15 @@ constexpr std::string_view kEmptyFinalBlock = "\x03\0"sv;
 std::string deflate_without_end(std::string& plain) {
   struct Memory {
     isal_zstream stream;
-    std::array<uint8_t, ISAL_DEF_LVL2_DEFAULT> scratch;
+    std::array<uint8_t, ISAL_DEF_LVL1_DEFAULT> scratch;
   };
   // Zeroed, because ISA-L's own initialisation leaves the size of its window unset.
   thread_local const auto memory = std::make_unique<Memory>();
   isal_zstream& stream = memory->stream;
   isal_deflate_stateless_init(&stream);
-  stream.level = 2;
+  stream.level = 1;
   stream.level_buf = memory->scratch.data();
-  stream.level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+  stream.level_buf_size = ISAL_DEF_LVL1_DEFAULT;
   stream.flush = FULL_FLUSH;
 
   // The worst case is stored blocks, which add five bytes per 64 KiB.

@@ -68,9 +68,4 @@ char* JsonWriter::put_fixed_point(int64_t millionths, char* at) {
   return end[-1] == '.' ? end - 1 : end;
 }
 
-void JsonWriter::fixed_point(int64_t millionths) {
-  std::array<char, kLongestNumber> text;
-  verbatim({text.data(), put_fixed_point(millionths, text.data())});
-}
-
 }  // namespace tconv

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <boost/endian/conversion.hpp>
 #include <charconv>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 
@@ -48,21 +51,26 @@ class JsonWriter {
     });
   }
 
-  // Adds numbers to the open array, much faster than value(). `number_of` returns an optional.
+  // Adds numbers to the open array. `number_of` returns an optional.
   template <class Rows, class NumberOf>
   void numbers(const Rows& rows, const NumberOf& number_of) {
-    write_all(rows, [&](const auto& row, char* at) {
-      const auto number = number_of(row);
-      return number ? std::to_chars(at, at + kLongestNumber, *number).ptr
-                    : std::copy_n("null", 4, at);
-    });
+    for (const auto& row : rows) value(number_of(row));
   }
 
   // Like numbers(), for fixed_point() values.
   template <class Rows, class NumberOf>
   void fixed_points(const Rows& rows, const NumberOf& millionths_of) {
-    write_all(rows,
-              [&](const auto& row, char* at) { return put_fixed_point(millionths_of(row), at); });
+    // A clock's samples all have one weight, so the first is formatted only once.
+    if (rows.empty()) return;
+    const int64_t first = millionths_of(rows.front());
+    std::array<char, kLongestNumber> text{};
+    const ptrdiff_t size = put_fixed_point(first, text.data()) - text.data();
+    for (const auto& row : rows) {
+      const int64_t millionths = millionths_of(row);
+      char* at = room_for(kLongestNumber);
+      std::memcpy(at, text.data(), text.size());
+      sink_.end_at(millionths == first ? at + size : put_fixed_point(millionths, at));
+    }
   }
 
   // Writes an array member with one object per row. `write` writes the object's members.
@@ -92,10 +100,15 @@ class JsonWriter {
   template <class Number>
     requires std::integral<Number> || std::floating_point<Number>
   void value(Number number) {
-    std::array<char, 32> text;
-    text[0] = ',';
-    const char* end = std::to_chars(&text[1], text.data() + text.size(), number).ptr;
-    sink_.write({&text[std::exchange(first_, false) ? 1 : 0], end});
+    char* at = room_for(kLongestNumber);
+    if constexpr (std::integral<Number>) {
+      const auto bits = static_cast<uint64_t>(number);
+      if (sizeof number <= sizeof bits && bits < kShortNumbers)
+        return sink_.end_at(put_short(static_cast<uint32_t>(bits), at));
+    } else if (number == 0) {  // It is common, and far quicker to write than any other double.
+      return sink_.end_at(put_short(0, at));
+    }
+    sink_.end_at(std::to_chars(at, at + kLongestNumber, number).ptr);
   }
 
   template <class T>
@@ -104,30 +117,39 @@ class JsonWriter {
   }
 
   // Writes `millionths` / 1,000,000 exactly.
-  void fixed_point(int64_t millionths);
+  void fixed_point(int64_t millionths) {
+    sink_.end_at(put_fixed_point(millionths, room_for(kLongestNumber)));
+  }
 
   // Writes a value that is already JSON.
   void verbatim(std::string_view text) {
-    if (!std::exchange(first_, false)) sink_.write(",");
-    sink_.write(text);
+    sink_.end_at(std::ranges::copy(text, room_for(text.size())).out);
   }
 
  private:
   static constexpr size_t kLongestNumber = 32;
+  static constexpr uint32_t kShortNumbers = 100'000'000;
 
+  // Indexes are most of some files. std::to_chars takes longer, as it branches on their lengths.
+  static char* put_short(uint32_t number, char* at) {
+    // Each step splits all lanes in two, which leaves the first of eight digits in the lowest byte.
+    const uint64_t fours = number / 10'000 | uint64_t{number % 10'000} << 32;
+    const uint64_t hundreds = fours * 10'486 >> 20 & 0x7f'0000'007f;
+    const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+    const uint64_t tens = pairs * 103 >> 10 & 0x000f'000f'000f'000f;
+    const uint64_t digits = tens | (pairs - 10 * tens) << 8;
+    const int zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
+    boost::endian::store_little_u64(reinterpret_cast<unsigned char*>(at),
+                                    (digits | 0x3030'3030'3030'3030) >> 8 * zeros);
+    return at + 8 - zeros;
+  }
   static char* put_fixed_point(int64_t millionths, char* at);
 
-  template <class Rows, class Put>
-  void write_all(const Rows& rows, const Put& put) {
-    std::array<char, 4096> text;
-    char* at = text.data();
-    for (const auto& row : rows) {
-      if (!std::exchange(first_, false)) *at++ = ',';
-      at = put(row, at);
-      if (at + kLongestNumber >= &text.back())
-        sink_.write({text.data(), std::exchange(at, text.data())});
-    }
-    sink_.write({text.data(), at});
+  // For a value, after its comma.
+  char* room_for(size_t size) {
+    char* at = sink_.room_for(size + 1);
+    *at = ',';
+    return std::exchange(first_, false) ? at : at + 1;
   }
 
   template <class Body>

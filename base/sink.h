@@ -1,10 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
-
-#include "base/cancellation.h"
 
 namespace tconv {
 
@@ -17,11 +16,16 @@ class Sink {
   Sink& operator=(const Sink&) = delete;
   virtual ~Sink() = default;
 
-  void write(std::string_view data) {
-    block_.append(data);
-    if (block_.size() < kBlockSize) return;
-    pass_on();
-    block_.reserve(2 * kBlockSize);
+  void write(std::string_view data) { end_at(std::ranges::copy(data, room_for(data.size())).out); }
+
+  // Space to write up to `size` bytes in place. Call end_at() after filling it.
+  char* room_for(size_t size) {
+    if (block_.size() - used_ < size) grow(size);
+    return block_.data() + used_;
+  }
+  void end_at(const char* end) {
+    used_ = static_cast<size_t>(end - block_.data());
+    if (used_ >= kBlockSize) pass_on();
   }
 
   // Call once, after the last write.
@@ -33,12 +37,12 @@ class Sink {
  private:
   static constexpr size_t kBlockSize = size_t{256} << 10;
 
-  void pass_on() {
-    check_cancelled();
-    consume(std::exchange(block_, {}));
-  }
+  void grow(size_t more);
+  void pass_on();
 
   std::string block_;
+  size_t used_ = 0;
+  bool is_long_ = false;  // It has filled a block.
 };
 
 class StringSink final : public Sink {

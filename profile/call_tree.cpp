@@ -86,6 +86,7 @@ Column<SampleGroup, Id<CallTree::Node>> CallTree::add(const Profile& profile, co
       missing.push_back(stack);
     Id<Node> node = stack ? known[stack].second : root;
     for (; !missing.empty(); missing.pop_back()) {
+      chains.prefetch_after(missing.back(), profile.stacks);
       for (const Id<Item> item : chains[profile.stacks[missing.back()].location])
         node = nodes.intern({node, item});
       known[missing.back()] = {root, node};

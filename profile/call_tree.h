@@ -123,6 +123,7 @@ class LocationChains {
     starts_.reserve(profile.locations.size() + 1);
     for (LocationId id{0}; id.index < profile.locations.size(); ++id.index) {
       check_cancelled();
+      profile.locations.prefetch_frames_after(id);
       const Location& place = profile.locations[id];
       const std::span<const Frame> frames = profile.frames_of(id);
       if (frames.empty()) add(make(id, nullptr));
@@ -143,6 +144,13 @@ class LocationChains {
 
   std::span<const Value> operator[](LocationId id) const {
     return {values_.data() + starts_[id.index], values_.data() + starts_[id.index + 1]};
+  }
+  // For a pass that takes the stacks more or less in order.
+  void prefetch_after(StackId id, const InternTable<Stack>& stacks) const {
+    constexpr uint32_t kAhead = 8;
+    if (id.index + 2 * kAhead >= stacks.size()) return;
+    prefetch_memory(&starts_[stacks[{id.index + 2 * kAhead}].location.index]);
+    prefetch_memory(values_.data() + starts_[stacks[{id.index + kAhead}].location.index]);
   }
 
  private:

@@ -34,6 +34,12 @@ class LocationTable : private Table<Location> {
     return std::span(frames_).subspan(names_[id].first_frame, names_[id].frame_count);
   }
 
+  // Chains lie in the order of their addresses, so a pass over all rows should call this in each.
+  void prefetch_frames_after(LocationId id) const {
+    constexpr size_t kAhead = 16;
+    if (id.index + kAhead < names_.size())
+      prefetch_memory(frames_.data() + names_.data()[id.index + kAhead].first_frame);
+  }
   // Hides the wait for memory of a rename() some rows later.
   void prefetch_names(LocationId id) const {
     if (id.index < names_.size()) prefetch_memory(&names_[id]);

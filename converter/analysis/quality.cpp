@@ -56,29 +56,24 @@ FunctionTraits traits_of(const Profile& profile, const Function& function) {
   return traits;
 }
 
-// Kept small, because the many stacks read these in random order.
+// What a stack shows from its root down to its leaf. Kept small, because the many stacks read these
+// in random order.
 struct StackTraits {
   uint8_t depth = 1;  // Both counts saturate.
   uint8_t named_frames = 0;
   Root root = Root::native;
   Entry entry = Entry::none;
-  bool has_named_leaf = false;
-  bool has_unmapped_leaf = false;
 
   bool reaches_start() const { return entry == Entry::main || entry == Entry::thread; }
 
-  StackTraits calling(const StackTraits& callee) const {
-    const auto sum = [](int left, int right) {
-      return static_cast<uint8_t>(std::min<int>(left + right, UINT8_MAX));
-    };
-    const bool is_inner =
-        callee.entry == Entry::main && (entry != Entry::none || named_frames > kStartUpDepth);
-    return {sum(depth, 1),
-            sum(named_frames, callee.named_frames),
-            root,
-            std::max(entry, is_inner ? Entry::inner_main : callee.entry),
-            callee.has_named_leaf,
-            callee.has_unmapped_leaf};
+  void call(StackTraits callee) {
+    if (callee.entry != Entry::none) {
+      const bool is_inner =
+          callee.entry == Entry::main && (entry != Entry::none || named_frames > kStartUpDepth);
+      entry = std::max(entry, is_inner ? Entry::inner_main : callee.entry);
+    }
+    depth = static_cast<uint8_t>(std::min(depth + 1, UINT8_MAX));
+    named_frames = static_cast<uint8_t>(std::min(named_frames + callee.named_frames, UINT8_MAX));
   }
 };
 
@@ -90,10 +85,7 @@ StackTraits traits_of(const Profile& profile, LocationId id,
   const BinaryKind kind = binary ? kinds[binary] : BinaryKind::file;
   const std::span<const Frame> frames = profile.frames_of(id);
   const FunctionTraits function = frames.empty() ? FunctionTraits{} : functions[frames[0].function];
-  // A frame from a text input can have a name but no binary.
-  StackTraits traits{.named_frames = !frames.empty(),
-                     .has_named_leaf = !frames.empty(),
-                     .has_unmapped_leaf = !binary && frames.empty()};
+  StackTraits traits{.named_frames = !frames.empty()};
   if (pseudo || kind == BinaryKind::anonymous) {
     traits.root = Root::jit;
   } else if (kind >= BinaryKind::kernel) {
@@ -107,18 +99,31 @@ StackTraits traits_of(const Profile& profile, LocationId id,
   return traits;
 }
 
-Column<Stack, StackTraits> traits_of_stacks(const Profile& profile) {
+Column<Location, StackTraits> traits_of_locations(const Profile& profile) {
   Column<Function, FunctionTraits> functions;
   for (const Function& function : profile.functions) functions.add(traits_of(profile, function));
   Column<Binary, BinaryKind> kinds;
   for (const Binary& binary : profile.binaries) kinds.add(binary.kind());
   Column<Location, StackTraits> locations(profile.locations.size());
-  for (LocationId id{0}; id.index < locations.size(); ++id.index)
+  for (LocationId id{0}; id.index < locations.size(); ++id.index) {
+    profile.locations.prefetch_frames_after(id);
     locations[id] = traits_of(profile, id, functions, kinds);
+  }
+  return locations;
+}
+
+Column<Stack, StackTraits> traits_of_stacks(const Profile& profile,
+                                            const Column<Location, StackTraits>& locations) {
   Column<Stack, StackTraits> result(profile.stacks.size());
+  // In two passes: the first one's waits for memory overlap, as it has no branch to mispredict.
+  for (StackId id{0}; id.index < result.size(); ++id.index)
+    result[id] = locations[profile.stacks[id].location];
   for (StackId id{0}; id.index < result.size(); ++id.index) {
-    const auto [parent, location] = profile.stacks[id];
-    result[id] = parent ? result[parent].calling(locations[location]) : locations[location];
+    if (const StackId parent = profile.stacks[id].parent) {
+      StackTraits traits = result[parent];
+      traits.call(result[id]);
+      result[id] = traits;
+    }
   }
   return result;
 }
@@ -180,10 +185,9 @@ BinaryId most_without_rules(const Profile& profile, const Column<Stack, StackTra
 }
 
 StackEnd end_of(const Profile& profile, const SampleGroup& group, const StackTraits& traits,
-                bool has_firefox) {
+                bool has_unmapped_leaf, bool has_firefox) {
   if (group.end != StackEnd::no_call_graph && traits.reaches_start()) return StackEnd::whole;
-  if (group.end == StackEnd::recorded_chain && traits.has_unmapped_leaf)
-    return StackEnd::unmapped_address;
+  if (group.end == StackEnd::recorded_chain && has_unmapped_leaf) return StackEnd::unmapped_address;
   // Older stored profiles mark Firefox's stacks as whole, which Firefox does not say.
   const bool is_firefox = has_firefox && profile.events[group.event].name == "wall";
   return is_firefox && group.end == StackEnd::whole ? StackEnd::untold : group.end;
@@ -204,7 +208,8 @@ Root Quality::usual_root(StackEnd end) const {
 }
 
 Quality measure_quality(const Profile& profile, bool with_binaries) {
-  const Column<Stack, StackTraits> stacks = traits_of_stacks(profile);
+  const Column<Location, StackTraits> locations = traits_of_locations(profile);
+  const Column<Stack, StackTraits> stacks = traits_of_stacks(profile, locations);
   const Column<LabelSet, bool> is_joined = profile.sets_with(kJoinedKey, kJoinedValue);
   const Column<LabelSet, bool> is_inferred = profile.sets_with(kInferredKey, kInferredValue);
   const bool has_firefox =
@@ -218,7 +223,12 @@ Quality measure_quality(const Profile& profile, bool with_binaries) {
     if (!counts[group.event]) continue;
     const uint64_t samples = profile.totals[id].samples;
     const StackTraits traits = group.stack ? stacks[group.stack] : StackTraits{};
-    const auto end = static_cast<size_t>(end_of(profile, group, traits, has_firefox));
+    const LocationId leaf = group.stack ? profile.stacks[group.stack].location : LocationId{};
+    // A frame from a text input can have a name but no binary.
+    const bool is_named = leaf && locations[leaf].named_frames > 0;
+    const BinaryId unnamed_in = leaf && !is_named ? profile.locations[leaf].binary : BinaryId{};
+    const auto end = static_cast<size_t>(
+        end_of(profile, group, traits, leaf && !is_named && !unnamed_in, has_firefox));
     quality.samples += samples;
     quality.by_stack_end[end] += samples;
     quality.by_root[end][static_cast<size_t>(root_of(profile, group, traits))] += samples;
@@ -226,7 +236,8 @@ Quality measure_quality(const Profile& profile, bool with_binaries) {
       quality.joined += is_joined[labels] ? samples : 0;
       quality.inferred += is_inferred[labels] ? samples : 0;
     }
-    quality.with_named_leaf += traits.has_named_leaf ? samples : 0;
+    quality.with_named_leaf += is_named ? samples : 0;
+    if (unnamed_in) quality.binaries[unnamed_in].as_unnamed_leaf += samples;
   }
   if (quality.ending(StackEnd::no_unwind_rule) > 0)
     quality.most_without_rules = most_without_rules(profile, stacks);

@@ -11,6 +11,7 @@ namespace tconv {
 struct Quality {
   struct BinaryShare {
     uint64_t as_leaf = 0;
+    uint64_t as_unnamed_leaf = 0;
     uint64_t anywhere = 0;  // With a frame in the binary.
   };
 
@@ -34,7 +35,7 @@ struct Quality {
   Root usual_root(StackEnd end) const;
 };
 
-// Without `with_binaries` the binaries' shares stay zero, which saves a pass over the stacks.
+// Without `with_binaries` `as_leaf` and `anywhere` stay zero, which saves a pass over the stacks.
 Quality measure_quality(const Profile& profile, bool with_binaries = true);
 
 }  // namespace tconv

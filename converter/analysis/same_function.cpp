@@ -29,6 +29,7 @@ Column<Function, FunctionId> main_rows(const Profile& profile) {
   };
   boost::unordered_flat_map<std::tuple<uint32_t, uint32_t, uint64_t>, FunctionId> by_code;
   for (const LocationId id : profile.locations.ids()) {
+    profile.locations.prefetch_frames_after(id);
     if (profile.frames_of(id).empty()) continue;
     const FunctionId row = profile.frames_of(id).front().function;
     const Function& function = profile.functions[row];

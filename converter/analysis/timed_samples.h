@@ -29,7 +29,9 @@ void for_each_timed_sample(const Profile& profile, const Visit& visit) {
   }
   for (const ThreadId thread : profile.threads.ids()) {
     profile.timeline->read(thread, [&](std::span<const Timeline::Row> rows) {
+      constexpr ptrdiff_t kAhead = 16;
       for (const Timeline::Row& row : rows) {
+        if (&rows.back() - &row > kAhead) prefetch_memory(&profile.groups[(&row)[kAhead].group]);
         const SampleGroup& group = profile.groups[row.group];
         if (group.event == event)
           visit(row, sane_time(__int128_t{row.time} + (is_asleep[group.task] ? row.period : 0)));

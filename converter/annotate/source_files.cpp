@@ -1,6 +1,7 @@
 #include "annotate/source_files.h"
 
 #include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <filesystem>
 
 #include "base/file.h"
@@ -94,7 +95,7 @@ const SourceFiles::Build& SourceFiles::build_of(BinaryId binary) {
             place.binary == binary ? placement.link_address({place.offset}) : std::nullopt)
       addresses.push_back(address->value - placement.located().module().debug_shift());
   }
-  std::ranges::sort(addresses);
+  boost::sort::spreadsort::integer_sort(addresses.begin(), addresses.end());
   build.checksums = find_source_checksums(*files.debug, addresses);
   return build;
 }

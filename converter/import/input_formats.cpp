@@ -38,6 +38,8 @@
 namespace tconv {
 namespace {
 
+constexpr InputFormat kZephyrLog{"logs of Zephyr's perf", zephyr::is_perf_log, import_zephyr_log};
+
 // Those with the surest signs come first. A firmware ring can lie in any memory, a core file's too.
 constexpr std::array kFormats = {
     InputFormat{"perf rings", perf::RingDump::recognises, import_perf_ring, &kPerfRingJoiner},
@@ -65,7 +67,7 @@ constexpr std::array kFormats = {
                 &kSystemViewJoiner, systemview::is_named_as_recording},
     InputFormat{"Zephyr's CTF", ctf::is_metadata, import_ctf, &kCtfJoiner, ctf::is_channel},
     InputFormat{"Tarmac traces", tarmac::is_tarmac, import_tarmac},
-    InputFormat{"logs of Zephyr's perf", zephyr::is_perf_log, import_zephyr_log},
+    kZephyrLog,
     InputFormat{"dumps of RAM as text", holds_ring_as_text, import_ring_dump, &kFirmwareDumpJoiner},
     InputFormat{"logs of ESP-IDF's panics", esp::is_panic_log, import_esp_log},
     InputFormat{"gdb's backtraces", gdb::is_backtrace_log, import_backtraces},
@@ -74,7 +76,6 @@ constexpr std::array kFormats = {
     InputFormat{"`perf script` text", perf_script::is_script, import_perf_script},
     InputFormat{"folded stacks", is_folded, import_folded},
     InputFormat{"SWO traces", swo::is_trace, import_swo_trace},
-    InputFormat{"", zephyr::holds_perf_log, import_zephyr_log},
 };
 
 // pprof's old text for all but heaps, as Go's `?debug=1` writes it. It is full of addresses, and
@@ -112,6 +113,7 @@ const InputFormat& format_of_input(const Input& input, const DumpOptions& option
         (format.recognises_place != nullptr && format.recognises_place(input)))
       return format;
   }
+  if (zephyr::holds_perf_log(bytes)) return kZephyrLog;
   if (bytes.empty()) throw Error(input.name, "is empty");
   if (is_elf(bytes)) {
     throw Error(input.name,
@@ -128,9 +130,8 @@ const InputFormat& format_of_input(const Input& input, const DumpOptions& option
 
 std::string input_kinds() {
   std::string kinds;
-  for (const InputFormat& format : std::span(kFormats).subspan(1)) {
-    if (!format.name.empty()) kinds.append(format.name).append(", ");
-  }
+  for (const InputFormat& format : std::span(kFormats).subspan(1))
+    kinds.append(format.name).append(", ");
   return kinds.append("and ").append(kFormats.front().name);
 }
 

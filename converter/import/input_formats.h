@@ -5,7 +5,7 @@
 namespace tconv {
 
 struct InputFormat {
-  std::string_view name;  // For people. Empty for a second, slower look for a format.
+  std::string_view name;  // For people.
   bool (*recognises)(Bytes);
   Importer* import;
   const PartJoiner* joiner = nullptr;  // If several inputs can be one capture.

@@ -10,7 +10,6 @@ ThreadJoiner::ThreadJoiner(CodeTables& code, const BinaryPlacer& binaries,
       binaries_(binaries),
       layouts_(layouts),
       visits_(code.stacks.size()),
-      moved_(code.stacks.size()),
       functions_(code.locations.size()),
       was_looked_up_(code.locations.size()) {
   for (const auto& [parent, location] : code.stacks) {
@@ -76,6 +75,7 @@ bool ThreadJoiner::can_join(const PlacedStack& placed) {
 
 StackId ThreadJoiner::with_callers(StackId callers, StackId stack) {
   if (!callers) return stack;
+  if (moved_.empty()) moved_.resize(visits_.size());
   for (; stack && moved_[stack].callers != callers; stack = code_.stacks[stack].parent)
     pending_.push_back(stack);
   StackId joined = stack ? moved_[stack].stack : callers;

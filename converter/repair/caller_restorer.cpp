@@ -1,14 +1,12 @@
 #include "repair/caller_restorer.h"
 
 #include <algorithm>
-#include <atomic>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <ranges>
 
 #include "base/address_sort.h"
 #include "binary/placement.h"
 #include "profile/merge.h"
-#include "profile/parallel_search.h"
 #include "repair/inferred_callers.h"
 #include "repair/skipped_callers.h"
 
@@ -54,28 +52,24 @@ Column<Location, uint8_t> kernel_locations(const Profile& profile, ThreadPool& p
 
 // For each distinct recorded chain, the stack that ends in its innermost frame of user code. The
 // last comes first.
-std::vector<StackId> user_leaves(const Profile& profile, const Column<Location, uint8_t>& is_kernel,
-                                 ThreadPool& pool) {
-  Column<Stack, uint8_t> is_reached(profile.stacks.size());
-  const auto reach = [&](StackId id) {
-    const std::atomic_ref flag(is_reached[id]);
-    if (flag.load(std::memory_order_relaxed) != 0) return false;
-    flag.store(1, std::memory_order_relaxed);
-    return true;
-  };
-  pool.for_each_range(profile.groups.size(), [&](uint32_t begin, uint32_t end) {
-    for (SampleGroupId id{begin}; id.index < end; ++id.index) {
-      if (!is_recorded_chain(profile.groups[id].end)) continue;
-      StackId stack = profile.groups[id].stack;
-      while (stack && reach(stack) && is_kernel[profile.stacks[stack].location] != 0)
-        stack = profile.stacks[stack].parent;
-    }
-  });
-  std::vector<StackId> leaves = ids_where<Stack>(profile.stacks.size(), pool, [&](StackId id) {
+std::vector<StackId> user_leaves(const Profile& profile,
+                                 const Column<Location, uint8_t>& is_kernel) {
+  const uint32_t count = profile.stacks.size();
+  // Neither loop has a branch to mispredict. The last place stands for no stack.
+  std::vector<uint8_t> is_reached(size_t{count} + 1);
+  for (const SampleGroup& group : profile.groups)
+    is_reached[std::min(group.stack.index, count)] |= uint8_t{is_recorded_chain(group.end)};
+  std::vector<StackId> leaves(size_t{profile.groups.size()} + 1);
+  size_t found = 0;
+  for (StackId id{count}; id.index-- > 0;) {
     const auto [parent, location] = profile.stacks[id];
-    return is_reached[id] != 0 && parent && is_kernel[location] == 0;
-  });
-  std::ranges::reverse(leaves);
+    const uint8_t reached = is_reached[id.index];
+    const uint8_t passed = reached & is_kernel[location];
+    is_reached[std::min(parent.index, count)] |= passed;
+    leaves[found] = id;
+    found += static_cast<size_t>(reached ^ passed) & static_cast<size_t>(bool{parent});
+  }
+  leaves.resize(found);
   return leaves;
 }
 
@@ -109,7 +103,7 @@ void keep_where(const Profile& profile, const LocationOf& location_of, const Tes
 
 CallerRestorer::CallerRestorer(Profile& profile, const BinaryStore& store, ThreadPool& pool)
     : profile_(profile), pool_(pool), is_kernel_(kernel_locations(profile, pool)) {
-  std::vector<StackId> leaves = user_leaves(profile, is_kernel_, pool);
+  std::vector<StackId> leaves = user_leaves(profile, is_kernel_);
   std::vector<std::map<BinaryId, BinaryCalls>> by_lane(pool.jobs());
   const auto calls_in = [&](BinaryId id, unsigned lane) -> BinaryCalls& {
     return by_lane[lane].try_emplace(id, profile.binaries[id], store).first->second;
@@ -190,16 +184,20 @@ Column<Stack, StackId> CallerRestorer::repair_stacks() {
 
   Table<Stack> stacks = profile_.stacks.take_rows();
   const uint32_t count = stacks.size();
-  Column<Stack, uint8_t> is_known(count);
+  // Few are marked, so the tests that seldom pass come first. The last mark is that of no parent.
+  std::vector<uint8_t> is_known(size_t{count} + 1);
+  const auto is_below_mark = [&](StackId parent) {
+    return is_known[std::min(parent.index, count)];
+  };
   boost::unordered_flat_map<Stack, StackId, MemberHash> known;
   const auto is_caller = [&](StackId id) { return roles[stacks[id].location] == Role::caller; };
-  for (const StackId id : ids_where<Stack>(count, pool_, is_caller)) is_known[id] = 1;
-  // Few are marked, so the tests that seldom pass come first.
   for (StackId id{0}; id.index < count; ++id.index) {
     const auto [parent, location] = stacks[id];
-    if (parent && is_known[parent] != 0 && (roles[location] == Role::kernel || is_caller(parent)))
-      is_known[id] = 1;
-    if (is_known[id] != 0) known.emplace(stacks[id], id);
+    if (is_caller(id) ||
+        (is_below_mark(parent) != 0 && (roles[location] == Role::kernel || is_caller(parent)))) {
+      is_known[id.index] = 1;
+      known.emplace(stacks[id], id);
+    }
   }
   Column<Stack, StackId> repaired(count);
   const auto intern = [&](Stack stack) {
@@ -212,7 +210,7 @@ Column<Stack, StackId> CallerRestorer::repair_stacks() {
   }
   for (StackId id{0}; id.index < repaired.size(); ++id.index) {
     const auto [parent, location] = stacks[id];
-    if (!parent || !repaired[parent] || roles[location] != Role::kernel) continue;
+    if (!repaired[std::min(parent, id)] || !parent || roles[location] != Role::kernel) continue;
     const Stack moved{repaired[parent], location};
     repaired[id] = moved.parent.index < repaired.size() ? intern(moved) : stacks.add(moved);
   }

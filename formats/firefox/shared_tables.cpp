@@ -100,6 +100,7 @@ void SharedTables::add_pseudo_frame(const PseudoFrame& pseudo) {
 }
 
 void SharedTables::add_frames(LocationId location) {
+  profile_.locations.prefetch_frames_after(location);
   first_frame_.add(static_cast<uint32_t>(frames_.size()));
   if (const PseudoFrameId pseudo = profile_.locations[location].pseudo)
     return add_pseudo_frame(profile_.pseudo_frames[pseudo]);

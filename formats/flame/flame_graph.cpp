@@ -76,23 +76,22 @@ void FlameGraph::lay_out(const Costs& before, double before_scale, const Costs& 
   const Costs all_after = with_descendants(tree.nodes, after);
   boxes.reserve(tree.nodes.size());
   uint32_t depth = 0;
-  tree.walk(
-      [&](Id<CallTree::Node> node) {
-        const auto value = [&](const Costs& costs, double factor) {
-          return costs.empty() ? 0 : static_cast<double>(costs[node]) * factor;
-        };
-        const Box box{depth++,
-                      node,
-                      tree.nodes[node].item,
-                      value(after, shown.scale),
-                      value(all_after, shown.scale),
-                      value(before, before_scale),
-                      value(all_before, before_scale)};
-        if (box.total > 0 || box.total_before > 0) boxes.push_back(box);
-        total += box.self;
-        total_before += box.self_before;
-      },
-      [&](Id<CallTree::Node> /*node*/) { --depth; });
+  tree.walk([&](Id<CallTree::Node> node) { boxes.push_back({depth++, node}); },
+            [&](Id<CallTree::Node> /*node*/) { --depth; });
+  // Apart from the walk, whose branches would keep these waits for memory from overlapping.
+  for (Box& box : boxes) {
+    const auto value = [&](const Costs& costs, double factor) {
+      return costs.empty() ? 0 : static_cast<double>(costs[box.node]) * factor;
+    };
+    box.item = tree.nodes[box.node].item;
+    box.self = value(after, shown.scale);
+    box.total = value(all_after, shown.scale);
+    box.self_before = value(before, before_scale);
+    box.total_before = value(all_before, before_scale);
+    total += box.self;
+    total_before += box.self_before;
+  }
+  std::erase_if(boxes, [](const Box& box) { return !(box.total > 0 || box.total_before > 0); });
 }
 
 void FlameGraph::describe() {

@@ -31,11 +31,8 @@ class ScriptSink final : public Sink {
   Sink& page_;
 };
 
-// Most are zero, which is far quicker to write than any other double.
 void write_self(const FlameGraph& graph, double FlameGraph::Box::* self, JsonWriter& json) {
-  json.list("self", graph.boxes, [&](const FlameGraph::Box& box) {
-    box.*self == 0 ? json.value(0) : json.value(box.*self);
-  });
+  json.list("self", graph.boxes, [&](const FlameGraph::Box& box) { json.value(box.*self); });
 }
 
 // page/data.js describes the JSON that the next functions write.

@@ -28,6 +28,28 @@ class FunctionLines {
   }
 
   LineId of(LocationId location, const Frame* frame) {
+    FunctionLine line = function_of(location, frame);
+    if (frame != nullptr && line.file != StringTable::kEmpty) line.line = frame->line;
+    return line.function ? lines.intern(line) : LineId{};
+  }
+
+  InternTable<FunctionLine> lines;
+  StringTable files;
+
+ private:
+  // Without the line.
+  FunctionLine function_of(LocationId location, const Frame* frame) {
+    const Location& place = graph_.shown.profile.locations[location];
+    if (frame == nullptr || place.pseudo || graph_.shown.view.grain != CallTree::Grain::function)
+      return look_up(location, frame);
+    const bool is_inlined = frame != graph_.shown.profile.frames_of(location).data();
+    const auto [entry, is_new] =
+        known_.try_emplace({frame->function.index, place.binary.index, is_inlined});
+    if (is_new) entry->second = look_up(location, frame);
+    return entry->second;
+  }
+
+  FunctionLine look_up(LocationId location, const Frame* frame) {
     const Profile& profile = graph_.shown.profile;
     const std::string binary = profile.binary_name(profile.locations[location].binary);
     const CallTree::Look look =
@@ -36,17 +58,13 @@ class FunctionLines {
     const auto number = [this](std::string_view text) {
       return graph_.tree.strings.find(valid_utf8(text)).index;
     };
-    return lines.intern({functions_.at({number(look.name), number(look.binary), look.kind}),
-                         files.intern(look.file),
-                         frame != nullptr && !look.file.empty() ? frame->line : 0});
+    return {functions_.at({number(look.name), number(look.binary), look.kind}),
+            files.intern(look.file)};
   }
 
-  InternTable<FunctionLine> lines;
-  StringTable files;
-
- private:
   const FlameGraph& graph_;
   boost::unordered_flat_map<FunctionKey, Id<CallTree::Item>> functions_;
+  boost::unordered_flat_map<std::tuple<uint32_t, uint32_t, bool>, FunctionLine> known_;
 };
 
 }  // namespace
@@ -85,6 +103,7 @@ LineCosts line_costs_of(const FlameGraph& graph) {
   walk_tree(
       profile.stacks,
       [&](StackId stack) {
+        chains.prefetch_after(stack, profile.stacks);
         open.emplace_back();
         for_each_line_at(stack, [&](LineId line) {
           sums[line].own += self[stack];

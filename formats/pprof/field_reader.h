@@ -14,7 +14,7 @@ struct WireField {
 };
 
 // Takes one field of any wire type. A group's members are taken with it.
-inline WireField take_field(Cursor& cursor) {
+[[gnu::always_inline]] inline WireField take_field(Cursor& cursor) {
   enum WireType : uint8_t { varint, fixed64, delimited, group_start, group_end, fixed32 };
   const uint8_t* start = cursor.position();
   WireField field;

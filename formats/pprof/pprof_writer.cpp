@@ -100,6 +100,7 @@ class PprofWriter {
   void number_functions() {
     function_numbers_.resize(profile_.functions.size());
     for (const LocationId id : profile_.locations.ids()) {
+      profile_.locations.prefetch_frames_after(id);
       for (const Frame& frame : profile_.frames_of(id)) {
         if (function_numbers_[frame.function] != 0) continue;
         functions_.push_back(frame.function);
@@ -156,6 +157,7 @@ class PprofWriter {
           pprof::FieldWriter fields(piece);
           pprof::Location message;
           for (LocationId id{static_cast<uint32_t>(begin)}; id.index < end; ++id.index) {
+            profile_.locations.prefetch_frames_after(id);
             message.Clear();
             encode(id, message);
             fields.message(pprof::Profile::kLocationFieldNumber, message);

@@ -88,10 +88,8 @@ SampleLabels::TaskLabels SampleLabels::encode(const tconv::Profile& profile, con
   return labels;
 }
 
-void SampleLabels::add(const SampleGroup& group, const SampleTotals& totals, bool has_count,
-                       std::string& sample) const {
-  sample += tasks_[group.task].fields;
-  sample += ends_[static_cast<size_t>(group.end)];
+void SampleLabels::add_own(const SampleGroup& group, const SampleTotals& totals, bool has_count,
+                           std::string& sample) const {
   const bool has_cpu = group.cpu != SampleGroup::kNoCpu;
   const bool periods_vary = totals.samples > 1 && totals != SampleTotals::of_equal_periods(
                                                                 totals.samples, totals.period_sum);

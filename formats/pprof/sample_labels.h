@@ -19,9 +19,12 @@ class SampleLabels {
   bool keeps_cpu(TaskId task) const { return tasks_[task].shows_cpu || keeps_hidden_; }
   bool keeps_time(TaskId task) const { return tasks_[task].keeps_time; }
 
-  // Appends to a Sample message. Any thread may call these.
-  void add(const SampleGroup& group, const SampleTotals& totals, bool has_count,
-           std::string& sample) const;
+  // Encoded fields of a Sample message.
+  std::string_view fields_of(TaskId task) const { return tasks_[task].fields; }
+  std::string_view fields_of(StackEnd end) const { return ends_[static_cast<size_t>(end)]; }
+  // These append the other fields. Any thread may call them.
+  void add_own(const SampleGroup& group, const SampleTotals& totals, bool has_count,
+               std::string& sample) const;
   // `more` is room to work in.
   void add_time(TaskId task, int64_t time, std::optional<uint64_t> cpu_time, Sample& more,
                 std::string& sample) const;

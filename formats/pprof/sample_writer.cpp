@@ -30,34 +30,44 @@ class SampleWriter {
 
  private:
   static constexpr uint32_t kAhead = 8;
+  static constexpr size_t kFieldStart = 2 * kLongestVarint;
   using RingRows = std::map<SampleGroupId, std::vector<Timeline::Row>>;
 
   // One thread's room for the sample that it is encoding.
   struct Scratch {
-    std::string sample;
-    std::vector<uint8_t> numbers;
+    std::vector<uint8_t> locations = std::vector<uint8_t>(1024);
+    std::vector<uint8_t> values;
+    std::string rest;  // The fields that few samples have.
   };
 
-  void encode(const SampleGroup& group, const SampleTotals& totals, Scratch& scratch) const {
-    auto& [sample, numbers] = scratch;
-    sample.clear();
-    const uint64_t root = roots_.location_of(group);
-    add_array(Sample::kLocationIdFieldNumber, locations_of(group.stack, root, numbers), sample);
-    add_array(Sample::kValueFieldNumber, values_of(group, totals, numbers), sample);
-    labels_.add(group, totals, !group.is_uncounted && !profile_.events[group.event].lacks_counts(),
-                sample);
-    if (root != 0) sample += root_mark_;
+  void start_rest(const SampleGroup& group, const SampleTotals& totals, std::string& rest) const {
+    rest.clear();
+    labels_.add_own(group, totals,
+                    !group.is_uncounted && !profile_.events[group.event].lacks_counts(), rest);
+    if (roots_.location_of(group) != 0) rest += root_mark_;
+  }
+
+  // `locations` is empty unless they have been encoded before.
+  void write_sample(const SampleGroup& group, const SampleTotals& totals, Bytes locations,
+                    Scratch& scratch, Sink& sink) const {
+    if (locations.empty()) locations = locations_of(group, scratch.locations);
+    FieldWriter(sink).bytes(Profile::kSampleFieldNumber, locations,
+                            values_of(group, totals, scratch.values), labels_.fields_of(group.task),
+                            labels_.fields_of(group.end), scratch.rest);
   }
 
   void write(size_t begin, size_t end, Sink& sink) const {
-    FieldWriter fields(sink);
     Scratch scratch;
     for (SampleGroupId id{static_cast<uint32_t>(begin)}; id.index < end; ++id.index) {
-      if (id.index + kAhead < end) prefetch_stack((*groups_)[{id.index + kAhead}].stack);
-      encode((*groups_)[id], (*totals_)[id], scratch);
+      if (id.index + 2 * kAhead < end) {
+        prefetch_stack((*groups_)[{id.index + 2 * kAhead}].stack);
+        if (const StackId later = (*groups_)[{id.index + kAhead}].stack)
+          prefetch_stack(profile_.stacks[later].parent);
+      }
+      start_rest((*groups_)[id], (*totals_)[id], scratch.rest);
       if (const auto rows = ring_rows_.find(id); rows != ring_rows_.end())
-        add_ring_times(rows->second, scratch.sample);
-      fields.bytes(Profile::kSampleFieldNumber, scratch.sample);
+        add_ring_times(rows->second, scratch.rest);
+      write_sample((*groups_)[id], (*totals_)[id], {}, scratch, sink);
     }
   }
 
@@ -71,7 +81,24 @@ class SampleWriter {
     sample += more.SerializeAsString();
   }
 
+  // With times, a group is written once for each of its samples.
+  void encode_frequent_stacks() {
+    constexpr uint64_t kFrequent = 3;
+    constexpr size_t kMostBytes = size_t{32} << 20;
+    encoded_stacks_.resize(profile_.groups.size());
+    Scratch scratch;
+    for (SampleGroupId id{0}; id.index < profile_.groups.size() && encoded_.size() < kMostBytes;
+         ++id.index) {
+      if (profile_.totals[id].samples < kFrequent) continue;
+      const Bytes locations = locations_of(profile_.groups[id], scratch.locations);
+      encoded_stacks_[id] = {static_cast<uint32_t>(encoded_.size()),
+                             static_cast<uint32_t>(locations.size())};
+      encoded_.insert(encoded_.end(), locations.begin(), locations.end());
+    }
+  }
+
   void write_timed(const Timeline& timeline, Sink& sink, ThreadPool& pool) {
+    encode_frequent_stacks();
     timed_.resize(profile_.groups.size());
     const auto& details = profile_.details.threads;
     for (const ThreadId thread : profile_.threads.ids()) {
@@ -98,19 +125,25 @@ class SampleWriter {
   // There may be fewer CPU times than rows.
   void write_rows(std::span<const Timeline::Row> rows,
                   std::span<const std::optional<uint64_t>> cpu_times, Sink& sink) const {
-    FieldWriter fields(sink);
     Scratch scratch;
     Sample room;
     for (size_t index = 0; index < rows.size(); ++index) {
+      if (index + 2 * kAhead < rows.size()) {
+        prefetch_memory(&profile_.groups[rows[index + 2 * kAhead].group]);
+        prefetch_memory(&encoded_stacks_[rows[index + 2 * kAhead].group]);
+        prefetch_memory(encoded_.data() + encoded_stacks_[rows[index + kAhead].group].first);
+      }
       const Timeline::Row& row = rows[index];
       SampleGroup group = profile_.groups[row.group];
       if (!labels_.keeps_time(group.task)) continue;
       group.cpu = labels_.keeps_cpu(group.task) ? row.cpu : SampleGroup::kNoCpu;
-      encode(group, profile_.totals_of_row(group.event, row.period), scratch);
+      const SampleTotals totals = profile_.totals_of_row(group.event, row.period);
+      start_rest(group, totals, scratch.rest);
       labels_.add_time(group.task, row.time,
                        index < cpu_times.size() ? cpu_times[index] : std::nullopt, room,
-                       scratch.sample);
-      fields.bytes(Profile::kSampleFieldNumber, scratch.sample);
+                       scratch.rest);
+      const auto [first, size] = encoded_stacks_[row.group];
+      write_sample(group, totals, Bytes(encoded_).subspan(first, size), scratch, sink);
     }
   }
 
@@ -149,37 +182,48 @@ class SampleWriter {
     if (stack) prefetch_memory(&profile_.stacks[stack]);
   }
 
-  Bytes locations_of(StackId stack, uint64_t root, std::vector<uint8_t>& room) const {
-    size_t size = 0;
-    const auto add = [&](uint64_t id) {
-      if (room.size() < size + kLongestVarint) room.resize(2 * (size + kLongestVarint));
-      size = static_cast<size_t>(put_varint(id, &room[size]) - room.data());
-    };
-    for (; stack; stack = profile_.stacks[stack].parent)
-      add(profile_.stacks[stack].location.index + 1);
-    if (root != 0) add(root);
-    return {room.data(), size};
+  // A packed array's numbers are put at kFieldStart, and its length before them once it is known.
+  static Bytes as_field(int number, std::vector<uint8_t>& room, const uint8_t* end) {
+    uint8_t* const first = &room[kFieldStart];
+    const auto size = static_cast<size_t>(end - first);
+    if (size < 0x80) {
+      first[-2] = static_cast<uint8_t>(key_of_delimited(number));
+      first[-1] = static_cast<uint8_t>(size);
+      return {size > 0 ? first - 2 : end, end};
+    }
+    std::array<uint8_t, kFieldStart> start;
+    return {std::copy_backward(start.data(), put_field_start(number, size, start.data()), first),
+            end};
+  }
+
+  Bytes locations_of(const SampleGroup& group, std::vector<uint8_t>& room) const {
+    const Stack* const stacks = std::to_address(profile_.stacks.begin());
+    uint8_t* at = &room[kFieldStart];
+    for (StackId stack = group.stack; stack;) {
+      const uint8_t* const limit = &room[room.size() - 2 * kLongestVarint];
+      for (; stack && at < limit; stack = stacks[stack.index].parent)
+        at = put_id(stacks[stack.index].location.index + 1, at);
+      if (!stack) break;
+      const ptrdiff_t used = at - room.data();
+      room.resize(2 * room.size());
+      at = room.data() + used;
+    }
+    if (const uint64_t root = roots_.location_of(group)) at = put_varint(root, at);
+    return as_field(Sample::kLocationIdFieldNumber, room, at);
   }
 
   Bytes values_of(const SampleGroup& group, const SampleTotals& totals,
                   std::vector<uint8_t>& room) const {
-    const size_t most = static_cast<size_t>(layout_.column_count) + 2 * kLongestVarint;
-    if (room.size() < most) room.resize(most);
+    room.resize(kFieldStart + static_cast<size_t>(layout_.column_count) + 2 * kLongestVarint);
     int column = layout_.first_column[group.event].value_or(0);
-    uint8_t* at = std::fill_n(room.data(), column, 0);
+    uint8_t* at = std::fill_n(&room[kFieldStart], column, 0);
     if (!profile_.events[group.event].lacks_counts()) {
       at = put_varint(group.is_uncounted ? 0 : totals.samples, at);
       ++column;
     }
     at = put_varint(totals.period_sum, at);
-    return {room.data(), std::fill_n(at, layout_.column_count - column - 1, 0)};
-  }
-
-  static void add_array(int number, Bytes content, std::string& message) {
-    if (content.empty()) return;
-    std::array<uint8_t, 2 * kLongestVarint> start;
-    message += as_text({start.data(), put_field_start(number, content.size(), start.data())});
-    message += as_text(content);
+    return as_field(Sample::kValueFieldNumber, room,
+                    std::fill_n(at, layout_.column_count - column - 1, 0));
   }
 
   const tconv::Profile& profile_;
@@ -188,6 +232,8 @@ class SampleWriter {
   const SampleLabels labels_;
   std::string root_mark_;
   Column<SampleGroup, SampleTotals> timed_;
+  std::vector<uint8_t> encoded_;
+  Column<SampleGroup, std::pair<uint32_t, uint32_t>> encoded_stacks_;  // Its place and size there.
   RingRows ring_rows_;
   const InternTable<SampleGroup>* groups_ = &profile_.groups;
   const Column<SampleGroup, SampleTotals>* totals_ = &profile_.totals;

@@ -79,29 +79,19 @@ void add_stripped(const LoadedProfile& loaded, const Quality& quality,
   const auto is_frequent = [&](uint64_t samples) {
     return samples > 0 && __uint128_t{samples} * kRarestCauseShown >= quality.samples;
   };
-  if (!is_frequent(quality.samples - quality.with_named_leaf)) return;
-  const Column<Event, bool> counts = events_in_totals(profile);
-  Column<Binary, uint64_t> unnamed(profile.binaries.size());
-  for (const SampleGroupId id : profile.groups.ids()) {
-    const StackId stack = profile.groups[id].stack;
-    if (!stack || !counts[profile.groups[id].event]) continue;
-    const LocationId leaf = profile.stacks[stack].location;
-    if (const BinaryId binary = profile.locations[leaf].binary;
-        binary && profile.frames_of(leaf).empty())
-      unnamed[binary] += profile.totals[id].samples;
-  }
+  const auto unnamed = [&](BinaryId id) { return quality.binaries[id].as_unnamed_leaf; };
   std::vector<BinaryId> stripped = profile.binaries.ids();
   std::erase_if(stripped, [&](BinaryId id) {
     const BinaryReport& report = loaded.binaries[id];
-    return !is_frequent(unnamed[id]) || report.has_symbols || report.is_lacking() ||
+    return !is_frequent(unnamed(id)) || report.has_symbols || report.is_lacking() ||
            report.status == BinaryReport::Status::no_file ||
            profile.binaries[id].kind() != BinaryKind::file;
   });
-  std::ranges::stable_sort(stripped, std::greater{}, [&](BinaryId id) { return unnamed[id]; });
+  std::ranges::stable_sort(stripped, std::greater{}, unnamed);
   for (const BinaryId id : std::span(stripped).first(std::min(stripped.size(), kMostFilesShown))) {
     lines.push_back(fmt::format(
         "stripped: {}, so {} of {}s have no name; give its debug file with --debug-dir",
-        profile.binaries[id].path, percent(unnamed[id], quality.samples), common_noun(profile)));
+        profile.binaries[id].path, percent(unnamed(id), quality.samples), common_noun(profile)));
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/files_read.h"
+#include "base/prefetch.h"
 
 #include "base/elf_notes.h"
 #include "base/text.h"
@@ -85,6 +86,13 @@ std::vector<ElfSymbol> read_symbols(const ElfFile& file, uint32_t table_type) {
   std::vector<ElfSymbol> symbols;
   symbols.reserve(reader.entries.size());
   for (size_t index = 0; index < reader.entries.size(); ++index) {
+    // Names lie in any order, and measuring them is most of the work.
+    constexpr size_t kAhead = 16;
+    if (index + kAhead < reader.entries.size()) {
+      const Bytes name = tail(reader.names, reader.entries[index + kAhead].st_name);
+      prefetch_memory(name.data());
+      prefetch_memory(tail(name, 64).data());
+    }
     const auto& entry = reader.entries[index];
     const bool is_function =
         entry.getType() == elf::STT_FUNC || entry.getType() == elf::STT_GNU_IFUNC;
@@ -108,6 +116,7 @@ template <class Layout>
 std::vector<ElfImport> read_imports(const ElfFile& file) {
   const auto parsed = parse<Layout>(file);
   const auto headers = value_or_empty(parsed.sections());
+  const uint32_t relative = parsed.getRelativeRelocationType();
   std::vector<ElfImport> imports;
   for (const auto& header : headers) {
     const bool has_addends = header.sh_type == elf::SHT_RELA;
@@ -115,7 +124,7 @@ std::vector<ElfImport> read_imports(const ElfFile& file) {
     if ((header.sh_flags & elf::SHF_ALLOC) == 0 || header.sh_link >= headers.size()) continue;
     const SymbolReader<Layout> reader(parsed, headers[header.sh_link]);
     const auto add = [&](const auto& entry, int64_t addend) {
-      if (entry.getType(parsed.isMips64EL()) == parsed.getRelativeRelocationType()) return;
+      if (entry.getType(parsed.isMips64EL()) == relative) return;
       imports.push_back({entry.r_offset, reader.name(entry.getSymbol(parsed.isMips64EL())),
                          static_cast<uint64_t>(addend)});
     };

@@ -67,6 +67,13 @@ TEST(JsonWriter, EscapesTheControlsThatATerminalHeeds) {
       "\"\\u001b\\u009b\xc2\xa3\xc4\x9b\"");
 }
 
+TEST(JsonWriter, WritesNumbersAsTheStandardLibraryDoes) {
+  for (int64_t number = 0; number < INT64_MAX / 2; number += 1 + number / 997) {
+    for (const int64_t each : {number, -number, number / 10'000 * 10'000 - 1})
+      ASSERT_EQ(json_text([&](JsonWriter& json) { json.value(each); }), std::to_string(each));
+  }
+}
+
 TEST(JsonWriter, NestsAndEscapes) {
   StringSink sink;
   JsonWriter json(sink);
@@ -76,11 +83,12 @@ TEST(JsonWriter, NestsAndEscapes) {
       json.value(-1);
       json.array([] {});
       json.value(std::optional<int>());
-      for (const int64_t millionths : {0, 1, -1'500'000, 20'000'000}) json.fixed_point(millionths);
+      json.fixed_point(0);
+      json.fixed_points(std::array{1, -1'500'000, 1, 20'000'000}, std::identity());
     });
   });
   sink.finish();
-  EXPECT_EQ(sink.text(), R"({"a\"":"\\\u000a�","b":[-1,[],null,0,0.000001,-1.5,20]})");
+  EXPECT_EQ(sink.text(), R"({"a\"":"\\\u000a�","b":[-1,[],null,0,0.000001,-1.5,0.000001,20]})");
 }
 
 }  // namespace

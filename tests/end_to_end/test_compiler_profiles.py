@@ -190,8 +190,11 @@ class DebugFiles(ProfileCase):
                 self.assertEqual(self.outputs(*trace, "--no-cache"), whole)
                 self.assertEqual(self.summary, summary)
                 (self.folder / "shapes.dwp").unlink()
-                # It is refused only if the libraries have no debug information either.
-                self.assertIn(".dwo", tconv(*trace, "--no-cache", "-o", self.folder / "part.llvmprof").stderr)
+                result = tconv(*trace, "--no-cache", "-o", self.folder / "part.llvmprof")
+                self.assertIn(".dwo", result.stderr)
+                # It is refused unless the libraries have debug information of their own.
+                units = run("llvm-dwarfdump", "--debug-info", "--recurse-depth=0", self.program).count("Compile Unit:")
+                self.assertEqual(result.returncode != 0, units == 1)
 
 
 class Rebuilds(ProfileCase):

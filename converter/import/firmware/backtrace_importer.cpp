@@ -106,11 +106,10 @@ class BacktraceImporter {
     const SampledThread thread =
         own > 0 ? handler_at(backtrace.frames[own - 1], name) : entry->second;
     builder_.add_sample(thread, {event_}, [&] {
-      CallStack stack{.end = backtrace.is_whole || own > 0 ? StackEnd::whole
-                                                           : StackEnd::recorded_chain};
-      for (size_t depth = own > 0 ? own : backtrace.frames.size(); depth-- > 0;)
-        stack.leaf = builder_.push(stack.leaf, location_of(backtrace.frames[depth]));
-      return stack;
+      return CallStack{
+          .leaf =
+              stack_of(std::span(backtrace.frames).first(own > 0 ? own : backtrace.frames.size())),
+          .end = backtrace.is_whole || own > 0 ? StackEnd::whole : StackEnd::recorded_chain};
     });
   }
 
@@ -131,6 +130,17 @@ class BacktraceImporter {
     const uint64_t number =
         handler_numbers_.try_emplace(name, handler_numbers_.size()).first->second;
     return handlers_.thread_of({name, number}, interrupted);
+  }
+
+  // The lines of a backtrace's frames lie end to end.
+  StackId stack_of(std::span<const gdb::StackFrame> frames) {
+    const std::span lines(frames.front().lines.data(), std::to_address(frames.back().lines.end()));
+    return stacks_.get(bytes_as_key(lines), [&] {
+      StackId stack;
+      for (const gdb::StackFrame& frame : frames | std::views::reverse)
+        stack = builder_.push(stack, location_of(frame));
+      return stack;
+    });
   }
 
   LocationId location_of(const gdb::StackFrame& frame) {
@@ -193,6 +203,7 @@ class BacktraceImporter {
   std::set<std::string, std::less<>> own_functions_;
   boost::unordered_flat_set<std::pair<const gdb::FrameLine*, uint64_t>> surveyed_;
   std::array<TextMemo<LocationId>, 2> locations_;  // Of interrupted frames, and of callers.
+  TextMemo<StackId> stacks_;
   std::vector<std::string> misfit_;  // The path of an --elf that does not fit, and why.
   bool has_other_code_ = false;
   bool has_names_ = false;
