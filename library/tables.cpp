@@ -132,6 +132,9 @@ TimelineTable timeline_of(const Profile& profile) {
   return with_public_errors([&] {
     TimelineTable table;
     if (!model.timeline) return table;
+    table.time.reserve(model.timeline->size());
+    table.row.reserve(model.timeline->size());
+    table.period.reserve(model.timeline->size());
     for (const ThreadId thread : model.threads.ids()) {
       model.timeline->read(thread, [&](std::span<const Timeline::Row> rows) {
         for (const Timeline::Row& row : rows) {
