@@ -21,6 +21,13 @@ class TextCoder {
     if (is_new) column_.values.push_back(entry->first);
     column_.codes.push_back(entry->second);
   }
+  // For the text of a row that comes many times. `code` starts empty, and remembers it.
+  template <class TextOf>
+  void add(std::optional<int32_t>& code, const TextOf& text_of) {
+    if (code) return column_.codes.push_back(*code);
+    add(text_of());
+    code = column_.codes.back();
+  }
 
  private:
   TextColumn& column_;
@@ -60,15 +67,24 @@ FrameTable frames_of(const Profile& profile) {
   TextCoder functions(table.function);
   TextCoder files(table.file);
   TextCoder binaries(table.binary);
+  Column<std::string, std::optional<int32_t>> function_codes(model.strings.size());
+  Column<std::string, std::optional<int32_t>> file_codes(model.strings.size());
+  std::vector<std::optional<int32_t>> binary_codes(model.binaries.size() +
+                                                   1);  // The first is for none.
   for (const LocationId id : model.locations.ids()) {
-    const auto [offset, binary, pseudo] = model.locations[id];
+    model.locations.prefetch_frames_after(id);
+    const uint64_t offset = model.locations[id].offset;
+    const BinaryId binary = model.locations[id].binary;
     const std::span<const Frame> chain = model.frames_of(id);
     for (size_t depth = 0; depth < std::max<size_t>(chain.size(), 1); ++depth) {
-      const Function* function = chain.empty() ? nullptr : &model.functions[chain[depth].function];
-      functions.add(function != nullptr ? model.strings[function->name] : "");
-      files.add(function != nullptr ? model.strings[function->file] : "");
-      table.line.push_back(function != nullptr ? chain[depth].line : 0);
-      binaries.add(binary ? valid_utf8(model.binaries[binary].path) : "");
+      const Function function =
+          chain.empty() ? Function{.name = StringTable::kEmpty, .file = StringTable::kEmpty}
+                        : model.functions[chain[depth].function];
+      functions.add(function_codes[function.name], [&] { return model.strings[function.name]; });
+      files.add(file_codes[function.file], [&] { return model.strings[function.file]; });
+      table.line.push_back(chain.empty() ? 0 : chain[depth].line);
+      binaries.add(binary_codes[binary ? binary.index + 1 : 0],
+                   [&] { return binary ? valid_utf8(model.binaries[binary].path) : ""; });
       table.offset.push_back(offset);
       table.is_inlined.push_back(depth > 0 ? 1 : 0);
       table.in_kernel.push_back(binary && model.binaries[binary].in_kernel() ? 1 : 0);
