@@ -109,7 +109,8 @@ TracedThread& WaitingThreads::switch_from(TracedThread& current, Switch how, Blo
       if (each.stopped != Switch::by_return || each.is_taken) continue;
       std::optional<Landing> landing = stepper_.jump_out(each, each.calls.size(), next);
       // glibc's swapcontext for aarch64 jumps to setcontext, and is resumed at a label of its own.
-      if (blocks_.has_tail_called(blocks_[next].function, stepper_.block_of(each.at).last_function))
+      if (!landing &&
+          blocks_.has_tail_called(blocks_[next].function, stepper_.block_of(each.at).last_function))
         landing = Landing{Step::unwind, each.at, each.calls.size()};
       if (landing) claim.candidates.push_back({&each, *landing});
     }

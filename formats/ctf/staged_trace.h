@@ -11,11 +11,10 @@ namespace tconv::ctf {
 // folder with nothing but the trace, unpacked.
 class StagedTrace {
  public:
-  explicit StagedTrace(const TraceFiles& files);
+  // Each channel gets that many zeros before it.
+  StagedTrace(std::string_view metadata, std::span<const Input> channels, size_t zeros);
 
   const std::string& path() const { return folder_.path; }
-  // Whether its events have times but its packets have none. libbabeltrace2 2.1.1 aborts on those.
-  bool has_untimed_packets() const { return has_untimed_packets_; }
 
  private:
   struct Folder {
@@ -32,7 +31,6 @@ class StagedTrace {
   // The folder only has links to them, so that a killed process leaves no large files.
   std::deque<TemporaryFile> copies_;
   Folder folder_;
-  bool has_untimed_packets_ = false;
 };
 
 }  // namespace tconv::ctf

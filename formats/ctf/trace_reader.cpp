@@ -4,7 +4,9 @@
 
 #include "base/cancellation.h"
 #include "base/error.h"
+#include "base/text_lines.h"
 #include "ctf/babeltrace.h"
+#include "ctf/packet_time.h"
 #include "ctf/staged_trace.h"
 
 namespace tconv::ctf {
@@ -200,6 +202,19 @@ class TraceGraph {
   Owned<bt_graph> graph_{bt().graph_create(0), bt().graph_put_ref};
 };
 
+StagedTrace stage(const TraceFiles& files) {
+  const std::string_view metadata = without_byte_order_mark(as_text(files.metadata.bytes()));
+  if (bt().version_get_minor() == 0 || !has_untimed_packets(metadata))
+    return {metadata, files.channels, 0};
+  if (const std::optional<std::string> timed = with_packet_time(metadata))
+    return {*timed, files.channels, kPacketTimeSize};
+  if (bt().version_get_minor() > 1 || bt().version_get_patch() > 1)
+    return {metadata, files.channels, 0};
+  throw Error(files.name,
+              "is a CTF trace without timestamp_begin, on which this libbabeltrace2 aborts; "
+              "convert it where that has version 2.0");
+}
+
 }  // namespace
 
 bool read_trace(const TraceFiles& files, const TraceVisitor& visitor) {
@@ -208,13 +223,7 @@ bool read_trace(const TraceFiles& files, const TraceVisitor& visitor) {
         files.name,
         "is a CTF trace, but libbabeltrace2 is not here; install Debian's libbabeltrace2-0");
   }
-  const StagedTrace staged(files);
-  if (staged.has_untimed_packets() && bt().version_get_minor() == 1 &&
-      bt().version_get_patch() <= 1) {
-    throw Error(files.name,
-                "has CTF packets without timestamp_begin, on which this libbabeltrace2 aborts; "
-                "convert it where that has version 2.0");
-  }
+  const StagedTrace staged = stage(files);
   // The library is not thread-safe.
   static std::mutex in_use;
   const std::lock_guard lock(in_use);

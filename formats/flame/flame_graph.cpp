@@ -91,7 +91,7 @@ void FlameGraph::lay_out(const Costs& before, double before_scale, const Costs& 
     total += box.self;
     total_before += box.self_before;
   }
-  std::erase_if(boxes, [](const Box& box) { return !(box.total > 0 || box.total_before > 0); });
+  std::erase_if(boxes, [](const Box& box) { return box.total <= 0 && box.total_before <= 0; });
 }
 
 void FlameGraph::describe() {

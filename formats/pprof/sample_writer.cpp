@@ -30,6 +30,7 @@ class SampleWriter {
 
  private:
   static constexpr uint32_t kAhead = 8;
+  static constexpr uint32_t kFarAhead = 2 * kAhead;
   static constexpr size_t kFieldStart = 2 * kLongestVarint;
   using RingRows = std::map<SampleGroupId, std::vector<Timeline::Row>>;
 
@@ -59,8 +60,8 @@ class SampleWriter {
   void write(size_t begin, size_t end, Sink& sink) const {
     Scratch scratch;
     for (SampleGroupId id{static_cast<uint32_t>(begin)}; id.index < end; ++id.index) {
-      if (id.index + 2 * kAhead < end) {
-        prefetch_stack((*groups_)[{id.index + 2 * kAhead}].stack);
+      if (id.index + kFarAhead < end) {
+        prefetch_stack((*groups_)[{id.index + kFarAhead}].stack);
         if (const StackId later = (*groups_)[{id.index + kAhead}].stack)
           prefetch_stack(profile_.stacks[later].parent);
       }
@@ -128,9 +129,9 @@ class SampleWriter {
     Scratch scratch;
     Sample room;
     for (size_t index = 0; index < rows.size(); ++index) {
-      if (index + 2 * kAhead < rows.size()) {
-        prefetch_memory(&profile_.groups[rows[index + 2 * kAhead].group]);
-        prefetch_memory(&encoded_stacks_[rows[index + 2 * kAhead].group]);
+      if (index + kFarAhead < rows.size()) {
+        prefetch_memory(&profile_.groups[rows[index + kFarAhead].group]);
+        prefetch_memory(&encoded_stacks_[rows[index + kFarAhead].group]);
         prefetch_memory(encoded_.data() + encoded_stacks_[rows[index + kAhead].group].first);
       }
       const Timeline::Row& row = rows[index];

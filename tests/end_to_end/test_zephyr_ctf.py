@@ -112,10 +112,15 @@ class Files(CtfCase):
         self.assertEqual(self.sched(folder / "ram.gz"), self.sched(self.plain))
         self.assertIn("several files", self.refusal(folder))
 
-    def test_a_header_with_a_name_or_within_a_packet(self):
+    def test_other_ways_to_declare_the_header(self):
         header = "{ uint32_t timestamp; uint8_t id; };"
         named = METADATA.replace(header, "head;").replace("stream {", f"struct head {header}\nstream {{")
+        alias = METADATA.replace(f"struct {header}", "head;").replace(
+            "stream {", f"typealias struct {header[:-1]} := head;\nstream {{")
+        noted = METADATA.replace("stream { event.", "// No event.header := timestamp_begin.\nstream { event . ")
         for folder in (inversion().save(self.folder / "named", metadata=named),
+                       inversion().save(self.folder / "alias", metadata=alias),
+                       inversion().save(self.folder / "noted", metadata=noted),
                        inversion().save_as_packet(self.folder / "packet", "timestamp_begin")):
             self.assertEqual(self.sched(folder), self.sched(self.plain))
 
