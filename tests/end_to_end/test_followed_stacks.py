@@ -87,7 +87,9 @@ class FollowedStacks(Case):
                 probes = collections.Counter()
                 for stack, count in stacks(*self.input, "--event", "calls").items():
                     if stack[-1] == "probe":
-                        probes[stack[stack.index("main") if "main" in stack else 0:-1]] += count
+                        # Newer glibcs call a coroutine from __startcontext.
+                        first = stack.index("main") if "main" in stack else stack.count("__startcontext")
+                        probes[stack[first:-1]] += count
                 self.assertEqual(probes, {
                     ("main",): 1, ("main", "catcher"): 2, ("main", "setter"): 2, ("main", "signaller"): 4,
                     ("on_signal",): 4, ("main", "switcher", "give_way"): 4,
