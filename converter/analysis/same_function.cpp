@@ -7,6 +7,7 @@
 
 #include "analysis/jit_spellings.h"
 #include "analysis/ordinals.h"
+#include "base/cancellation.h"
 #include "base/text.h"
 #include "names/display_name.h"
 #include "profile/call_tree.h"
@@ -119,6 +120,7 @@ Places intern_all(const Profile& profile, Matched matched, DefinitionMatcher& ma
                   const Describe& describe) {
   Places places;
   for (const FunctionId main : main_rows(profile)) {
+    check_cancelled();
     const FunctionId own{places.size()};
     places.add(matched == Matched::functions && main != own
                    ? places[main]
