@@ -8,6 +8,7 @@
 #include "coresight/formatter.h"
 #include "coresight/synchronisation.h"
 #include "coresight/trace_snapshot.h"
+#include "ctf/packet_time.h"
 #include "dwarf/inline_chains.h"
 #include "elf/core_file.h"
 #include "elf/elf_file.h"
@@ -263,6 +264,10 @@ void coresight_snapshot(Bytes bytes) {
   }
 }
 
+void ctf_metadata(Bytes bytes) {
+  if (ctf::has_untimed_packets(as_text(bytes))) ctf::with_packet_time(as_text(bytes));
+}
+
 // The metadata is libbabeltrace2's to parse, so only the events vary.
 void zephyr_ctf(Bytes bytes) {
   static const MappedFile metadata(TCONV_TESTS "/end_to_end/programs/zephyr.tsdl");
@@ -314,6 +319,7 @@ constexpr std::array kTargets = {
     FuzzTarget{"qemu_stream", convert_if<qemu_stream::is_stream>},
     FuzzTarget{"coresight_snapshot", coresight_snapshot},
     FuzzTarget{"systemview", convert_if<systemview::is_recording>},
+    FuzzTarget{"ctf_metadata", ctf_metadata},
     FuzzTarget{"zephyr_ctf", zephyr_ctf},
     FuzzTarget{"tarmac", convert_if<tarmac::is_tarmac>},
     FuzzTarget{"esp_dump", esp_dump},
