@@ -46,7 +46,6 @@ TEST(AddressSpace, AgreesWithAnArrayAndLeavesCopiesAlone) {
     for (uint64_t at = start; at < mapping.end.value; ++at) {
       model[at] = {mapping.image, mapping.image != nullptr ? mapping.offset.value + at - start : 0};
     }
-    if (step % 10 != 0) continue;
     ASSERT_EQ(read(space), model) << step;
     ASSERT_EQ(read(copy), before) << step;
   }

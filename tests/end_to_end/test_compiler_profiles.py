@@ -190,11 +190,14 @@ class DebugFiles(ProfileCase):
                 self.assertEqual(self.outputs(*trace, "--no-cache"), whole)
                 self.assertEqual(self.summary, summary)
                 (self.folder / "shapes.dwp").unlink()
-                result = tconv(*trace, "--no-cache", "-o", self.folder / "part.llvmprof")
-                self.assertIn(".dwo", result.stderr)
                 # It is refused unless the libraries have debug information of their own.
                 units = run("llvm-dwarfdump", "--debug-info", "--recurse-depth=0", self.program).count("Compile Unit:")
-                self.assertEqual(result.returncode != 0, units == 1)
+                if units == 1:
+                    self.assertIn(".dwo", self.refusal(*trace, "--no-cache"))
+                else:
+                    result = tconv(*trace, "--no-cache", "-o", self.folder / "part.llvmprof")
+                    self.assertEqual(result.returncode, 0, result.stderr)
+                    self.assertIn(".dwo", result.stderr)
 
 
 class Rebuilds(ProfileCase):
