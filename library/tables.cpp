@@ -69,8 +69,8 @@ FrameTable frames_of(const Profile& profile) {
   TextCoder binaries(table.binary);
   Column<std::string, std::optional<int32_t>> function_codes(model.strings.size());
   Column<std::string, std::optional<int32_t>> file_codes(model.strings.size());
-  std::vector<std::optional<int32_t>> binary_codes(model.binaries.size() +
-                                                   1);  // The first is for none.
+  // The first is for no binary.
+  std::vector<std::optional<int32_t>> binary_codes(model.binaries.size() + 1);
   for (const LocationId id : model.locations.ids()) {
     model.locations.prefetch_frames_after(id);
     const uint64_t offset = model.locations[id].offset;

@@ -12,11 +12,12 @@ struct AddressSpace::Node {
 
   Node() noexcept {}  // NOLINT(modernize-use-equals-default): that would clear all of `ranges`.
 
-  // How many ranges start at `address` or below. Addresses come in no order, so it has no branch.
-  size_t count_up_to(RuntimeAddress address) const {
+  // The last range that starts at `address` or below, or else the first. Addresses come in no
+  // order, so it has no branch.
+  size_t index_for(RuntimeAddress address) const {
     size_t count = 0;
     for (const Mapping& range : ranges) count += range.start <= address ? 1 : 0;
-    return count;
+    return std::max<size_t>(count, 1) - 1;
   }
 
   std::vector<std::shared_ptr<const Node>> children;  // None in a leaf.
@@ -70,7 +71,7 @@ std::shared_ptr<SpaceNode> node_with(const SpaceNode& node, const Mapping& mappi
   if (node.children.empty()) return leaf_with(node, mapping);
   auto result = std::make_shared<SpaceNode>();
   result->children.reserve(node.children.size() + 1);
-  const size_t home = std::max<size_t>(node.count_up_to(mapping.start), 1) - 1;
+  const size_t home = node.index_for(mapping.start);
   for (size_t index = 0; index < node.children.size(); ++index) {
     const Mapping& range = node.ranges[index];
     if (index == home) {
@@ -103,7 +104,7 @@ void AddressSpace::map(const Mapping& mapping) {
 
 const Mapping* AddressSpace::find(RuntimeAddress address) const {
   for (const Node* node = root_.get(); node != nullptr;) {
-    const size_t index = std::max<size_t>(node->count_up_to(address), 1) - 1;
+    const size_t index = node->index_for(address);
     const Mapping& range = node->ranges[index];
     if (node->children.empty()) return range.contains(address) ? &range : nullptr;
     node = node->children[index].get();
